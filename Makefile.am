@@ -1,0 +1,11 @@
+ACLOCAL_AMFLAGS = -I m4
+SUBDIRS = src test bench
+
+include_HEADERS = include/tcalloc.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = tcalloc.pc
+EXTRA_DIST = README.md docs dev
+
+.PHONY: bench
+bench: all
+	$(MAKE) -C bench bench
