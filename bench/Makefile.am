@@ -2,18 +2,61 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)
 # Without -fno-builtin the compiler may merge or drop the calls being measured.
 AM_CFLAGS = $(WARN_CFLAGS) -fno-builtin -pthread
+AM_CXXFLAGS = $(WARN_CFLAGS)
+ARFLAGS = cr
 LDADD = libcommon.a -lm
 
 EXTRA_LIBRARIES = libcommon.a
-libcommon_a_SOURCES = common/util.c common/util.h workloads/driver.c workloads/driver.h
+libcommon_a_SOURCES = \
+	common/status.h common/util.c common/util.h workloads/driver.c workloads/driver.h
 
 AM_DEFAULT_SOURCE_EXT = .c
 EXTRA_PROGRAMS = \
 	workloads/aligned workloads/buffers workloads/grow workloads/handoff workloads/loop \
 	workloads/medium workloads/random workloads/resize workloads/scratch workloads/server \
-	workloads/staging workloads/trees workloads/zeroed
+	workloads/staging workloads/trees workloads/zeroed footprint/footprint programs/containers
 
-CLEANFILES = $(EXTRA_PROGRAMS) $(EXTRA_LIBRARIES)
+footprint_footprint_SOURCES = \
+	footprint/footprint.h footprint/main.c footprint/reuse.c footprint/shifting.c \
+	footprint/single.c footprint/steps.c footprint/threaded.c
 
-.PHONY: bench-programs
-bench-programs: $(EXTRA_PROGRAMS)
+programs_containers_SOURCES = programs/containers.cc
+programs_containers_LDADD =
+
+# Libtool makes a shared object only of a library that it could install, hence -rpath.
+EXTRA_LTLIBRARIES = preload/meter.la preload/witness.la
+PRELOAD_LDFLAGS = -module -avoid-version -shared -rpath $(abs_builddir)
+preload_meter_la_SOURCES = preload/meter.c preload/note.h
+preload_meter_la_LDFLAGS = $(PRELOAD_LDFLAGS)
+preload_meter_la_LIBADD = -ldl
+preload_witness_la_SOURCES = preload/witness.c preload/note.h
+preload_witness_la_LDFLAGS = $(PRELOAD_LDFLAGS)
+preload_witness_la_LIBADD = -ldl
+
+TEST_EXTENSIONS = .py
+PY_LOG_COMPILER = python3 -B
+AM_TESTS_ENVIRONMENT = \
+	export PYTHONPATH=$(abs_srcdir):$(abs_srcdir)/tests BENCH_BUILD=$(abs_top_builddir);
+TESTS = tests/test_commands.py tests/test_programs.py tests/test_report.py tests/test_stats.py \
+	tests/test_store.py
+check_DATA = $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
+
+EXTRA_DIST = $(TESTS) tests/support.py packages.txt run \
+	programs/entities.lua programs/logs.pl programs/orders.sql programs/records.py
+
+dist-hook:
+	$(MKDIR_P) $(distdir)/harness
+	cp $(srcdir)/harness/*.py $(distdir)/harness
+
+CLEANFILES = $(EXTRA_PROGRAMS) $(EXTRA_LIBRARIES) $(EXTRA_LTLIBRARIES)
+
+.PHONY: bench bench-programs
+bench-programs: $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
+
+# For example: make bench BENCH_ARGS=--quick
+bench: bench-programs
+	$(srcdir)/run --build $(abs_top_builddir) $(BENCH_ARGS)
+
+# The samples in results/ are kept: they cannot be built again.
+clean-local:
+	rm -rf libraries

@@ -1,0 +1,97 @@
+"""The command line of bench/run."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+from .contestants import KNOWN_PEERS
+
+COMMANDS = """commands:
+  speed        time the workloads and programs (the default); with no --quick, --short, --only
+               or --rounds, also measure latency and the footprint cases
+  footprint    the footprint cases
+  variants     build the library without each mechanism, and compare
+  sharing      count locks and writes to shared cache lines at 2, 16 and 64 threads
+  resume FILE  finish an interrupted run
+  report FILE  recompute every figure from the samples, as Markdown
+  list         the workloads with their parameters, and the programs
+"""
+
+# The options that each command takes; any other is refused rather than ignored.
+_WHO = {"subject", "peers", "peer", "mode", "env", "own_memcpy", "baseline"}
+_ROUNDS = {"quick", "rounds", "warmup", "shared_cpu"}
+_RUN = {"only", "output", "details"}
+OPTIONS: dict[str, set[str]] = {
+    "speed": _RUN | _WHO | _ROUNDS | {"short", "latency", "chart"},
+    "footprint": _RUN | _WHO | {"check", "scale", "large"},
+    "variants": _RUN | _ROUNDS,
+    "sharing": _RUN | {"subject"},
+    "resume": {"file", "details", "chart"},
+    "report": {"file", "chart"},
+    "list": set(),
+}
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def convert(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"'{text}' is not a whole number from {least} up")
+        return int(text)
+    return convert
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="bench/run", usage="%(prog)s --build DIR [COMMAND [FILE]] [options]", epilog=COMMANDS,
+        description="Compare libtcalloc with other allocators.", allow_abbrev=False,
+        formatter_class=argparse.RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    add("command", nargs="?", default="speed", choices=OPTIONS, help=argparse.SUPPRESS)
+    add("file", nargs="?", type=Path, help=argparse.SUPPRESS)
+    add("--build", type=Path, metavar="DIR", help="the configured build directory")
+    add("--output", type=Path, metavar="FILE", help="for the samples (DIR/bench/results/...)")
+    add("--details", action="store_true", help="print the whole report, not the compact tables")
+    add("--chart", type=Path, metavar="SVG", help="draw the chart")
+
+    add = parser.add_argument_group("what to run").add_argument
+    add("--quick", action="store_true", help="3 rounds: about two minutes")
+    add("--short", action="store_true", help="the loop and random workloads, with glibc")
+    add("--only", metavar="NAME,...", help="cases, families, variants, 'workloads' or 'programs'")
+    add("--rounds", type=_at_least(1), metavar="N", help="measured rounds (25; variants 100)")
+    add("--warmup", type=_at_least(0), metavar="N", help="warm-up rounds (one in 8, at most 3)")
+    add("--shared-cpu", action="store_true", help="run single-threaded samples at once on one CPU")
+    add("--latency", action="store_true", help="measure tail latency in a partial run too")
+    add("--check", action="store_true", help="footprint: libtcalloc only; exit 1 over a limit")
+    add("--scale", type=_at_least(1), metavar="N", help="footprint: also at N times the size")
+    add("--large", action="store_true", help="footprint: also 10 GiB and 2,000 threads")
+
+    add = parser.add_argument_group("contestants").add_argument
+    add("--subject", metavar="PATH", help="the library under test (the build's)")
+    add("--peers", metavar="NAME,...", help=f"some of {', '.join(KNOWN_PEERS)}; or none")
+    add("--baseline", default="jemalloc", metavar="NAME", help="the peer that counts as 1")
+    for option, form, text in (
+            ("--peer", "NAME=PATH", "add a peer"),
+            ("--mode", "NAME=OPTIONS", "add the subject with these TCALLOC_OPTIONS"),
+            ("--env", "NAME:VAR=VALUE", "set a variable for one contestant"),
+            ("--own-memcpy", "NAME", "let a contestant replace memcpy, as a sanitizer does")):
+        add(option, action="append", default=[], metavar=form, help=text)
+    return parser
+
+
+def parse(argv: list[str]) -> argparse.Namespace:
+    parser = _parser()
+    args = parser.parse_intermixed_args(argv)
+    allowed = OPTIONS[args.command] | {"command", "build"}
+    if args.check:
+        allowed -= {"peers", "peer", "baseline"}
+    for name, value in vars(args).items():
+        if name not in allowed and value != parser.get_default(name):
+            given = "a file" if name == "file" else f"--{name.replace('_', '-')}"
+            parser.error(f"'{args.command}{' --check' * args.check}' does not take {given}")
+    if "file" in allowed and args.file is None:
+        parser.error(f"'{args.command}' needs a sample file")
+    if args.build is not None:
+        args.build = args.build.resolve()
+    elif args.command not in ("report", "list"):
+        parser.error("--build DIR is required")
+    return args

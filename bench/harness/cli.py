@@ -1,0 +1,65 @@
+"""The commands of bench/run. The status is 1 over a footprint limit, and 2 after an error."""
+
+import os
+import sys
+import time
+from argparse import Namespace
+
+from . import BenchError, arguments, chart, footprint, machine, report, runner, store
+from .planning import PLANNERS
+from .programs import PROGRAMS
+from .workloads import WORKLOADS
+
+INTERRUPTED = 130
+
+
+def _list() -> None:
+    for workload in WORKLOADS:
+        print(f"{workload.name:16} workloads/{workload.program} {' '.join(workload.arguments)}")
+    for name, program in PROGRAMS.items():
+        print(f"{name:16} {program}")
+
+
+def _open_results(args: Namespace) -> store.Results:
+    if args.file:
+        return store.load(args.file)
+    name = f"{args.command}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.jsonl"
+    path = args.output or args.build / "bench/results" / name
+    return store.create(path, PLANNERS[args.command](args), machine.describe())
+
+
+def _measure(args: Namespace, results: store.Results) -> None:
+    try:
+        runner.complete(args.build, results)
+    finally:
+        if results.rounds:
+            hint = " ('resume FILE' finishes the run)" if results.pending() else ""
+            print(f"samples: {results.path}{hint}", file=sys.stderr)
+
+
+def _execute(args: Namespace) -> int:
+    if args.command == "list":
+        _list()
+        return 0
+    results = _open_results(args)
+    if args.command != "report":
+        _measure(args, results)
+    in_full = args.command == "report" or args.details
+    print(report.markdown(results) if in_full else report.summary(results), flush=True)
+    if args.chart:
+        args.chart.write_text(chart.draw(results))
+    failures = footprint.over_limit(results) if args.check else []
+    for failure in failures:
+        print(f"bench/run: {failure}", file=sys.stderr)
+    return 1 if failures else 0
+
+
+def main(argv: list[str]) -> int:
+    args = arguments.parse(argv)
+    try:
+        return _execute(args)
+    except (BenchError, OSError) as error:
+        print(f"bench/run: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return INTERRUPTED

@@ -1,0 +1,99 @@
+"""The footprint cases: their plan and their tables. The limits are the footprint program's."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import launch, machine
+from .plan import CONTROL, FOOTPRINT, Case, Sample
+from .store import Results
+from .table import Table
+
+PROGRAM = "bench/footprint/footprint"
+USABLE_SHARE_OF_MEMORY = 0.8
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    needs_mib: int
+    large: bool
+
+
+def recipes(build: Path) -> list[Recipe]:
+    listing = subprocess.run([launch.require_program(str(build / PROGRAM)), "list"],
+                             capture_output=True, text=True, check=True).stdout
+    return [Recipe(row["case"], int(row["needs_mib"]), row["large"] == "yes")
+            for row in map(launch.key_values, listing.splitlines())]
+
+
+def cases(chosen: list[Recipe], names: list[str], scale: int) -> list[Case]:
+    """Each recipe at scale 1, and at as much of `scale` as fits in memory."""
+    planned = []
+    for recipe in chosen:
+        fits = int(machine.available_mib() * USABLE_SHARE_OF_MEMORY) // recipe.needs_mib
+        if fits == 0:
+            print(f"skipping {recipe.name}: it may need {recipe.needs_mib} MiB", file=sys.stderr)
+            continue
+        for times in sorted({1, 1 if recipe.large else min(scale, fits)}):
+            name = recipe.name if times == 1 else f"{recipe.name} x{times}"
+            planned.append(Case(FOOTPRINT, name, recipe.name, PROGRAM, [recipe.name, str(times)],
+                                names))
+    return planned
+
+
+def over_limit(results: Results) -> list[str]:
+    """One line for each case that the subject failed."""
+    samples = {case.name: results.samples(case, results.plan.subject)[0]
+               for case in results.measured(FOOTPRINT)}
+    return [f"{name}: " + (sample.get("failure")
+                           or f"{sample['measure']} is {sample['value']}, over {sample['limit']:g}")
+            for name, sample in samples.items() if not sample["within"]]
+
+
+def _growth(small: Sample, large: Sample) -> str:
+    text = f"{large['seconds'] / small['seconds']:.1f}"
+    if not small["measure"].endswith("_mib"):
+        return text
+    # Below 1 MiB an overhead is noise, and dividing by it would mislead.
+    before, after = (max(1, each["value"] - each["live_mib"]) for each in (small, large))
+    return f"{text} / {after / before:.1f}"
+
+
+def _series(sample: Sample) -> str:
+    series = sample["series_mib"]
+    quarter = len(series) // 4
+    peaks = " ".join(f"{max(series[n * quarter:(n + 1) * quarter]):.0f}" for n in range(4))
+    return f"{peaks}, {'levels off' if sample['within'] else 'GROWS'}"
+
+
+def tables(results: Results) -> list[Table]:
+    names = [each.name for each in results.plan.contestants if each.role != CONTROL]
+    measured = results.measured(FOOTPRINT)
+    taken = {case.name: [results.samples(case, name)[0] for name in names] for case in measured}
+
+    def rows(field: str, show: Callable[[Sample], str]) -> list[list[str]]:
+        return [[name, *(show(each) if field in each else "failed" for each in samples)]
+                for name, samples in taken.items() if any(field in each for each in samples)]
+
+    limits = []
+    for name, samples in taken.items():
+        limit = next(([each["measure"], f"{each['limit']:g}"] for each in samples
+                      if "limit" in each), ["", ""])
+        values = [f"{each['value']:.1f}" if "value" in each else "failed" for each in samples]
+        limits.append([name, *limit, *values, "within" if samples[0]["within"] else "OVER"])
+    scaled = [[case.name, *(_growth(small, large) if "value" in small and "value" in large
+                            else "failed"
+                            for small, large in zip(taken[case.family], taken[case.name]))]
+              for case in measured if case.name != case.family]
+    heading = ["case", *names]
+    return [
+        Table("Footprint", ["case", "measure", "limit", *names, "verdict"], limits),
+        Table("Page faults per round", heading,
+              rows("faults_per_round", lambda each: f"{each['faults_per_round']:,.0f}")),
+        Table("Peak RSS in MiB in each quarter of the shifting load", heading,
+              rows("series_mib", _series)),
+        Table("How many times the time / the overhead grew with the work", heading, scaled),
+    ]

@@ -1,0 +1,82 @@
+"""Turn a command line into a plan."""
+
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from . import BenchError, contestants, footprint, sharing, speed, variants
+from .builds import built
+from .plan import BASELINE, SUBJECT, Case, Plan
+
+Item = TypeVar("Item")
+
+FULL_WARMUP, FULL_ROUNDS = 3, 25
+QUICK_ROUNDS, SHORT_ROUNDS = 3, 6
+# The variants' effects are near zero, and need more rounds to show.
+VARIANT_ROUNDS = 100
+
+
+def select(items: Sequence[Item], only: str | None,
+           names_of: Callable[[Item], Sequence[str]]) -> list[Item]:
+    if only is None:
+        return list(items)
+    known = list(dict.fromkeys(name for item in items for name in names_of(item)))
+    for name in only.split(","):
+        if name not in known:
+            raise BenchError(f"--only: '{name}' is not one of {', '.join(known)}")
+    return [item for item in items if set(names_of(item)) & set(only.split(","))]
+
+
+def _case_names(case: Case) -> list[str]:
+    return [f"{case.group}s", case.family, case.name]
+
+
+def _with_rounds(args: Namespace, cases: list[Case], full_rounds: int) -> list[Case]:
+    usual = QUICK_ROUNDS if args.quick else SHORT_ROUNDS if args.short else full_rounds
+    rounds = args.rounds or usual
+    warmup = min(FULL_WARMUP, rounds // 8) if args.warmup is None else args.warmup
+    return speed.with_rounds(cases, warmup, rounds, args.shared_cpu)
+
+
+def _speed(args: Namespace) -> Plan:
+    everyone = contestants.choose(args, ["glibc"] if args.short else list(contestants.KNOWN_PEERS))
+    names = [each.name for each in everyone]
+    control = contestants.control_for(next(each for each in everyone if each.role == BASELINE))
+    only = "loop,random" if args.short and args.only is None else args.only
+    cases = select(speed.timed_cases([*names, control.name]), only, _case_names)
+    cases = _with_rounds(args, cases, FULL_ROUNDS)
+    full_run = not (args.quick or args.short or args.only or args.rounds)
+    if full_run or args.latency:
+        cases += speed.latency_cases(cases, names)
+    if full_run:
+        ordinary = [recipe for recipe in footprint.recipes(args.build) if not recipe.large]
+        cases += footprint.cases(ordinary, names, 1)
+    return Plan("speed", [*everyone, control], cases)
+
+
+def _footprint(args: Namespace) -> Plan:
+    everyone = contestants.choose(args, None if args.check else list(contestants.KNOWN_PEERS))
+    recipes = [recipe for recipe in footprint.recipes(args.build)
+               if args.large or args.only or not recipe.large]
+    chosen = select(recipes, args.only, lambda recipe: [recipe.name])
+    cases = footprint.cases(chosen, [each.name for each in everyone], args.scale or 1)
+    if not cases:
+        raise BenchError("there is too little free memory for any of the cases")
+    return Plan("footprint", everyone, cases)
+
+
+def _variants(args: Namespace) -> Plan:
+    chosen = select(variants.VARIANTS, args.only, lambda variant: [variant.name])
+    everyone, cases = variants.prepare(args.build, chosen)
+    return Plan("variants", everyone, _with_rounds(args, cases, VARIANT_ROUNDS))
+
+
+def _sharing(args: Namespace) -> Plan:
+    name = "sharing"
+    cases = select(sharing.cases([name]), args.only, lambda case: [case.family, case.name])
+    subject = (contestants.contestant(name, SUBJECT, args.subject) if args.subject
+               else built(args.build, name, SUBJECT, sharing.CONFIGURE))
+    return Plan("sharing", [subject], cases)
+
+
+PLANNERS = {"speed": _speed, "footprint": _footprint, "variants": _variants, "sharing": _sharing}

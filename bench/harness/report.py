@@ -1,0 +1,38 @@
+"""Every figure, recomputed from a sample file alone."""
+
+from . import footprint, sharing, speed, targets, variants
+from .plan import PROGRAM, WORKLOAD
+from .store import Results
+from .table import Table
+
+
+def _setting(results: Results) -> list[Table]:
+    contestants = [[each.name, each.library.rsplit("/", 1)[-1], each.sha256[:12],
+                    " ".join(f"{key}={value}" for key, value in each.env.items())]
+                   for each in results.plan.contestants]
+    return [Table("Machine", ["detail", "value"], [list(pair) for pair in results.machine.items()]),
+            Table("Contestants", ["name", "library", "SHA-256", "environment"], contestants)]
+
+
+def _figures(results: Results, compact: bool) -> list[Table]:
+    if results.plan.command == "variants":
+        return [variants.table(results)]
+    if results.plan.command == "sharing":
+        return [sharing.table(results)]
+    if not results.measured(WORKLOAD, PROGRAM):
+        return footprint.tables(results)
+    details = [] if compact else speed.detail_tables(results)
+    return [speed.speed_table(results, compact), *details, *footprint.tables(results),
+            targets.table(results)]
+
+
+def summary(results: Results) -> str:
+    return "\n\n".join(table.text() for table in _figures(results, compact=True) if table.rows)
+
+
+def markdown(results: Results) -> str:
+    tables = _setting(results) + _figures(results, compact=False)
+    parts = [table.markdown() for table in tables if table.rows]
+    if missing := len(results.pending()):
+        parts.insert(0, f"**This run is unfinished: {missing} rounds are missing.**")
+    return "\n\n".join(parts)

@@ -1,0 +1,87 @@
+"""Take one round of samples of a case."""
+
+import os
+import re
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from . import BenchError, launch, programs
+from .plan import FOOTPRINT, LATENCY, PROGRAM, SHARING, Case, Contestant, Plan, Sample
+
+
+def _command(build: Path, case: Case) -> launch.Command:
+    if case.group == PROGRAM:
+        return programs.command(build, case.name)
+    return launch.Command([programs.executable(build, case.program), *case.arguments],
+                          metered=case.group in (LATENCY, SHARING))
+
+
+def _cpus(case: Case) -> set[int]:
+    """Single-threaded work gets the last CPU, since the first takes most interrupts."""
+    allowed = os.sched_getaffinity(0)
+    return allowed if case.threads > 1 or case.group == FOOTPRINT else {max(allowed)}
+
+
+def _footprint_fields(printed: dict[str, str]) -> Sample:
+    fields: Sample = {"measure": printed["measure"], "within": printed["within"] == "yes"}
+    for key in ("value", "limit", "live_mib", "seconds", "faults_per_round"):
+        if key in printed:
+            fields[key] = float(printed[key])
+    if "series_mib" in printed:
+        fields["series_mib"] = [float(each) for each in printed["series_mib"].split(",")]
+    return fields
+
+
+def _sharing_counts(stderr: str) -> dict[str, int]:
+    line = re.search(r"^tcalloc: sharing: (.*)", stderr, re.MULTILINE)
+    if line is None:
+        raise BenchError("the library printed no counts; it needs -DTC_COUNT_SHARING=1")
+    return {key: int(value) for key, value in launch.key_values(line.group(1)).items()}
+
+
+def _interpret(case: Case, finished: launch.Finished) -> Sample:
+    if case.group == PROGRAM:
+        return {"checksum": f"{zlib.crc32(finished.stdout.encode()):x}"} | finished.sample
+    printed = launch.key_values(finished.stdout)
+    if case.group == FOOTPRINT:
+        return finished.sample | _footprint_fields(printed)
+    # A workload's own clock leaves out start-up and the creation of threads.
+    sample = finished.sample | {key: float(printed[key]) for key in ("seconds", "cpu_seconds")}
+    sample["checksum"] = printed["checksum"]
+    if case.group == LATENCY:
+        sample["latency"] = [list(map(int, pair.split(":"))) for pair in finished.notes["latency"]]
+    if case.group == SHARING:
+        sample["calls"] = int(finished.notes["calls"][0])
+        sample["sharing"] = _sharing_counts(finished.stderr)
+    return sample
+
+
+def _take(build: Path, case: Case, contestant: Contestant, command: launch.Command) -> Sample:
+    try:
+        return _interpret(case, launch.run(build, contestant, command, _cpus(case)))
+    except launch.ProcessFailed as failure:
+        # Running out of memory is a footprint result, and must not cost the other contestants'.
+        if case.group != FOOTPRINT:
+            raise
+        return {"failure": str(failure), "within": False}
+
+
+def check_same_work(case: Case, samples: dict[str, Sample]) -> None:
+    checksums = {name: sample.get("checksum") for name, sample in samples.items()}
+    if len(set(checksums.values())) > 1:
+        listing = ", ".join(f"{name} {checksum}" for name, checksum in checksums.items())
+        raise BenchError(f"{case.name}: the checksums differ: {listing}")
+
+
+def take_round(build: Path, plan: Plan, case: Case, number: int) -> dict[str, Sample]:
+    names = case.order(number)
+    if case.shared_cpu:
+        jobs = [(build, case, plan.contestant(name), _command(build, case)) for name in names]
+        with ThreadPoolExecutor(len(jobs)) as pool:
+            taken = list(pool.map(lambda job: _take(*job), jobs))
+    else:
+        taken = [_take(build, case, plan.contestant(name), _command(build, case)) for name in names]
+    samples = dict(zip(names, taken))
+    check_same_work(case, samples)
+    return samples

@@ -1,0 +1,110 @@
+"""The timed cases: their plan and their tables."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from . import compare, stats
+from .plan import CONTROL, LATENCY, PROGRAM, WORKLOAD, Case
+from .programs import PROGRAMS
+from .store import Results
+from .table import Table
+from .workloads import WORKLOADS, Workload
+
+LATENCY_ROUNDS = 3
+PERCENTILES = (0.5, 0.99, 0.999, 0.9999)
+
+
+def workload_case(group: str, workload: Workload, names: list[str]) -> Case:
+    return Case(group, workload.name, workload.family, f"bench/workloads/{workload.program}",
+                workload.arguments, names, workload.threads)
+
+
+def timed_cases(names: list[str]) -> list[Case]:
+    return [workload_case(WORKLOAD, each, names) for each in WORKLOADS] + [
+        Case(PROGRAM, name, name, program, [], names) for name, program in PROGRAMS.items()]
+
+
+def with_rounds(cases: list[Case], warmup: int, rounds: int, shared_cpu: bool) -> list[Case]:
+    return [replace(case, warmup=warmup, rounds=rounds, shared_cpu=shared_cpu and case.threads == 1)
+            for case in cases]
+
+
+def latency_cases(timed: list[Case], names: list[str]) -> list[Case]:
+    return [replace(case, group=LATENCY, contestants=names, warmup=0,
+                    rounds=min(case.rounds, LATENCY_ROUNDS)) for case in timed if case.threads > 1]
+
+
+def _rows_with_means(results: Results) -> list[tuple[str, list[Case]]]:
+    rows = []
+    for group in (WORKLOAD, PROGRAM):
+        cases = results.measured(group)
+        rows += [(case.name + ("*" if case.shared_cpu else ""), [case]) for case in cases]
+        if len(cases) > 1:
+            rows.append((f"MEAN of {group}s", cases))
+    return rows
+
+
+def _speed_title(results: Results) -> str:
+    cases = results.measured(WORKLOAD, PROGRAM)
+    rounds = min((len(results.samples(case, results.plan.subject)) for case in cases), default=0)
+    shared = "; * by CPU time on a shared CPU" if any(case.shared_cpu for case in cases) else ""
+    spread = "95% intervals" if rounds >= stats.LEAST_FOR_INTERVAL else "too few for 95% intervals"
+    return (f"Speed relative to {results.plan.baseline} "
+            f"(higher is better; rounds: {rounds}, {spread}{shared})")
+
+
+def _milliseconds(results: Results, cases: list[Case]) -> str:
+    seconds = compare.typical(results, cases[0], results.plan.baseline, compare.TIME)
+    return f"{1000 * seconds:.0f}" if len(cases) == 1 else ""
+
+
+def speed_table(results: Results, compact: bool) -> Table:
+    """The compact form has an interval only for the subject, and adds its peak RSS."""
+    plan = results.plan
+    names = [name for name in plan.names() if name != plan.baseline]
+    rows = []
+    for label, cases in _rows_with_means(results):
+        row = [label, _milliseconds(results, cases)]
+        for name in names:
+            estimate = compare.speed(results, cases, name, plan.baseline)
+            brief = compact and name != plan.subject
+            row.append(f"{estimate.value:.2f}" if brief else str(estimate))
+        if compact:
+            rss = compare.ratio(results, cases, "peak_kib", plan.subject, plan.baseline)
+            row += [f"{compare.against_best_peer(results, cases)[0].value:.2f}", f"{rss.value:.2f}"]
+        rows.append(row)
+    heading = ["case", f"{plan.baseline} ms", *names] + (["vs best", "RSS"] if compact else [])
+    return Table(_speed_title(results), heading, rows)
+
+
+def _names_but_control(results: Results) -> list[str]:
+    return [each.name for each in results.plan.contestants if each.role != CONTROL]
+
+
+def _cost_table(results: Results, title: str, field: str, show: Callable[[float], str]) -> Table:
+    def cell(cases: list[Case], name: str) -> str:
+        if len(cases) == 1:
+            return show(compare.typical(results, cases[0], name, field))
+        return f"{compare.ratio(results, cases, field, name, results.plan.baseline).value:.2f}x"
+
+    names = _names_but_control(results)
+    return Table(title, ["case", *names], [[label, *(cell(cases, name) for name in names)]
+                                           for label, cases in _rows_with_means(results)])
+
+
+def _latency_table(results: Results) -> Table:
+    def cell(case: Case, name: str) -> str:
+        histogram = [pair for sample in results.samples(case, name) for pair in sample["latency"]]
+        return " / ".join(str(stats.percentile(histogram, share)) for share in PERCENTILES)
+
+    names = _names_but_control(results)
+    shares = " / ".join(f"{100 * share:g}" for share in PERCENTILES)
+    return Table(f"Nanoseconds for a malloc or free and one clock reading, at percentiles {shares}",
+                 ["case", *names], [[case.name, *(cell(case, name) for name in names)]
+                                    for case in results.measured(LATENCY)])
+
+
+def detail_tables(results: Results) -> list[Table]:
+    return [_cost_table(results, "Peak RSS in MiB", "peak_kib", lambda kib: f"{kib / 1024:.1f}"),
+            _cost_table(results, "Page faults", "faults", lambda count: f"{count:,.0f}"),
+            _latency_table(results)]

@@ -1,0 +1,74 @@
+"""The C programs and the preloaded libraries."""
+
+import os
+import subprocess
+import unittest
+from dataclasses import replace
+
+from harness import BenchError, contestants, launch
+from harness.plan import PEER
+from harness.workloads import WORKLOADS
+from support import BUILD
+
+GLIBC = contestants.contestant("glibc", PEER, "libc.so.6")
+
+
+def run(program, *arguments, who=GLIBC, metered=False):
+    command = launch.Command([str(BUILD / "bench" / program), *arguments], metered=metered)
+    return launch.run(BUILD, who, command, os.sched_getaffinity(0))
+
+
+class Programs(unittest.TestCase):
+    def test_a_checksum_follows_the_work_and_not_the_heaps_garbage(self):
+        dirty = replace(GLIBC, env={"MALLOC_PERTURB_": "77"})
+        for workload in {each.program: each for each in WORKLOADS}.values():
+            steps = max(workload.parameters["steps"] // 200, 2)
+
+            def checksum(who, steps):
+                small = replace(workload, parameters=workload.parameters | {"steps": steps})
+                output = run(f"workloads/{small.program}", *small.arguments, who=who).stdout
+                return launch.key_values(output)["checksum"]
+
+            with self.subTest(workload.name):
+                expected = checksum(GLIBC, steps)
+                self.assertEqual(checksum(dirty, steps), expected)
+                self.assertNotEqual(checksum(GLIBC, 2 * steps), expected)
+
+    def test_bad_parameters_are_named(self):
+        good = ["threads=1", "steps=1", "size=1"]
+        for program, arguments, message in (
+                ("workloads/loop", good[1:], "threads=N is missing"),
+                ("workloads/loop", [*good, "sise=2"], "unknown parameter 'sise=2'"),
+                ("workloads/loop", ["size=-1", *good[:2]], "'-1' is not"),
+                ("footprint/footprint", ["nothing"], "no case is called 'nothing'"),
+                ("footprint/footprint", ["tiny", "1x"], "'1x' is not")):
+            done = subprocess.run([BUILD / "bench" / program, *arguments], capture_output=True,
+                                  text=True)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(message, done.stderr)
+
+    def test_the_meter_counts_every_call_and_times_one_in_sixteen(self):
+        notes = run("workloads/loop", "threads=2", "steps=80000", "size=8", metered=True).notes
+        self.assertAlmostEqual(int(notes["calls"][0]), 160_000, delta=50)
+        timed = sum(int(pair.split(":")[1]) for pair in notes["latency"])
+        self.assertAlmostEqual(timed, 10_000, delta=300)
+
+    def test_peak_rss_is_the_samples_own(self):
+        ballast = b"x" * (64 << 20)
+        sample = run("workloads/buffers", "threads=1", "steps=1", "live=1", "min=8388608",
+                     "max=8388608").sample
+        self.assertTrue(8 << 10 < sample["peak_kib"] < len(ballast) >> 11, sample)
+
+    def test_a_failure_to_pin_ends_the_run(self):
+        with self.assertRaisesRegex(BenchError, "cannot pin"), launch.pinned({100_000}):
+            pass
+
+    def test_a_replaced_memcpy_is_refused_unless_allowed(self):
+        notes = dict.fromkeys(("malloc", "free", "calloc", "realloc"), [GLIBC.library])
+        notes["memcpy"] = ["/lib/libfast.so"]
+        self.assertRaisesRegex(BenchError, "memcpy", launch.check_proof, GLIBC, notes, False)
+        launch.check_proof(replace(GLIBC, own_memcpy=True), notes, False)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,88 @@
+"""The figures, verdicts and chart that follow from known samples."""
+
+import unittest
+from xml.etree import ElementTree
+
+from harness import BenchError, chart, compare, footprint, report, sampling, targets
+from harness.programs import PROGRAMS
+from harness.stats import Estimate
+from harness.workloads import WORKLOADS
+from support import ROLES, WithFile, case, round_of
+
+
+class Figures(WithFile):
+    def test_ratios_are_taken_within_a_round_and_skip_the_warm_up(self):
+        row = case("a", warmup=1, rounds=3)
+        results = self.create([row])
+        for number, (ours, theirs) in enumerate([(1, 99), (1, 3), (10, 30), (4, 4)], -1):
+            results.add(row, number, round_of(tcalloc=ours, jemalloc=theirs))
+        self.assertAlmostEqual(compare.speed(results, [row], "tcalloc", "jemalloc").value, 3)
+
+    def test_a_shared_cpu_is_judged_by_cpu_time(self):
+        row = case("a", shared_cpu=True)
+        results = self.create([row])
+        results.add(row, 0, round_of(jemalloc=5))
+        self.assertAlmostEqual(compare.speed(results, [row], "tcalloc", "jemalloc").value, 1)
+
+    def test_a_family_counts_once_in_the_mean(self):
+        rows = [case("a-1", "a"), case("a-2", "a"), case("b")]
+        results = self.create(rows)
+        for row, theirs in zip(rows, (4, 4, 1)):
+            results.add(row, 0, round_of(jemalloc=theirs))
+        self.assertAlmostEqual(compare.speed(results, rows, "tcalloc", "jemalloc").value, 2)
+
+    def test_different_checksums_end_the_run(self):
+        self.assertRaisesRegex(BenchError, "checksums differ", sampling.check_same_work, case("a"),
+                               {"x": {"checksum": "1"}, "y": {"checksum": "2"}})
+
+    def test_a_footprint_over_its_limit_or_failed_is_named(self):
+        rows = [case(name, group="footprint") for name in ("fine", "fat", "dead")]
+        results = self.create(rows)
+        base = {"measure": "rss_mib", "limit": 48}
+        for row, sample in zip(rows, (base | {"value": 40, "within": True},
+                                      base | {"value": 50, "within": False},
+                                      {"failure": "signal 9", "within": False})):
+            results.add(row, 0, dict.fromkeys(ROLES, sample))
+        self.assertEqual(footprint.over_limit(results),
+                         ["fat: rss_mib is 50, over 48", "dead: signal 9"])
+        self.assertEqual([row[-1] for row in footprint.tables(results)[0].rows],
+                         ["within", "OVER", "OVER"])
+
+
+class Targets(WithFile):
+    def full_run(self, leave_out=None):
+        rows = [case(each.name, each.family) for each in WORKLOADS]
+        rows += [case(name, group="program") for name in PROGRAMS]
+        results = self.create(rows)
+        for row in rows:
+            if row.name != leave_out:
+                rival = 0.8 if row.name == "trees" else 1.1
+                results.add(row, 0, round_of(jemalloc=2.5, rival=rival, tuned=0.1))
+        return results
+
+    def test_each_target_is_judged_against_the_peers_alone(self):
+        rows = {row[0]: row[3:] for row in targets.table(self.full_run()).rows}
+        self.assertEqual(rows["Workloads' mean, level with the best peer"], ["rival", "met"])
+        self.assertEqual(rows["Workloads' mean, ahead of the best peer"], ["rival", "MISSED"])
+        self.assertEqual(rows["Workloads' mean, against jemalloc"], ["jemalloc", "met"])
+        self.assertEqual(rows["Weakest workload, against its best peer"],
+                         ["rival on trees", "MISSED"])
+
+    def test_a_partial_mean_is_not_judged(self):
+        text = report.markdown(self.full_run(leave_out="trees"))
+        self.assertIn("unfinished", text)
+        self.assertNotIn("Workloads' mean", text)
+        self.assertIn("Programs' mean", text)
+
+    def test_a_verdict_admits_noise_and_knows_its_direction(self):
+        self.assertEqual(targets.verdict(Estimate(1.2, 1.0, 1.3), 1.1), "met, within noise")
+        self.assertEqual(targets.verdict(Estimate(1.2, 1.15, 1.3), 1.1, at_most=True), "MISSED")
+
+    def test_the_chart_is_svg_with_the_fastest_first(self):
+        image = ElementTree.fromstring(chart.draw(self.full_run()))
+        labels = [node.text for node in image.iter("{http://www.w3.org/2000/svg}text")]
+        self.assertEqual(labels[2:8], ["tcalloc", "2.50", "rival", "2.33", "jemalloc", "1.00"])
+
+
+if __name__ == "__main__":
+    unittest.main()
