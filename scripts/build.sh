@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Configures and builds the variants of the library, each in build/VARIANT.
+
+JOBS=$(nproc)
+
+declare -A CONFIGURE_ARGUMENTS=(
+    [release]=""
+    [one-arena]="--with-arenas=1"
+    [debug-fill]="--enable-debug-fill"
+    [lint-gcc]="--enable-werror --disable-static CC=gcc CXX=g++"
+    [lint-clang]="--enable-werror --disable-static CC=clang CXX=clang++"
+)
+
+# Runs a command and shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1 </dev/null) && return
+    printf '%s\n' "$output" >&2
+    say "failed: $*"
+    return 1
+}
+
+# make would regenerate by itself, but fails when a change needs a new file in build-aux/.
+generate() {
+    local stamp=$ROOT/build/generated changed
+    if [[ -f $stamp && -f $ROOT/configure ]]; then
+        changed=$(cd "$ROOT" && find . -path ./build -prune -o -newer "$stamp" \
+            \( -name '*.a[cm]' -o -name Makefile.inc -o -name 'tc_*.m4' \) -print)
+        [[ -n $changed ]] || return 0
+    fi
+    quietly autoreconf -fi "$ROOT" && mkdir -p "$ROOT/build" && touch "$stamp"
+}
+
+configure() {
+    local directory=$ROOT/build/$1 arguments
+    generate || return
+    [[ -f $directory/Makefile ]] && return
+    say "configuring build/$1"
+    read -ra arguments <<<"${CONFIGURE_ARGUMENTS[$1]}"
+    mkdir -p "$directory"
+    (cd "$directory" && quietly ../../configure "${arguments[@]}")
+}
+
+# A variant that ./dev run configured may predate the tests' packages.
+configure_for_tests() {
+    if grep -qs '^S\["HAVE_CRITERION_TRUE"\]="#"' "$ROOT/build/$1/config.status"; then
+        rm -f "$ROOT/build/$1/Makefile"
+    fi
+    configure "$1"
+}
+
+build() {
+    configure "$1" && quietly make -C "$ROOT/build/$1" -j"$JOBS"
+}

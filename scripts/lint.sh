@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# ./dev lint: formatters, static checkers, and both compilers with warnings as errors.
+
+LINT_CHECKS=(format shell python gcc clang tidy)
+SOURCE_ROOTS=(.ci bench dev include scripts src test)
+
+# sources EXTENSIONS [INTERPRETERS]: the files with such an extension or such a #! line.
+sources() {
+    local file
+    find "${SOURCE_ROOTS[@]}" -type f -not -path '*/__pycache__/*' | sort | while read -r file; do
+        if [[ $file =~ \.($1)$ ]]; then
+            echo "$file"
+        elif [[ -n ${2-} && -x $file ]] && head -n 1 "$file" | grep -qE "^#!.*[/ ]($2)\$"; then
+            echo "$file"
+        fi
+    done
+}
+
+lint_format() {
+    sources 'c|h|cc|cpp' | xargs clang-format --dry-run --Werror
+}
+
+lint_shell() {
+    sources 'sh|bash|bats' 'sh|bash|bats' | xargs shellcheck --external-sources
+}
+
+# Python tests need no annotations, so mypy leaves them out.
+lint_python() {
+    sources py python3 | xargs -r flake8 &&
+        sources py python3 | sed -E '/(^|\/)tests?\//d' | xargs -r mypy
+}
+
+# Builds the library, the tests and the benchmarks, and runs nothing.
+compile_everything() {
+    configure_for_tests "$1" &&
+        quietly make_in "$1" check TESTS= &&
+        quietly make_in "$1/bench" bench-programs
+}
+
+lint_gcc() {
+    compile_everything lint-gcc
+}
+
+lint_clang() {
+    compile_everything lint-clang
+}
+
+# tidy_files EXTENSIONS FLAGS...
+tidy_files() {
+    sources "$1" | xargs -r -P "$JOBS" -I{} clang-tidy --quiet {} -- "${@:2}" -fno-caret-diagnostics \
+        -DHAVE_CONFIG_H -D_GNU_SOURCE -Ibuild/lint-clang -Iinclude -Isrc -Itest -Ibench
+}
+
+lint_tidy() {
+    local status=0
+    configure lint-clang || return
+    tidy_files c -std=gnu11 || status=1
+    tidy_files 'cc|cpp' -std=gnu++17 -fsized-deallocation || status=1
+    return "$status"
+}
+
+run_linters() {
+    local passed=0 failed=0 name
+    (($#)) || set -- "${LINT_CHECKS[@]}"
+    for name in "$@"; do
+        if [[ " ${LINT_CHECKS[*]} " != *" $name "* ]]; then
+            say "unknown check '$name'; choose from: ${LINT_CHECKS[*]}"
+            exit 2
+        fi
+    done
+    need_packages scripts/packages-{build,lint}.txt test/packages.txt bench/packages.txt
+    cd "$ROOT" || return
+    for name in "$@"; do
+        if "lint_$name"; then
+            echo "PASS: lint $name"
+            passed=$((passed + 1))
+        else
+            echo "FAIL: lint $name"
+            failed=$((failed + 1))
+        fi
+    done
+    echo "$passed passed, $failed failed"
+    ((failed == 0))
+}
