@@ -1,0 +1,32 @@
+#!/usr/bin/env bats
+# malloc_stats and malloc_info give true figures, under the names that readers of glibc's know.
+# shellcheck disable=SC2154 # `run` sets $stderr
+load ../harness/common
+
+# between VALUE LOW_MIB HIGH_MIB
+between() {
+    (($1 >= $2 << 20 && $1 <= $3 << 20)) || fail "$1 is not between $2 and $3 MiB"
+}
+
+last_figure() {
+    awk -v name="$1" 'index($0, name) == 1 { figure = $NF } END { print figure }' <<<"$stderr"
+}
+
+attribute() {
+    xmllint --xpath "string(/malloc/$1)" - <<<"$output"
+}
+
+@test "malloc_stats totals the bytes in use" {
+    succeeds "" "$BIN/abi/helper" malloc_stats
+    equal "$(last_figure 'in use bytes')" "$output"
+    between "$output" 60 62
+    between "$(last_figure 'system bytes')" 60 128
+}
+
+@test "malloc_info is XML that counts the heap and the huge blocks" {
+    passes "" "$BIN/abi/helper" malloc_info
+    xmllint --noout - <<<"$output"
+    equal "$(attribute 'total[@type="mmap"]/@count')" 2
+    between "$(attribute 'total[@type="mmap"]/@size')" 80 84
+    between "$(attribute 'system[@type="current"]/@size')" 10 64
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Life under an RLIMIT_AS of 256 MiB, which the caller sets so that start-up meets it too. */
+#include <errno.h>
+
+#include "support/scenario.h"
+
+#define LIMIT (256 * MIB)
+
+static void *exhaust_then_allocate_one_block(void *size)
+{
+    void *chain = NULL;
+
+    CHECK_AT_MOST(LIMIT * 3 / 4, chain_exhaust(&chain, (size_t)size, LIMIT));
+    tcalloc_check_heap();
+    chain_free(chain);
+    free(filled_block(LIMIT * 3 / 4, 1));
+    tcalloc_check_heap();
+    return NULL;
+}
+
+SCENARIO(fills_address_space)
+{
+    exhaust_then_allocate_one_block((void *)parse_number(arguments[0]));
+}
+
+/* Each thread has another arena and another size, so it lives on what the last one freed. */
+SCENARIO(fills_address_space_in_turns)
+{
+    for (size_t size = 100; size < MEDIUM_MAX; size *= 40)
+        run_in_thread(exhaust_then_allocate_one_block, (void *)size);
+}
+
+static pthread_barrier_t exhausted;
+
+/* There is no room for this thread's cache, yet its calls must work or fail cleanly. */
+static void *first_call_without_memory(void *block)
+{
+    pthread_barrier_wait(&exhausted);
+    errno = 0;
+    CHECK(malloc(MIB) == NULL && errno == ENOMEM);
+    errno = EDOM;
+    free(block);
+    CHECK(errno == EDOM);
+    return NULL;
+}
+
+SCENARIO(runs_on_with_nothing_left)
+{
+    void *chain = NULL;
+    void *kept = filled_block(1000, 7);
+
+    pthread_barrier_init(&exhausted, NULL, 2);
+    pthread_t late = start_thread(first_call_without_memory, filled_block(100, 1));
+    for (size_t size = 16 * MIB; size >= 16; size /= 2)
+        chain_exhaust(&chain, size, LIMIT);
+    pthread_barrier_wait(&exhausted);
+    join_thread(late);
+
+    errno = 0;
+    CHECK(realloc(opaque(kept), MIB) == NULL && errno == ENOMEM);
+    CHECK(is_filled(kept, 1000, 7));
+    CHECK(calloc(1, MIB) == NULL && memalign(MIB, MIB) == NULL);
+    tcalloc_check_heap();
+    chain_free(chain);
+    free(filled_block(64 * MIB, 1));
+}

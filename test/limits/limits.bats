@@ -1,0 +1,45 @@
+#!/usr/bin/env bats
+# Tight places: little address space, few system calls, and buffers that grow slowly.
+load ../harness/common
+
+HELPER=$BIN/limits/helper
+IN_256_MIB=(prlimit --as=$((256 << 20)) --stack=$((8 << 20)))
+
+@test "three quarters of RLIMIT_AS can be had in any tier, and again as one block" {
+    skip_in_debug_build
+    for size in 64 1024 16384 100000 $((3 << 20)) $((17 << 20)) $((40 << 20)); do
+        passes "" "${IN_256_MIB[@]}" "$HELPER" fills_address_space "$size"
+    done
+}
+
+@test "under RLIMIT_AS, what one thread frees serves the next" {
+    skip_in_debug_build
+    passes_on_both "" "${IN_256_MIB[@]}" "$HELPER" fills_address_space_in_turns
+}
+
+@test "with no address space left, every call fails cleanly and the heap stays whole" {
+    passes_on_both "" "${IN_256_MIB[@]}" "$HELPER" runs_on_with_nothing_left
+}
+
+@test "under seccomp, only memory calls, futex, write and exit are made" {
+    passes_on_both "" "$HELPER" runs_under_seccomp
+}
+
+@test "under seccomp, a bad free is still reported" {
+    run --separate-stderr preloaded "" "$HELPER" frees_twice_under_seccomp
+    ((status != STATUS_SKIPPED)) || skip "$output"
+    says '^tcalloc: free\(\): double free'
+}
+
+@test "a buffer that grows in small steps is copied a bounded number of times" {
+    skip_in_debug_build
+    passes_on_both "" "$HELPER" grows_in_steps 1 16 $((4 << 20))
+    passes_on_both "" "$HELPER" grows_in_steps 1 4096 $((128 << 20))
+}
+
+@test "so are buffers that grow in each other's way" {
+    skip_in_debug_build
+    passes_on_both "" "$HELPER" grows_in_steps 4 64 $((1 << 20))
+    passes_on_both "" "$HELPER" grows_in_steps 3 1024 $((24 << 20))
+    passes "" "$HELPER" grows_in_steps 2 65536 $((128 << 20))
+}

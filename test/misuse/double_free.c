@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Frees a block twice, with the block resting in a different place each time. */
+#include <unistd.h>
+
+#include "misuse/release.h"
+
+static void *freed_victim(char **arguments)
+{
+    void *block = victim(arguments);
+
+    free(opaque(block));
+    return block;
+}
+
+SCENARIO(twice_at_once)
+{
+    release(arguments, freed_victim(arguments));
+}
+
+/* Enough frees come between the two to overflow any bin. */
+SCENARIO(twice_later)
+{
+    static void *others[2000];
+    size_t size = parse_number(arguments[0]);
+    size_t count = size <= KIB ? COUNT_OF(others) : size <= 2 * SMALL_MAX ? 300 : 2;
+    void *block = victim(arguments);
+
+    for (size_t i = 0; i < count; i++)
+        others[i] = malloc(size);
+    free(opaque(block));
+    for (size_t i = 0; i < count; i++)
+        free(others[i]);
+    release(arguments, block);
+}
+
+SCENARIO(twice_after_flush)
+{
+    void *block = freed_victim(arguments);
+
+    tcalloc_thread_flush();
+    release(arguments, block);
+}
+
+SCENARIO(twice_after_trim)
+{
+    void *block = freed_victim(arguments);
+
+    malloc_trim(0);
+    release(arguments, block);
+}
+
+/* With no live neighbour, the trim gives the block's very pages back. */
+SCENARIO(twice_after_purge)
+{
+    void *block = malloc(parse_number(arguments[0]));
+
+    free(opaque(block));
+    malloc_trim(0);
+    release(arguments, block);
+}
+
+SCENARIO(twice_after_realloc_moved)
+{
+    void *block = victim(arguments);
+    size_t size = parse_number(arguments[0]);
+
+    CHECK(realloc(opaque(block), size * 4 + MIB) != block);
+    release(arguments, block);
+}
+
+static pthread_barrier_t meeting;
+static void *shared_block;
+
+static void *free_and_stay(void *unused)
+{
+    pthread_barrier_wait(&meeting);
+    free(shared_block);
+    pthread_barrier_wait(&meeting);
+    pause();
+    return unused;
+}
+
+/* The thread starts first, since starting one allocates. */
+SCENARIO(twice_from_two_threads)
+{
+    pthread_barrier_init(&meeting, NULL, 2);
+    start_thread(free_and_stay, NULL);
+    shared_block = victim(arguments);
+    pthread_barrier_wait(&meeting);
+    pthread_barrier_wait(&meeting);
+    release(arguments, shared_block);
+}
+
+static void *allocate_and_free(void *arguments)
+{
+    return freed_victim(arguments);
+}
+
+SCENARIO(twice_after_thread_exit)
+{
+    release(arguments, run_in_thread(allocate_and_free, arguments));
+}

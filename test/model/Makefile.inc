@@ -1,0 +1,7 @@
+TESTS += model/model.bats
+VARIANT_TESTS += model/model.bats
+EXTRA_DIST += model/model.bats
+
+check_PROGRAMS += model/random model/handoff
+model_random_SOURCES = model/random.c model/shadow.c model/shadow.h
+model_handoff_SOURCES = model/handoff.c

@@ -1,0 +1,43 @@
+#!/usr/bin/env bats
+# Seeded random calls against the shadow model, and producers against consumers.
+load ../harness/common
+
+MILLISECONDS=700
+
+@test "random calls from one thread" {
+    passes_on_both "" "$BIN/model/random" 1 "$MILLISECONDS" 1
+}
+
+@test "random calls from many threads" {
+    for arenas in "${ARENA_COUNTS[@]}"; do
+        passes_on_both "arenas=$arenas" "$BIN/model/random" 2 "$MILLISECONDS" 4
+    done
+    passes_on_both "" "$BIN/model/random" 3 "$MILLISECONDS" 20
+}
+
+@test "random calls from threads that fork" {
+    for arenas in "${ARENA_COUNTS[@]}"; do
+        passes_on_both "arenas=$arenas" "$BIN/model/random" 4 "$MILLISECONDS" 4 fork
+    done
+}
+
+@test "random calls under each option" {
+    use_library checked
+    for options in debug strategy=speed strategy=memory,huge_pages=off cache_budget=64k \
+        purge_thread limit=4g; do
+        passes "$options" "$BIN/model/random" 5 "$MILLISECONDS" 4 fork
+    done
+    passes "" MALLOC_PERTURB_=165 MALLOC_MMAP_THRESHOLD_=65536 MALLOC_TRIM_THRESHOLD_=0 \
+        "$BIN/model/random" 6 "$MILLISECONDS"
+}
+
+@test "producers hand blocks to consumers" {
+    for arenas in "${ARENA_COUNTS[@]}"; do
+        passes_on_both "arenas=$arenas" "$BIN/model/handoff" 1 500
+    done
+}
+
+@test "one producer feeds many consumers, and many feed one" {
+    passes_on_both "" "$BIN/model/handoff" 2 1000 1 8
+    passes_on_both "" "$BIN/model/handoff" 3 120 8 1
+}

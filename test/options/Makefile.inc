@@ -1,0 +1,7 @@
+options_tests = options/glibc.bats options/parsing.bats options/stats.bats options/steering.bats
+TESTS += $(options_tests)
+VARIANT_TESTS += options/parsing.bats options/stats.bats
+EXTRA_DIST += $(options_tests) options/common.bash
+
+check_PROGRAMS += options/helper
+options_helper_SOURCES = options/glibc.c options/limit.c options/purge.c options/stats.c

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* limit=64m and its handler. */
+#include <errno.h>
+
+#include "support/scenario.h"
+
+#define LIMIT (64 * MIB)
+
+static const size_t sizes[] = {64, 4000, 100 * KIB, 3 * MIB};
+static void *reserve;
+static size_t handler_calls;
+static size_t handler_size;
+
+/* What one size frees must serve the next, so caches and free spans have to be given up. */
+SCENARIO(limit_holds_in_every_tier)
+{
+    size_t before = resident_bytes();
+
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        void *chain = NULL;
+        size_t gained = chain_exhaust(&chain, sizes[i], 2 * LIMIT);
+
+        CHECK_AT_MOST(LIMIT * 3 / 4, gained);
+        CHECK_AT_MOST(gained, LIMIT);
+        CHECK_AT_MOST(resident_bytes(), before + LIMIT + 4 * MIB);
+        tcalloc_check_heap();
+        chain_free(chain);
+        free(filled_block(48 * MIB, 1));
+    }
+}
+
+SCENARIO(limit_holds_for_every_call)
+{
+    void *block;
+
+    errno = 0;
+    CHECK(calloc(2, LIMIT) == NULL && errno == ENOMEM);
+    CHECK(memalign(4096, 2 * LIMIT) == NULL);
+    CHECK(posix_memalign(&block, 64, 2 * LIMIT) == ENOMEM);
+    for (size_t size = 100; size < LIMIT; size *= 25) {
+        block = filled_block(size, 7);
+        errno = 0;
+        CHECK(realloc(opaque(block), LIMIT + MIB) == NULL && errno == ENOMEM);
+        CHECK(is_filled(block, size, 7));
+        free(block);
+    }
+}
+
+static void *exhaust_and_free(void *index)
+{
+    for (int round = 0; round < 4; round++) {
+        void *chain = NULL;
+
+        CHECK_AT_MOST(chain_exhaust(&chain, sizes[(size_t)index], 2 * LIMIT), LIMIT);
+        chain_free(chain);
+    }
+    return NULL;
+}
+
+SCENARIO(limit_is_not_used_up_by_races)
+{
+    run_threads(COUNT_OF(sizes), exhaust_and_free);
+    tcalloc_check_heap();
+    free(filled_block(56 * MIB, 1));
+}
+
+/* It allocates and walks the heap, which would hang if a lock were held. */
+static int release_reserve(size_t size)
+{
+    handler_calls++;
+    handler_size = size;
+    tcalloc_check_heap();
+    if (!reserve)
+        return 0;
+    free(reserve);
+    reserve = NULL;
+    free(filled_block(100 * KIB, 1));
+    return 1;
+}
+
+SCENARIO(handler_makes_room)
+{
+    CHECK(tcalloc_set_limit_handler(release_reserve) == NULL);
+    reserve = filled_block(40 * MIB, 1);
+    CHECK(handler_calls == 0);
+
+    CHECK(malloc(41 * MIB) != NULL);
+    CHECK(handler_calls == 1 && handler_size == 41 * MIB);
+
+    errno = 0;
+    CHECK(malloc(30 * MIB) == NULL && errno == ENOMEM);
+    CHECK(handler_calls == 2 && handler_size == 30 * MIB);
+
+    CHECK(tcalloc_set_limit_handler(NULL) == release_reserve);
+    CHECK(malloc(30 * MIB) == NULL && handler_calls == 2);
+}
+
+SCENARIO(handler_serves_every_tier)
+{
+    tcalloc_set_limit_handler(release_reserve);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        void *chain = NULL;
+
+        handler_calls = 0;
+        reserve = filled_block(40 * MIB, 1);
+        CHECK(handler_calls == 0);
+        CHECK_AT_MOST(LIMIT * 3 / 4, chain_exhaust(&chain, sizes[i], 2 * LIMIT));
+        CHECK(handler_calls == 2);
+        chain_free(chain);
+    }
+}
+
+static int ask_for_too_much(size_t size)
+{
+    CHECK_AT_MOST(++handler_calls, 100);
+    CHECK(malloc(size) == NULL);
+    return 0;
+}
+
+SCENARIO(handler_hits_the_limit_itself)
+{
+    filled_block(40 * MIB, 1);
+    tcalloc_set_limit_handler(ask_for_too_much);
+    CHECK(malloc(40 * MIB) == NULL && handler_calls > 0);
+}

@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# What an operator can steer: the limit, the purge thread, caches, strategy and huge pages.
+load common
+
+setup() {
+    skip_in_debug_build
+}
+
+@test "at the limit every tier fails with ENOMEM, and freed memory serves the next" {
+    passes_on_both limit=64m "$HELPER" limit_holds_in_every_tier
+}
+
+@test "the limit holds for calloc, the aligned calls and realloc" {
+    passes_on_both limit=64m "$HELPER" limit_holds_for_every_call
+}
+
+@test "threads that race to the limit lose none of it" {
+    passes_on_both limit=64m "$HELPER" limit_is_not_used_up_by_races
+}
+
+@test "the limit handler can make room or give up" {
+    passes_on_both limit=64m "$HELPER" handler_makes_room
+    passes_on_both limit=64m "$HELPER" handler_serves_every_tier
+}
+
+@test "a limit handler that hits the limit does not recurse for ever" {
+    passes_on_both limit=64m "$HELPER" handler_hits_the_limit_itself
+}
+
+@test "there is no background thread by default" {
+    passes "" "$HELPER" has_no_thread
+}
+
+@test "with purge_thread an idle process shrinks, and so does its forked child" {
+    passes purge_thread "$HELPER" idle_parent_and_child_shrink
+}
+
+@test "the purge thread blocks all signals" {
+    passes_on_both purge_thread "$HELPER" purge_thread_blocks_signals
+}
+
+@test "the purge thread does not keep a process alive after pthread_exit" {
+    TIME_LIMIT=30 passes purge_thread "$HELPER" main_thread_exits
+}
+
+@test "tcalloc_thread_flush works before, between and after allocations" {
+    passes_on_both "" "$HELPER" flush_is_harmless
+}
+
+@test "tcalloc_thread_flush and cache_budget each shrink what sleeping threads hold" {
+    passes cache_budget=256m "$HELPER" parked_caches keep
+    kept=$output
+    passes cache_budget=256m "$HELPER" parked_caches flush
+    ((output < kept / 2)) || fail "$output KiB after a flush, $kept KiB without"
+    passes cache_budget=1m "$HELPER" parked_caches keep
+    ((output < kept / 2)) || fail "$output KiB on a small budget, $kept KiB on a large one"
+}
+
+@test "strategy=memory keeps less freed memory than strategy=speed" {
+    passes strategy=memory "$HELPER" trim_threshold
+    least=$output
+    passes strategy=speed "$HELPER" trim_threshold
+    ((least < output)) || fail "$least MiB for memory, $output MiB for speed"
+}
+
+@test "a large, dense heap asks for huge pages unless they are off" {
+    grep -qsE '\[(madvise|always)\]' /sys/kernel/mm/transparent_hugepage/enabled ||
+        skip "this system has no transparent huge pages"
+    passes "" "$HELPER" huge_page_mappings
+    ((output > 0))
+    passes huge_pages=off "$HELPER" huge_page_mappings
+    equal "$output" 0
+}

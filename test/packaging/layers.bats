@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# Each folder of src/ includes only itself and those before it, as "layer/file.h".
+load ../harness/common
+
+LAYERS="base sys meta span arena cache heap debug api"
+
+# violations SOURCE_DIRECTORY
+violations() {
+    (cd "$1" && grep -rE --include='*.[ch]' '^\s*#\s*include' .) | awk -F '["<>]' -v layers="$LAYERS" '
+        BEGIN { for (i = split(layers, names, " "); i > 0; i--) rank[names[i]] = i }
+        {
+            split($1, from, "/")
+            parts = split($2, to, "/")
+            if (!(from[2] in rank))
+                print "not in a layer: " $0
+            else if ($0 !~ /include *"/ || $2 == "config.h" || $2 == "tcalloc.h")
+                next
+            else if (parts != 2 || $2 !~ /\.h$/ || !(to[1] in rank) || rank[to[1]] > rank[from[2]])
+                print $0
+        }'
+}
+
+@test "no layer includes a later one" {
+    [[ -d $TOP_SRCDIR/src/api ]]
+    equal "$(violations "$TOP_SRCDIR/src")" ""
+}
+
+@test "the check sees each way of breaking the order" {
+    mkdir "$BATS_TEST_TMPDIR"/{span,other}
+    printf '#include "%s"\n' base/a.h span/a.h arena/a.h ../api/a.h a.h base/a.c >"$BATS_TEST_TMPDIR/span/a.c"
+    echo '#include <stddef.h>' >"$BATS_TEST_TMPDIR/other/a.c"
+    equal "$(violations "$BATS_TEST_TMPDIR" | wc -l)" 5
+}

@@ -1,0 +1,20 @@
+process_tests = process/fork.bats process/startup.bats process/threads.bats
+TESTS += $(process_tests)
+EXTRA_DIST += $(process_tests)
+
+check_PROGRAMS += process/helper process/early process/trivial
+process_helper_SOURCES = \
+	process/fork_hazards.c process/fork_storm.c process/loading.c process/realtime.c \
+	process/thread_exit.c
+process_early_SOURCES = process/early.c
+process_trivial_SOURCES = process/trivial.c
+
+check_LTLIBRARIES += process/atfork.la process/lifetime.la process/plugin.la process/wrappers.la
+process_atfork_la_SOURCES = process/atfork.c
+process_atfork_la_LDFLAGS = $(PLUGIN_FLAGS)
+process_lifetime_la_SOURCES = process/lifetime.c
+process_lifetime_la_LDFLAGS = $(PLUGIN_FLAGS)
+process_plugin_la_SOURCES = process/plugin.c
+process_plugin_la_LDFLAGS = $(PLUGIN_FLAGS)
+process_wrappers_la_SOURCES = process/wrappers.c
+process_wrappers_la_LDFLAGS = $(PLUGIN_FLAGS)

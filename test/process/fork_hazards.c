@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The two ways in which plain locking around fork deadlocks. */
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "support/scenario.h"
+
+enum { FORKS = 300 };
+
+static atomic_bool stop;
+static volatile sig_atomic_t forks_made;
+
+static void fork_and_wait(void)
+{
+    pid_t child = fork_child();
+
+    if (child == 0)
+        _exit(0);
+    await_child(child);
+}
+
+/* getline grows its buffer while it holds the stream's lock. */
+static void *read_long_lines(void *stream)
+{
+    while (!atomic_load(&stop)) {
+        char *line = NULL;
+        size_t capacity = 0;
+
+        rewind(stream);
+        CHECK(getline(&line, &capacity, stream) > 0);
+        free(line);
+        tcalloc_thread_flush();
+    }
+    return NULL;
+}
+
+/* fflush(NULL) waits for that lock while it holds the list lock, which fork takes. */
+static void *flush_all(void *unused)
+{
+    while (!atomic_load(&stop))
+        fflush(NULL);
+    return unused;
+}
+
+SCENARIO(fork_against_stdio)
+{
+    FILE *stream = tmpfile();
+
+    CHECK(stream != NULL && fprintf(stream, "%200000d\n", 1) > 0);
+    pthread_t reader = start_thread(read_long_lines, stream);
+    pthread_t flusher = start_thread(flush_all, NULL);
+    for (int i = 0; i < FORKS; i++)
+        fork_and_wait();
+    atomic_store(&stop, true);
+    join_thread(reader);
+    join_thread(flusher);
+}
+
+static void fork_from_handler(int number)
+{
+    (void)number;
+    fork_and_wait();
+    forks_made++;
+}
+
+/* One signal at a time, or slow forks would leave the loop no turn. */
+SCENARIO(fork_in_signal_handler)
+{
+    const struct itimerval soon = {.it_value = {.tv_usec = 200}};
+    const struct sigaction action = {.sa_handler = fork_from_handler};
+
+    CHECK(sigaction(SIGALRM, &action, NULL) == 0);
+    for (int made = 0; made < FORKS; made++) {
+        CHECK(setitimer(ITIMER_REAL, &soon, NULL) == 0);
+        while (forks_made == made) {
+            free(opaque(malloc(100)));
+            free(opaque(malloc(MIB)));
+            tcalloc_thread_flush();
+        }
+    }
+    tcalloc_check_heap();
+}

@@ -1,0 +1,100 @@
+#!/usr/bin/env bats
+# redis-server on loopback, under redis-benchmark, with a background save.
+load common
+
+setup() {
+    needs redis-server
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+teardown() {
+    [[ -z ${server-} ]] || stop_server
+}
+
+ask() {
+    redis-cli -s socket "$@"
+}
+
+# eventually COMMAND...
+eventually() {
+    for _ in {1..600}; do
+        "$@" && return
+        sleep 0.1
+    done
+    fail "never true: $*"
+}
+
+answers() {
+    [[ $(ask ping 2>&1) == PONG ]]
+}
+
+has_saved() {
+    ask info persistence | grep -q '^rdb_bgsave_in_progress:0'
+}
+
+# start_server RUNNER...: it has no port yet, so nothing can be mistaken for it.
+start_server() {
+    "$@" redis-server --port 0 --bind 127.0.0.1 --unixsocket socket --save '' --logfile log \
+        --enable-debug-command local 3>&- &
+    server=$!
+    eventually answers
+}
+
+stop_server() {
+    local stopping=$server
+    server=
+    ask shutdown nosave
+    wait "$stopping"
+}
+
+# Prints a port that the server has managed to bind.
+open_port() {
+    local port
+    for _ in {1..20}; do
+        port=$((20000 + RANDOM % 10000))
+        if [[ $(ask config set port "$port") == OK ]]; then
+            echo "$port"
+            return
+        fi
+    done
+    fail "found no free port"
+}
+
+fill() {
+    ask debug populate 50000 key 100
+    ask eval "for i = 1, 20000 do
+        redis.call('hset', 'hash' .. i % 50, i, string.rep('x', i % 700))
+        redis.call('zadd', 'sorted', i * 7919 % 1009, i)
+        redis.call('append', 'text' .. i % 7, string.rep('y', i % 90))
+    end" 0
+}
+
+@test "redis-server holds the same data as on its own allocator, and saves it under load" {
+    start_server timeout "$TIME_LIMIT"
+    fill
+    expected=$(ask debug digest)
+    [[ $expected =~ [1-9a-f] ]]
+    stop_server
+
+    start_server on_tcalloc
+    fill
+    equal "$(ask debug digest)" "$expected"
+    port=$(open_port)
+    timeout "$TIME_LIMIT" redis-benchmark -h 127.0.0.1 -p "$port" --dbnum 1 -q -c 8 -P 8 \
+        -n 30000 -r 10000 -d 200 -t set,get,lpush,lpop,sadd,hset >benchmark 3>&- &
+    load=$!
+    eventually grep -q SET benchmark
+    equal "$(ask bgsave)" "Background saving started"
+    wait "$load"
+    eventually has_saved
+    ask info persistence | grep -q '^rdb_last_bgsave_status:ok'
+    ask -n 1 flushdb
+    equal "$(ask debug digest)" "$expected"
+    stop_server
+    served redis-server
+
+    # What the forked child wrote is read back by a server that is not on libtcalloc.
+    start_server timeout "$TIME_LIMIT"
+    ask -n 1 flushdb
+    equal "$(ask debug digest)" "$expected"
+}
