@@ -25,7 +25,7 @@ programs_containers_LDADD =
 
 # Libtool makes a shared object only of a library that it could install, hence -rpath.
 EXTRA_LTLIBRARIES = preload/meter.la preload/witness.la
-PRELOAD_LDFLAGS = -module -avoid-version -shared -rpath $(abs_builddir)
+PRELOAD_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
 preload_meter_la_SOURCES = preload/meter.c preload/note.h
 preload_meter_la_LDFLAGS = $(PRELOAD_LDFLAGS)
 preload_meter_la_LIBADD = -ldl
@@ -36,7 +36,7 @@ preload_witness_la_LIBADD = -ldl
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 -B
 AM_TESTS_ENVIRONMENT = \
-	export PYTHONPATH=$(abs_srcdir):$(abs_srcdir)/tests BENCH_BUILD=$(abs_top_builddir);
+	export PYTHONPATH='$(abs_srcdir):$(abs_srcdir)/tests' BENCH_BUILD='$(abs_top_builddir)';
 TESTS = tests/test_commands.py tests/test_programs.py tests/test_report.py tests/test_stats.py \
 	tests/test_store.py
 check_DATA = $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
@@ -55,7 +55,7 @@ bench-programs: $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 
 # For example: make bench BENCH_ARGS=--quick
 bench: bench-programs
-	$(srcdir)/run --build $(abs_top_builddir) $(BENCH_ARGS)
+	$(srcdir)/run --build $(top_builddir) $(BENCH_ARGS)
 
 # The samples in results/ are kept: they cannot be built again.
 clean-local:

@@ -23,7 +23,8 @@ def built(build: Path, name: str, role: str, *arguments: str) -> Contestant:
     directory.mkdir(parents=True, exist_ok=True)
     print(f"building {name}", file=sys.stderr)
     # Debug information names the build directory; without it, the same code is the same file.
-    configure = [str(SOURCE / "configure"), "--disable-static", "CFLAGS=-O2", *arguments]
+    configure = [os.path.relpath(SOURCE / "configure", directory), "--disable-static",
+                 "CFLAGS=-O2", *arguments]
     stamp = directory / "configured-with"
     if not stamp.exists() or stamp.read_text() != repr(configure):
         _step(directory, *configure)

@@ -1,6 +1,7 @@
 """Run one process on a contestant's library, and prove that the library served it."""
 
 import os
+import re
 import select
 import shutil
 import subprocess
@@ -74,11 +75,21 @@ def pinned(cpus: set[int]) -> Iterator[None]:
         os.sched_setaffinity(0, before)
 
 
+def _preload_list(libraries: list[str], directory: str) -> str:
+    """LD_PRELOAD splits at spaces and colons, so a path that has one goes by a link."""
+    names = list(libraries)
+    for index, library in enumerate(libraries):
+        if " " in library or ":" in library:
+            names[index] = f"{directory}/preload-{index}.so"
+            os.symlink(library, names[index])
+    return ":".join(names)
+
+
 def _read_notes(path: Path) -> dict[str, list[str]]:
     notes: dict[str, list[str]] = defaultdict(list)
     for line in path.read_text().splitlines():
         key, _, value = line.partition("=")
-        notes[key].append(value)
+        notes[key].append(os.path.realpath(value) if value.startswith("/") else value)
     return notes
 
 
@@ -87,11 +98,11 @@ def check_proof(contestant: Contestant, notes: dict[str, list[str]], metered: bo
     served = ("metered_malloc", "metered_free") if metered else ("malloc", "free")
     for call in (*served, "calloc", "realloc"):
         for provider in notes.get(call) or ["an unknown library"]:
-            if os.path.realpath(provider) != contestant.library:
+            if provider != contestant.library:
                 raise BenchError(f"{contestant.name}: {call} was served by {provider}, "
                                  f"not by {contestant.library}")
     for provider in notes["memcpy"]:
-        if not contestant.own_memcpy and not Path(provider).name.startswith("libc.so"):
+        if not contestant.own_memcpy and not re.search(r"/libc[.-][^/]*$", provider):
             raise BenchError(f"{contestant.name}: memcpy was served by {provider}, not by libc; "
                              f"--own-memcpy {contestant.name} allows that")
 
@@ -111,13 +122,13 @@ def _reap(process: subprocess.Popen[bytes]) -> Sample:
 
 def run(build: Path, contestant: Contestant, command: Command, cpus: set[int]) -> Finished:
     argv = [require_program(command.argv[0]), *command.argv[1:]]
-    helpers = [require_program(str(build / name)) for name in (WITNESS, METER)]
-    preload = [*helpers[:2 if command.metered else 1], contestant.library]
+    helpers = [WITNESS, METER] if command.metered else [WITNESS]
+    preload = [*(require_program(str(build / name)) for name in helpers), contestant.library]
     with tempfile.TemporaryDirectory(prefix="bench-") as directory:
         stdout, stderr, witness = (Path(directory, name) for name in ("out", "err", "witness"))
         witness.touch()
         env = BASE_ENV | command.env | contestant.env
-        env |= {"LD_PRELOAD": ":".join(preload), "BENCH_WITNESS": str(witness)}
+        env |= {"LD_PRELOAD": _preload_list(preload, directory), "BENCH_WITNESS": str(witness)}
         with stdout.open("wb") as out, stderr.open("wb") as err, pinned(cpus):
             start = time.perf_counter()
             process = subprocess.Popen(argv, env=env, cwd=directory, stdin=subprocess.DEVNULL,

@@ -1,7 +1,9 @@
 """The C programs and the preloaded libraries."""
 
 import os
+import shutil
 import subprocess
+import tempfile
 import unittest
 from dataclasses import replace
 
@@ -58,6 +60,12 @@ class Programs(unittest.TestCase):
         sample = run("workloads/buffers", "threads=1", "steps=1", "live=1", "min=8388608",
                      "max=8388608").sample
         self.assertTrue(8 << 10 < sample["peak_kib"] < len(ballast) >> 11, sample)
+
+    def test_a_library_may_have_spaces_in_its_path(self):
+        with tempfile.TemporaryDirectory(suffix=" with spaces") as directory:
+            copy = contestants.contestant("copy", PEER, shutil.copy(GLIBC.library, directory))
+            sample = run("workloads/loop", "threads=1", "steps=1", "size=1", who=copy).sample
+        self.assertEqual(sample["served_by"], copy.library)
 
     def test_a_failure_to_pin_ends_the_run(self):
         with self.assertRaisesRegex(BenchError, "cannot pin"), launch.pinned({100_000}):
