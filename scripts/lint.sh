@@ -48,7 +48,7 @@ lint_clang() {
 # tidy_files EXTENSIONS FLAGS...
 tidy_files() {
     sources "$1" | xargs -r -P "$JOBS" -I{} clang-tidy --quiet {} -- "${@:2}" -fno-caret-diagnostics \
-        -DHAVE_CONFIG_H -D_GNU_SOURCE -Ibuild/lint-clang -Iinclude -Isrc -Itest -Ibench
+        -DHAVE_CONFIG_H -D_GNU_SOURCE -Ibuild/lint-clang -Iinclude -iquote src -Itest -Ibench
 }
 
 lint_tidy() {
