@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* glibc's functions for tuning and inspecting the heap. */
+#include "api/names.h"
+#include "api/startup.h"
+#include "heap/stats.h"
+#include "heap/upkeep.h"
+#include "sys/log.h"
+#include "sys/options.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+
+const char tc_anchor_control;
+
+/* The layouts are glibc's. They stand here because other C libraries lack them. */
+#define MALLINFO_FIELDS \
+    arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, uordblks, fordblks, keepcost
+struct mallinfo {
+    int MALLINFO_FIELDS;
+};
+struct mallinfo2 {
+    size_t MALLINFO_FIELDS;
+};
+
+TC_EXPORT int TC_NAME(mallopt)(int parameter, int value)
+{
+    tc_start();
+    bool accepted = tc_options_set_glibc(parameter, value);
+    tc_apply_options();
+    return accepted;
+}
+
+TC_EXPORT int TC_NAME(malloc_trim)(size_t pad)
+{
+    return tc_heap_trim(tc_start(), pad) != 0;
+}
+
+static struct mallinfo2 read_mallinfo(void)
+{
+    struct tc_stats stats;
+    tc_start();
+    tc_stats_read(&stats);
+    return (struct mallinfo2){
+        .arena = stats.mapped - stats.huge,
+        .ordblks = stats.free_blocks,
+        .smblks = stats.cached_blocks,
+        .hblks = stats.huge_blocks,
+        .hblkhd = stats.huge,
+        .fsmblks = stats.cached,
+        .uordblks = stats.live - stats.huge,
+        .fordblks = stats.mapped - stats.live,
+        .keepcost = stats.dirty,
+    };
+}
+
+TC_EXPORT struct mallinfo2 TC_NAME(mallinfo2)(void)
+{
+    return read_mallinfo();
+}
+
+static int saturated(size_t n)
+{
+    return (int)tc_min(n, INT_MAX);
+}
+
+TC_EXPORT struct mallinfo TC_NAME(mallinfo)(void)
+{
+    struct mallinfo2 wide = read_mallinfo();
+    return (struct mallinfo){
+        saturated(wide.arena),    saturated(wide.ordblks),  saturated(wide.smblks),
+        saturated(wide.hblks),    saturated(wide.hblkhd),   saturated(wide.usmblks),
+        saturated(wide.fsmblks),  saturated(wide.uordblks), saturated(wide.fordblks),
+        saturated(wide.keepcost),
+    };
+}
+
+/* The last lines are in glibc's form, for the scripts that read them. */
+TC_EXPORT void TC_NAME(malloc_stats)(void)
+{
+    struct tc_text text = {.sink = tc_stderr_sink};
+    struct mallinfo2 info = read_mallinfo();
+    tc_stats_summary(&text);
+    tc_text_add(&text, "Total (incl. mmap):\nsystem bytes     = %10zu\nin use bytes     = %10zu\n",
+                info.arena + info.hblkhd, info.uordblks + info.hblkhd);
+    tc_text_flush(&text);
+}
+
+struct stream {
+    FILE *file;
+    bool failed;
+};
+
+static void stream_sink(void *context, const char *bytes, size_t length)
+{
+    struct stream *stream = context;
+    stream->failed |= fwrite(bytes, 1, length, stream->file) != length;
+}
+
+static void add_total(struct tc_text *text, const char *type, size_t count, size_t size)
+{
+    tc_text_add(text, "<total type=\"%s\" count=\"%zu\" size=\"%zu\"/>\n", type, count, size);
+}
+
+static void add_system(struct tc_text *text, size_t size)
+{
+    tc_text_add(text, "<system type=\"current\" size=\"%zu\"/>\n", size);
+    tc_text_add(text, "<aspace type=\"total\" size=\"%zu\"/>\n", size);
+}
+
+TC_EXPORT int TC_NAME(malloc_info)(int options, FILE *file)
+{
+    if (options != 0) {
+        errno = EINVAL;
+        return EINVAL; /* as glibc does, whatever its manual says */
+    }
+    struct tc_stats stats;
+    struct stream stream = {.file = file};
+    struct tc_text text = {.sink = stream_sink, .context = &stream};
+    tc_start();
+    tc_stats_read(&stats);
+    tc_text_add(&text, "<malloc version=\"1\">\n");
+    for (size_t i = 0; i < stats.arenas; i++) {
+        tc_text_add(&text, "<heap nr=\"%zu\">\n", i);
+        add_system(&text, stats.by_arena[i].mapped);
+        tc_text_add(&text, "</heap>\n");
+    }
+    add_total(&text, "fast", stats.cached_blocks, stats.cached);
+    add_total(&text, "rest", stats.free_blocks, tc_excess(stats.mapped, stats.live + stats.cached));
+    add_total(&text, "mmap", stats.huge_blocks, stats.huge);
+    add_system(&text, stats.mapped - stats.huge);
+    tc_text_add(&text, "</malloc>\n");
+    tc_text_flush(&text);
+    return stream.failed ? -1 : 0;
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's names */
+TC_ALIAS(__libc_mallinfo, mallinfo);
+TC_ALIAS(__libc_mallopt, mallopt);
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* malloc, free, calloc, realloc and their relatives. */
+#include "api/names.h"
+#include "api/slow.h"
+#include "api/startup.h"
+
+#include <string.h>
+
+const char tc_anchor_malloc;
+
+TC_ENTRY void *TC_NAME(malloc)(size_t size)
+{
+    return tc_alloc_for(size, TC_CALL_MALLOC);
+}
+
+TC_ENTRY void TC_NAME(free)(void *p)
+{
+    tc_free_for(p, TC_CALL_FREE);
+}
+
+TC_ENTRY void TC_NAME(free_sized)(void *p, size_t size)
+{
+    if (tc_unlikely(!tc_fast_free_sized(p, size)))
+        tc_slow_free_sized(p, size, 1, TC_CALL_FREE_SIZED);
+}
+
+TC_ENTRY void TC_NAME(free_aligned_sized)(void *p, size_t alignment, size_t size)
+{
+    size_t mask = alignment - 1;
+    size_t last_byte = (size - 1) | mask;
+    if (tc_unlikely(last_byte >= TC_SMALL_MAX || ((alignment | (uintptr_t)p) & mask) ||
+                    !tc_fast_free_sized(p, last_byte + 1)))
+        tc_slow_free_sized(p, size, alignment, TC_CALL_FREE_ALIGNED_SIZED);
+}
+
+/* The product, or a size that no request can have. */
+TC_INLINE size_t array_size(size_t count, size_t size)
+{
+    size_t total;
+    return tc_unlikely(__builtin_mul_overflow(count, size, &total)) ? SIZE_MAX : total;
+}
+
+TC_ENTRY void *TC_NAME(calloc)(size_t count, size_t size)
+{
+    void *block;
+    size = array_size(count, size);
+    if (tc_likely(tc_fast_alloc(size, &block)))
+        return memset(block, 0, size);
+    return tc_slow_alloc_zeroed(size);
+}
+
+/* Moves a block that the fast path has found live, to a size that is not zero. */
+static TC_SLOW void *move_small(void *p, size_t size, size_t usable)
+{
+    void *block;
+    if (!tc_fast_alloc(size + tc_heap_spare_for(usable, size), &block))
+        return tc_slow_realloc(p, size);
+    memcpy(block, p, tc_min(size, usable));
+    tc_free_for(p, TC_CALL_REALLOC);
+    return block;
+}
+
+TC_INLINE void *resize(void *p, size_t size)
+{
+    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
+    if (TC_VARIANT_GENERAL_REALLOC || tc_unlikely(!tc_fast_is_live(entry, p) || !size))
+        return tc_slow_realloc(p, size);
+    size_t usable = tc_classes[entry->cls].size;
+    return tc_likely(tc_small_size_fits(size, usable)) ? p : move_small(p, size, usable);
+}
+
+TC_ENTRY void *TC_NAME(realloc)(void *p, size_t size)
+{
+    return resize(p, size);
+}
+
+TC_EXPORT void *TC_NAME(reallocarray)(void *p, size_t count, size_t size)
+{
+    return resize(p, array_size(count, size));
+}
+
+TC_ENTRY size_t TC_NAME(malloc_usable_size)(void *p)
+{
+    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
+    return tc_fast_is_live(entry, p) ? tc_classes[entry->cls].size : tc_slow_usable_size(p);
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's names */
+TC_ALIAS(cfree, free);
+TC_ALIAS(__libc_malloc, malloc);
+TC_ALIAS(__libc_free, free);
+TC_ALIAS(__libc_calloc, calloc);
+TC_ALIAS(__libc_realloc, realloc);
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

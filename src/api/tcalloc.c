@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The functions of <tcalloc.h>. */
+#include "api/startup.h"
+#include "heap/heap.h"
+
+TC_EXPORT const char *tcalloc_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+TC_EXPORT void tcalloc_thread_flush(void)
+{
+    struct tc_cache *cache = tc_thread_cache();
+    if (cache)
+        tc_cache_flush(cache);
+}
+
+TC_EXPORT tcalloc_limit_handler tcalloc_set_limit_handler(tcalloc_limit_handler handler)
+{
+    return tc_heap_set_limit_handler(handler);
+}
+
+TC_EXPORT void tcalloc_check_heap(void)
+{
+    tc_start();
+    tc_heap_audit();
+}

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Setting arenas up, and spreading threads over them. */
+#include "arena/arena.h"
+
+#include "sys/options.h"
+
+struct tc_arena tc_arenas[TC_MAX_ARENAS];
+
+/* Guards the setting up of arenas. */
+static struct tc_lock setup_lock;
+
+static struct tc_arena *add_arena(void)
+{
+    size_t index = tc_spaces_in_use;
+    struct tc_arena *arena = &tc_arenas[index];
+    arena->index = (uint8_t)index;
+    arena->space = &tc_spaces[index];
+    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+        for (size_t list = 0; list < TC_SLAB_LISTS; list++)
+            CDS_INIT_LIST_HEAD(&arena->shelves[cls].lists[list]);
+    }
+    tc_store_release(&tc_spaces_in_use, index + 1);
+    return arena;
+}
+
+void tc_arenas_init(void)
+{
+    tc_slabs_init();
+    add_arena();
+}
+
+static size_t arenas_allowed(void)
+{
+    return tc_min(tc_load(&tc_options.arenas), tc_load_acquire(&tc_spaces_in_use));
+}
+
+struct tc_arena *tc_arena_join(void)
+{
+    tc_lock_acquire(&setup_lock, TC_RANK_ARENAS);
+    struct tc_arena *best = tc_arenas;
+    for (size_t i = 1; i < arenas_allowed(); i++) {
+        if (tc_load(&tc_arenas[i].threads) < tc_load(&best->threads))
+            best = &tc_arenas[i];
+    }
+    /* A new arena would be open to other threads while one thread is meant to hold every lock. */
+    if (tc_load(&best->threads) && tc_spaces_in_use < tc_load(&tc_options.arenas) &&
+        !tc_holds_every_lock)
+        best = add_arena();
+    tc_atomic_add(&best->threads, 1);
+    tc_lock_release(&setup_lock, TC_RANK_ARENAS);
+    return best;
+}
+
+void tc_arena_leave(struct tc_arena *arena)
+{
+    tc_atomic_sub(&arena->threads, 1);
+}
+
+struct tc_arena *tc_arena_avoid_contention(struct tc_arena *arena)
+{
+    tc_sharing_count(TC_ARENA_WRITES);
+    tc_atomic_add(&arena->contended, 1);
+    /* A thread that has an arena to itself has met only a visitor, who would follow it. */
+    if (tc_load(&arena->threads) == 1)
+        return arena;
+    size_t allowed = arenas_allowed();
+    for (size_t step = 1; step < allowed; step++) {
+        struct tc_arena *other = &tc_arenas[(arena->index + step) % allowed];
+        if (tc_load(&other->threads) <= tc_load(&arena->threads) &&
+            !tc_lock_is_held(&other->lock) && !tc_lock_is_held(&other->space->lock)) {
+            tc_arena_leave(arena);
+            tc_atomic_add(&other->threads, 1);
+            return other;
+        }
+    }
+    return arena;
+}
+
+void tc_arenas_lock_step(enum tc_lock_step step)
+{
+    if (step == TC_LOCK_ALL)
+        tc_lock_step(&setup_lock, step);
+    tc_for_each_arena (arena)
+        tc_lock_step(&arena->lock, step);
+    tc_for_each_space (space)
+        tc_lock_step(&space->lock, step);
+    tc_pagemap_lock_step(step);
+    tc_records_lock_step(step);
+    if (step == TC_UNLOCK_ALL) {
+        tc_lock_step(&setup_lock, step);
+        tc_for_each_space (space)
+            tc_space_drain(space);
+    }
+}

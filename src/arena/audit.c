@@ -1,0 +1,112 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The slabs' and shelves' invariants. */
+#include "arena/audit.h"
+
+#include "arena/shelf.h"
+
+static const char LOST_MARK[] = "write after free, at offset 8 to 15 of the block";
+
+struct tally {
+    struct tc_damage *damage;
+    struct {
+        uint32_t slabs, listed;
+        size_t out;
+    } shelves[TC_CLASSES];
+};
+
+static void audit_blocks(struct tc_damage *damage, const struct tc_slab *slab)
+{
+    const struct tc_class *shape = &tc_classes[tc_slab_class(slab)];
+    size_t free = (size_t)(shape->blocks - slab->carved);
+    for (size_t word = 0; word < tc_bitmap_words(shape->blocks); word++) {
+        for (uint64_t bits = slab->bitmap[word]; bits; bits &= bits - 1, free++) {
+            size_t index = word * 64 + tc_lowest_bit(bits);
+            char *block = slab->span->start + index * shape->size;
+            if (tc_audit(damage, index < slab->carved && word >= slab->first_word,
+                         "a slab's bitmap has a stray bit", block) &&
+                !slab->purged_pages)
+                tc_audit(damage, *tc_mark_word(block) == tc_mark_for(block, slab->key), LOST_MARK,
+                         block);
+        }
+    }
+    tc_audit(damage, free == slab->free && free < slab->refile_at,
+             "a slab's count and its bitmap disagree", slab->span->start);
+}
+
+static void audit_entries(struct tc_damage *damage, const struct tc_slab *slab)
+{
+    const struct tc_span *span = slab->span;
+    uint32_t carved = slab->purged_pages ? 0 : slab->carved;
+    for (char *unit = span->start; unit < tc_span_end(span); unit += TC_SLAB_UNIT) {
+        const struct tc_slab_entry *entry = tc_slab_map_entry(unit);
+        tc_audit(damage, tc_span_containing(unit) == span, "a slab is not registered", unit);
+        tc_audit(damage,
+                 entry->slab != slab ||
+                     (entry->start == (uintptr_t)span->start && entry->key == slab->key &&
+                      entry->bound == carved * tc_classes[tc_slab_class(slab)].step),
+                 "the slab map is out of date", unit);
+    }
+}
+
+static void count_slab(struct tc_span *span, void *context)
+{
+    struct tally *tally = context;
+    if (tc_span_state(span) != TC_SPAN_SLAB ||
+        !tc_audit(tally->damage, span->slab->span == span, "a slab has lost its span", span->start))
+        return;
+    const struct tc_slab *slab = span->slab;
+    size_t cls = tc_slab_class(slab);
+    audit_blocks(tally->damage, slab);
+    audit_entries(tally->damage, slab);
+    tally->shelves[cls].slabs++;
+    tally->shelves[cls].listed += slab->place != TC_SLAB_FULL;
+    tally->shelves[cls].out += (size_t)(tc_classes[cls].blocks - slab->free);
+}
+
+/* Takes from the tally what this shelf accounts for. */
+static void discount_shelf(struct tally *tally, const struct tc_arena *arena, size_t cls)
+{
+    const struct tc_shelf *shelf = &arena->shelves[cls];
+    tally->shelves[cls].slabs -= (uint32_t)shelf->slabs;
+    tally->shelves[cls].out -= shelf->out;
+    tally->shelves[cls].listed -= shelf->current != NULL;
+    for (unsigned place = 0; place < TC_SLAB_LISTS; place++) {
+        const struct tc_slab *slab;
+        cds_list_for_each_entry (slab, &shelf->lists[place], link) {
+            tally->shelves[cls].listed--;
+            if (!tc_audit(tally->damage,
+                          slab->place == place && slab->arena == arena->index && slab->free &&
+                              tc_slab_class(slab) == cls,
+                          "a slab is on the wrong list", slab))
+                break;
+        }
+    }
+    tc_batch_audit(tally->damage, cls, shelf->store.blocks, shelf->store.count);
+}
+
+void tc_batch_audit(struct tc_damage *damage, size_t cls, void *const *blocks, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        char *block = blocks[i];
+        const struct tc_slab *slab = tc_slab_of(block);
+        if (!tc_audit(damage, slab && tc_slab_class(slab) == cls, "a cached block has no slab",
+                      block))
+            return;
+        size_t index = tc_block_index((size_t)(block - slab->span->start), tc_classes[cls].magic);
+        tc_audit(damage, !tc_slab_block_is_free(slab, index), "double free", block);
+        tc_audit(damage, *tc_mark_word(block) == tc_mark_for(block, slab->key), LOST_MARK, block);
+    }
+}
+
+void tc_arenas_audit(struct tc_damage *damage)
+{
+    struct tally tally = {.damage = damage};
+    tc_spans_walk(count_slab, &tally);
+    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+        tc_for_each_arena (arena)
+            discount_shelf(&tally, arena, cls);
+        __auto_type left = tally.shelves[cls];
+        tc_audit(damage, !left.slabs && !left.listed && !left.out,
+                 "the shelves and their slabs disagree", &tc_arenas->shelves[cls]);
+    }
+}

@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Taking batches of blocks back. */
+#include "arena/shelf.h"
+#include "span/supply.h"
+#include "sys/log.h"
+
+/* Blocks taken from a store at a time, on the stack. */
+#define DRAIN_BATCH 128
+
+struct flush {
+    size_t cls;
+    struct tc_span *emptied; /* freed once no arena is locked */
+    const void *freed_twice;
+};
+
+static TC_SLOW void refile(struct tc_arena *arena, struct tc_slab *slab, struct flush *flush)
+{
+    struct tc_shelf *shelf = &arena->shelves[flush->cls];
+    tc_shelf_unfile(shelf, slab);
+    if (slab->free < tc_classes[flush->cls].blocks) {
+        tc_shelf_file(shelf, slab);
+        return;
+    }
+    tc_slab_close(slab);
+    tc_lower(&shelf->slabs, 1);
+    tc_lower(&arena->purged_pages, slab->purged_pages);
+    slab->span->next = flush->emptied;
+    flush->emptied = slab->span;
+    unsigned kind = tc_slab_record_kind(flush->cls);
+    tc_stash_put(&arena->records[kind], kind, slab);
+}
+
+/* Frees this arena's blocks, moves the others to the front, and returns how many those are. */
+static size_t free_own_blocks(struct tc_arena *arena, struct flush *flush, void **blocks,
+                              size_t count)
+{
+    uint32_t magic = tc_classes[flush->cls].magic;
+    uint8_t own = arena->index;
+    size_t others = 0;
+    for (size_t i = 0; i < count; i++) {
+        char *block = blocks[i];
+        const struct tc_slab_entry *entry = tc_slab_map_entry(block);
+        size_t offset = (uintptr_t)block - tc_load(&entry->start);
+        struct tc_slab *slab = tc_load(&entry->slab);
+        if (tc_unlikely(offset >= TC_SLAB_MAX)) {
+            slab = tc_slab_of(block);
+            offset = slab ? (size_t)(block - slab->span->start) : 0;
+        }
+        /* These catch a second free that found the mark overwritten. */
+        if (tc_unlikely(!slab || tc_slab_class(slab) != flush->cls)) {
+            flush->freed_twice = block;
+            return 0;
+        }
+        if (tc_unlikely(tc_load(&slab->arena) != own)) {
+            blocks[others++] = block;
+            continue;
+        }
+        size_t index = tc_block_index(offset, magic);
+        uint64_t word = slab->bitmap[index / 64];
+        uint64_t freed = word | (uint64_t)1 << (index % 64);
+        if (tc_unlikely(freed == word)) {
+            flush->freed_twice = block;
+            return 0;
+        }
+        tc_store(&slab->bitmap[index / 64], freed);
+        slab->first_word = 0;
+        if (tc_unlikely(++slab->free == slab->refile_at))
+            refile(arena, slab, flush);
+    }
+    tc_lower(&arena->shelves[flush->cls].out, count - others);
+    return others;
+}
+
+/* A hint until that arena is locked. */
+static struct tc_arena *arena_of(const void *block)
+{
+    const struct tc_slab *slab = tc_slab_of(block);
+    return slab ? &tc_arenas[tc_load(&slab->arena)] : tc_arenas;
+}
+
+static size_t drain_store(struct tc_arena *arena, size_t cls)
+{
+    size_t emptied = 0;
+    /* Bounded, since other threads may be filling it again. */
+    for (size_t left = tc_load(&arena->shelves[cls].store.count); left;) {
+        void *blocks[DRAIN_BATCH];
+        tc_arena_lock(arena);
+        size_t count = tc_store_take(arena, cls, blocks + DRAIN_BATCH, tc_min(left, DRAIN_BATCH));
+        tc_arena_unlock(arena);
+        emptied += tc_arena_flush(NULL, cls, blocks + DRAIN_BATCH - count, count);
+        left = count ? left - count : 0;
+    }
+    return emptied;
+}
+
+/* Two samples decide: a stray block in a store does no harm, and gets home in the end. */
+static struct tc_arena *store_for(const struct tc_arena *home, void *const *blocks, size_t count)
+{
+    struct tc_arena *arena = arena_of(blocks[0]);
+    bool for_another_thread = tc_load(&arena->threads) > (arena == home);
+    return for_another_thread && arena == arena_of(blocks[count - 1]) ? arena : NULL;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): one level deep, as a store's blocks go to no store */
+size_t tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count)
+{
+    size_t emptied = 0;
+    struct tc_arena *recipient = home && count ? store_for(home, blocks, count) : NULL;
+    struct flush flush = {.cls = cls};
+    for (struct tc_arena *arena = recipient; count; arena = NULL) {
+        bool offer = arena != NULL;
+        if (!offer)
+            arena = arena_of(blocks[0]);
+        tc_arena_lock(arena);
+        if (offer && tc_store_put(arena, cls, blocks, count)) {
+            tc_arena_unlock(arena);
+            return 0;
+        }
+        count = free_own_blocks(arena, &flush, blocks, count);
+        tc_arena_unlock(arena);
+    }
+    if (tc_unlikely(flush.freed_twice))
+        tc_fatal("free(): double free of %p (%u-byte block), found when the cache was flushed",
+                 flush.freed_twice, tc_classes[cls].size);
+
+    for (struct tc_span *span = flush.emptied, *next; span; span = next) {
+        next = span->next;
+        emptied += span->size;
+        tc_span_free(span, TC_SPAN_BUSY);
+    }
+    return emptied + (recipient ? drain_store(recipient, cls) : 0);
+}
+
+void tc_arenas_drain_stores(void)
+{
+    tc_for_each_arena (arena) {
+        for (size_t cls = 0; cls < TC_CLASSES && tc_load(&arena->stored_bytes); cls++)
+            drain_store(arena, cls);
+    }
+}

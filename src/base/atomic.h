@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Access to fields that one thread may write while another reads. The plain
+ * forms order nothing, and compile to ordinary loads and stores.
+ */
+#ifndef TC_BASE_ATOMIC_H
+#define TC_BASE_ATOMIC_H
+
+#include "base/compiler.h"
+
+#define tc_load(p) __atomic_load_n(p, __ATOMIC_RELAXED)
+#define tc_store(p, value) __atomic_store_n(p, value, __ATOMIC_RELAXED)
+#define tc_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
+#define tc_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
+
+/* For a counter with one writer at a time. */
+#define tc_raise(p, n) tc_store(p, *(p) + (n))
+#define tc_lower(p, n) tc_store(p, *(p) - (n))
+
+/* For a counter with many writers. Both give the new value. */
+#define tc_atomic_add(p, n) __atomic_add_fetch(p, n, __ATOMIC_RELAXED)
+#define tc_atomic_sub(p, n) __atomic_sub_fetch(p, n, __ATOMIC_RELAXED)
+
+/* Sequentially consistent. On failure, *expected receives the value found. */
+#define tc_compare_swap(p, expected, value) \
+    __atomic_compare_exchange_n(p, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
+#define tc_exchange(p, value) __atomic_exchange_n(p, value, __ATOMIC_SEQ_CST)
+#define tc_load_ordered(p) __atomic_load_n(p, __ATOMIC_SEQ_CST)
+
+#endif

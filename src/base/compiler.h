@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Compiler marks, and the switches that select a special build. */
+#ifndef TC_BASE_COMPILER_H
+#define TC_BASE_COMPILER_H
+
+#include "config.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TC_EXPORT __attribute__((visibility("default")))
+/* On a variable's declaration: reach it directly, not through the global offset table. */
+#define TC_HIDDEN __attribute__((visibility("hidden")))
+#define TC_INLINE static inline __attribute__((always_inline))
+/* A slow path: never inlined, so that its caller needs no stack frame for it. */
+#define TC_SLOW __attribute__((noinline))
+#define TC_COLD __attribute__((noinline, cold))
+#define TC_NORETURN __attribute__((noreturn))
+#define TC_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
+/* The other TLS models may call malloc on a thread's first access. */
+#define TC_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+#define TC_CACHE_LINE 64
+#define TC_LINE_ALIGNED __attribute__((aligned(TC_CACHE_LINE)))
+
+#define tc_likely(condition) __builtin_expect(!!(condition), 1)
+#define tc_unlikely(condition) __builtin_expect(!!(condition), 0)
+#define TC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Assertions, lock ranks and the hook on kernel memory calls. */
+#ifndef TC_TESTING
+#define TC_TESTING 0
+#endif
+/* Export tc_malloc and so on instead of malloc, to run beside a sanitizer's allocator. */
+#ifndef TC_PREFIXED
+#define TC_PREFIXED 0
+#endif
+/* Count lock acquisitions and atomic writes; see sys/sharing.h. */
+#ifndef TC_COUNT_SHARING
+#define TC_COUNT_SHARING 0
+#endif
+
+/* Each of these takes one mechanism away, for the benchmark to show what it buys. */
+#ifndef TC_VARIANT_FREE_CALLS
+#define TC_VARIANT_FREE_CALLS 0
+#endif
+#ifndef TC_VARIANT_NO_CHECKS
+#define TC_VARIANT_NO_CHECKS 0
+#endif
+#ifndef TC_VARIANT_GENERAL_REALLOC
+#define TC_VARIANT_GENERAL_REALLOC 0
+#endif
+
+#endif

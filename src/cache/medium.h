@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The cache's medium blocks. They share one capacity in bytes, because few of
+ * each size fit. A span is filed under the largest class that it can serve.
+ */
+#ifndef TC_CACHE_MEDIUM_H
+#define TC_CACHE_MEDIUM_H
+
+#include "cache/cache.h"
+
+/* A request may take a block this many classes larger: more hits, against unused tails. */
+#define TC_MEDIUM_REACH 3
+
+TC_INLINE unsigned tc_medium_step(size_t size)
+{
+    return tc_scale_step(size >> TC_PAGE_SHIFT, TC_CLASS_BITS);
+}
+
+/* The smallest class that holds 1 to TC_CACHED_MAX bytes. */
+TC_INLINE unsigned tc_medium_class_of(size_t size)
+{
+    return tc_medium_step(size - 1) + 1;
+}
+
+TC_INLINE size_t tc_medium_class_size(unsigned step)
+{
+    return tc_scale_value(step, TC_CLASS_BITS) << TC_PAGE_SHIFT;
+}
+
+TC_INLINE struct tc_span *tc_medium_unlink(struct tc_medium *medium, unsigned step)
+{
+    struct tc_span *span = medium->lists[step];
+    medium->lists[step] = span->next;
+    medium->occupied &= ~((uint64_t)!span->next << step);
+    tc_lower(&medium->bytes, span->size);
+    return span;
+}
+
+/* A CACHED span of this class or a little more, or NULL. */
+TC_INLINE struct tc_span *tc_medium_pop(struct tc_medium *medium, unsigned step)
+{
+    uint64_t near = medium->occupied >> step & ((1U << TC_MEDIUM_REACH) - 1);
+    return near ? tc_medium_unlink(medium, step + tc_lowest_bit(near)) : NULL;
+}
+
+TC_INLINE bool tc_medium_has_room(const struct tc_medium *medium, size_t size)
+{
+    return medium->bytes + size <= medium->capacity;
+}
+
+TC_INLINE void tc_medium_push(struct tc_medium *medium, struct tc_span *span)
+{
+    unsigned step = tc_medium_step(span->size);
+    tc_span_set_state(span, TC_SPAN_CACHED);
+    span->next = medium->lists[step];
+    medium->lists[step] = span;
+    medium->occupied |= (uint64_t)1 << step;
+    tc_raise(&medium->bytes, span->size);
+}
+
+/* Records that a request of `size` bytes found nothing, which is what grows the capacity. */
+void tc_medium_note_miss(struct tc_cache *cache, size_t size);
+
+/* Frees cached blocks until `size` more would fit. Fails if they never could. */
+bool tc_medium_make_room(struct tc_cache *cache, size_t size);
+
+void tc_medium_shrink(struct tc_cache *cache, size_t capacity);
+
+#endif

@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Thread start, exit and death. */
+#include "cache/threads.h"
+
+#include "cache/budget.h"
+#include "sys/memory.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* Caches kept for future threads: each saves three system calls and some page faults. */
+#define MOST_SPARES 8
+/* More than one, so that the dead are found faster than they can gather. */
+#define LOOKS_PER_START 2
+
+const struct tc_bins tc_no_bins;
+TC_THREAD_LOCAL struct tc_bins *tc_thread_bins = (struct tc_bins *)&tc_no_bins;
+static TC_THREAD_LOCAL bool has_exited;
+
+static struct tc_lock lock;
+static CDS_LIST_HEAD(caches);
+static CDS_LIST_HEAD(spares);
+static size_t cache_count;
+static size_t spare_count;
+
+static size_t cache_size;
+static struct tc_cache *first_cache; /* from the static metadata, so never unmapped */
+static pthread_key_t exit_key;
+static bool have_exit_key;
+
+static void add_spare(struct tc_cache *cache)
+{
+    cds_list_add(&cache->link, &spares);
+    tc_raise(&spare_count, 1);
+}
+
+static struct tc_cache *new_cache(void)
+{
+    struct tc_cache *cache = NULL;
+    tc_lock_acquire(&lock, TC_RANK_CACHES);
+    if (spare_count) {
+        cache = cds_list_entry(spares.next, struct tc_cache, link);
+        cds_list_del(&cache->link);
+        tc_lower(&spare_count, 1);
+    }
+    tc_lock_release(&lock, TC_RANK_CACHES);
+    if (!cache)
+        return (struct tc_cache *)tc_memory_map(cache_size);
+    return memset(cache, 0, sizeof *cache);
+}
+
+static void recycle(struct tc_cache *cache)
+{
+    bool keep = tc_load(&spare_count) < MOST_SPARES || cache == first_cache;
+    if (!keep && tc_memory_unmap((char *)cache, cache_size))
+        return;
+    tc_lock_acquire(&lock, TC_RANK_CACHES);
+    add_spare(cache);
+    tc_lock_release(&lock, TC_RANK_CACHES);
+}
+
+static void hold_alive_mutex(struct tc_cache *cache)
+{
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    /* Where robust mutexes are refused, an ordinary one just never shows a death. */
+    if (pthread_mutex_init(&cache->alive, &attributes) != 0)
+        pthread_mutex_init(&cache->alive, NULL);
+    pthread_mutexattr_destroy(&attributes);
+    (void)pthread_mutex_trylock(&cache->alive);
+}
+
+/* The cache is out of the registry, and the caller holds its mutex. */
+static void dispose(struct tc_cache *cache)
+{
+    pthread_mutex_unlock(&cache->alive);
+    pthread_mutex_destroy(&cache->alive);
+    tc_cache_flush(cache);
+    tc_arena_leave(cache->arena);
+    tc_budget_count_threads(-1);
+    recycle(cache);
+}
+
+static void on_thread_exit(void *value)
+{
+    struct tc_cache *cache = value;
+    has_exited = true;
+    tc_thread_bins = (struct tc_bins *)&tc_no_bins;
+    tc_lock_acquire(&lock, TC_RANK_CACHES);
+    cds_list_del(&cache->link);
+    cache_count--;
+    tc_lock_release(&lock, TC_RANK_CACHES);
+    dispose(cache);
+}
+
+void tc_threads_init(void)
+{
+    cache_size =
+        tc_round_up(sizeof(struct tc_cache) + tc_cache_slots() * sizeof(void *), tc_page_size);
+    first_cache = tc_metadata_alloc(cache_size);
+    if (first_cache)
+        add_spare(first_cache);
+    have_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
+}
+
+struct tc_cache *tc_thread_start(void)
+{
+    if (has_exited)
+        return NULL;
+    tc_threads_reap(LOOKS_PER_START);
+    struct tc_cache *cache = new_cache();
+    if (!cache)
+        return NULL;
+    int saved_errno = errno;
+    cache->arena = tc_arena_join();
+    tc_budget_count_threads(1);
+    hold_alive_mutex(cache);
+    tc_lock_acquire(&lock, TC_RANK_CACHES);
+    cds_list_add_tail(&cache->link, &caches);
+    cache_count++;
+    tc_lock_release(&lock, TC_RANK_CACHES);
+
+    /* Setting the key may allocate, so the cache must be in place first. */
+    tc_thread_bins = &cache->bins;
+    if (have_exit_key)
+        pthread_setspecific(exit_key, cache);
+    errno = saved_errno;
+    return cache;
+}
+
+void tc_threads_reap(size_t looks)
+{
+    CDS_LIST_HEAD(dead);
+    struct tc_cache *cache;
+    struct tc_cache *next;
+    /* In a forked child, the mutexes mean nothing until our own handler has run. */
+    if (tc_holds_every_lock)
+        return;
+    tc_lock_acquire(&lock, TC_RANK_CACHES);
+    for (looks = tc_min(looks, cache_count); looks; looks--) {
+        cache = cds_list_entry(caches.next, struct tc_cache, link);
+        bool died = pthread_mutex_trylock(&cache->alive) == EOWNERDEAD;
+        cds_list_del(&cache->link);
+        cds_list_add_tail(&cache->link, died ? &dead : &caches);
+        cache_count -= died;
+    }
+    tc_lock_release(&lock, TC_RANK_CACHES);
+    cds_list_for_each_entry_safe (cache, next, &dead, link) {
+        pthread_mutex_consistent(&cache->alive);
+        dispose(cache);
+    }
+}
+
+void tc_threads_count(struct tc_cache_totals *totals)
+{
+    const struct tc_cache *cache;
+    memset(totals, 0, sizeof *totals);
+    tc_lock_acquire(&lock, TC_RANK_CACHES);
+    totals->caches = cache_count;
+    totals->mapped_bytes = tc_excess(cache_count + spare_count, 1) * cache_size;
+    cds_list_for_each_entry (cache, &caches, link) {
+        totals->medium_bytes += tc_load(&cache->medium.bytes);
+        for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+            uintptr_t top = (uintptr_t)tc_load(&cache->bins.top[cls]);
+            size_t count = (top - (uintptr_t)tc_load(&cache->bins.base[cls])) / sizeof(void *);
+            /* A bin that is moving to a larger array can read as anything. */
+            totals->blocks[cls] += count <= TC_BIN_MOST_BLOCKS ? count : 0;
+        }
+    }
+    tc_lock_release(&lock, TC_RANK_CACHES);
+}
+
+void tc_threads_lock_step(enum tc_lock_step step)
+{
+    tc_lock_step(&lock, step);
+}
+
+/*
+ * A lost thread may have been half way through a push or a pop, so its cached
+ * blocks are left where they are, as if live. Reusing them would also copy
+ * pages that the child can share with its parent.
+ */
+void tc_threads_after_fork(void)
+{
+    struct tc_cache *own = tc_thread_cache();
+    struct tc_cache *cache;
+    struct tc_cache *next;
+    cds_list_for_each_entry_safe (cache, next, &caches, link) {
+        if (cache != own) {
+            cds_list_del(&cache->link);
+            recycle(cache);
+        }
+    }
+    cache_count = own != NULL;
+    tc_budget_reset(own);
+    tc_for_each_arena (arena)
+        tc_store(&arena->threads, own && own->arena == arena);
+    tc_thread_renew_mutex();
+}
+
+void tc_thread_renew_mutex(void)
+{
+    if (tc_thread_cache())
+        hold_alive_mutex(tc_thread_cache());
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A cache's life: made at its thread's first call, flushed at the thread's exit.
+ *
+ * A thread whose first call comes after its last key destructor gets no
+ * destructor of ours. The robust mutex in its cache shows other threads that it
+ * has died, and they reclaim the cache. One lock guards the registry of caches.
+ */
+#ifndef TC_CACHE_THREADS_H
+#define TC_CACHE_THREADS_H
+
+#include "cache/cache.h"
+
+void tc_threads_init(void);
+
+/* Gives this thread a cache, unless it has exited or memory has run out. Keeps errno. */
+struct tc_cache *tc_thread_start(void);
+
+/* Reclaims the caches of dead threads, looking at up to `looks` caches in rotation. */
+void tc_threads_reap(size_t looks);
+
+struct tc_cache_totals {
+    size_t caches;
+    size_t blocks[TC_CLASSES];
+    size_t medium_bytes;
+    size_t mapped_bytes; /* of the caches themselves */
+};
+
+/* Exact while the other threads are still. */
+void tc_threads_count(struct tc_cache_totals *totals);
+
+void tc_threads_lock_step(enum tc_lock_step step);
+
+/* In a forked child, with every lock held: forgets the threads that did not come along. */
+void tc_threads_after_fork(void);
+
+/* In any forked child, whose thread has a new identity and an empty list of robust mutexes. */
+void tc_thread_renew_mutex(void);
+
+#endif

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The fast paths. They are inlined into the exported functions, and have no
+ * call, lock, atomic operation or stack frame. Each either does the whole job or
+ * changes nothing, so that its caller can jump to a slow path.
+ */
+#ifndef TC_HEAP_FAST_H
+#define TC_HEAP_FAST_H
+
+#include "cache/cache.h"
+
+/* Requests below this try the cache. Zero sends every thread's requests the slow way. */
+extern TC_HIDDEN size_t tc_fast_limit;
+
+TC_INLINE bool tc_fast_alloc(size_t size, void **block)
+{
+    if (tc_unlikely(size >= tc_load(&tc_fast_limit)))
+        return false;
+    struct tc_bins *bins = tc_thread_bins;
+    size_t cls = tc_class_of(size);
+    void **top = bins->top[cls];
+    if (tc_unlikely(top == bins->base[cls] || --bins->countdown < 0))
+        return false;
+    *block = top[-1];
+    tc_store(&bins->top[cls], top - 1);
+    *tc_mark_word(*block) = 0;
+    return true;
+}
+
+/* The alignment is a power of two. A size of zero wraps, and so goes the slow way. */
+TC_INLINE bool tc_fast_alloc_aligned(size_t size, size_t alignment, void **block)
+{
+    size_t last_byte = (size - 1) | (alignment - 1);
+    return tc_likely(last_byte < TC_SMALL_MAX) && tc_fast_alloc(last_byte + 1, block);
+}
+
+/* Whether `p` starts a carved block of the slab in its slab map entry. Does not touch `p`. */
+TC_INLINE bool tc_fast_is_block(const struct tc_slab_entry *entry, const void *p)
+{
+    size_t offset = (uintptr_t)p - tc_load(&entry->start);
+    if (tc_unlikely(offset >= TC_SLAB_MAX))
+        return false;
+    return TC_VARIANT_NO_CHECKS ? p != NULL
+                                : (uint32_t)offset * entry->magic < tc_load(&entry->bound);
+}
+
+/* Whether `p` is a live small block, as far as the slab map can tell. */
+TC_INLINE bool tc_fast_is_live(const struct tc_slab_entry *entry, void *p)
+{
+    return tc_likely(tc_fast_is_block(entry, p)) &&
+           tc_likely(*tc_mark_word(p) != tc_mark_for(p, entry->key));
+}
+
+/* Caches a block that has passed tc_fast_is_block, unless it is free already. */
+TC_INLINE bool tc_fast_push(const struct tc_slab_entry *entry, void *p)
+{
+    struct tc_bins *bins = tc_thread_bins;
+    size_t cls = entry->cls;
+    void **top = bins->top[cls];
+    if (tc_unlikely(top == bins->end[cls]))
+        return false;
+    if (!TC_VARIANT_NO_CHECKS) {
+        uint64_t mark = tc_mark_for(p, entry->key);
+        if (tc_unlikely(*tc_mark_word(p) == mark))
+            return false;
+        *tc_mark_word(p) = mark;
+    }
+    *top = p;
+    tc_store(&bins->top[cls], top + 1);
+    return true;
+}
+
+/* The same behind a call, for TC_VARIANT_FREE_CALLS. */
+bool tc_fast_push_called(const struct tc_slab_entry *entry, void *p);
+
+TC_INLINE bool tc_fast_free(void *p)
+{
+    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
+    return tc_likely(tc_fast_is_block(entry, p)) &&
+           (TC_VARIANT_FREE_CALLS ? tc_fast_push_called(entry, p) : tc_fast_push(entry, p));
+}
+
+/* Frees a small block if the size is one that it can have been asked for with. */
+TC_INLINE bool tc_fast_free_sized(void *p, size_t size)
+{
+    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
+    return tc_likely(tc_fast_is_block(entry, p)) &&
+           tc_likely(tc_small_size_fits(size, tc_classes[entry->cls].size)) &&
+           tc_fast_push(entry, p);
+}
+
+#endif

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The purge thread. */
+#include "heap/purger.h"
+
+#include "heap/upkeep.h"
+#include "span/purge.h"
+#include "sys/log.h"
+#include "sys/options.h"
+#include "sys/syscall.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+
+/* A sweep can come this much late. */
+#define WAKES_PER_PERIOD 2
+
+/* A futex that nobody wakes: a sleep that any seccomp filter allows to a threaded program. */
+static void sleep_ms(unsigned ms)
+{
+    enum { FUTEX_SLEEP_PRIVATE = 128 };
+    uint32_t word = 0;
+    struct timespec time = {ms / 1000, (long)(ms % 1000) * 1000000};
+    tc_syscall(SYS_futex, (long)&word, FUTEX_SLEEP_PRIVATE, 0, (long)&time, 0, 0);
+}
+
+static void *run(void *unused)
+{
+    tc_syscall3(SYS_prctl, PR_SET_NAME, (long)"tcalloc-purge", 0);
+    for (;;) {
+        sleep_ms(tc_purge_policy().period_ms / WAKES_PER_PERIOD + 5);
+        tc_upkeep_sweep();
+    }
+    return unused;
+}
+
+void tc_purger_start(void)
+{
+    if (!tc_options.purge_thread)
+        return;
+    sigset_t all;
+    sigset_t saved;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &saved);
+    int error = pthread_create(&thread, NULL, run, NULL);
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    if (error)
+        tc_log("purge_thread: cannot start the thread (errno %d); going on without it", error);
+    else
+        pthread_detach(thread);
+}

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The thread of purge_thread=1, which sweeps while the program makes no calls. */
+#ifndef TC_HEAP_PURGER_H
+#define TC_HEAP_PURGER_H
+
+/* Starts it if the option is set. It allocates, so call it from outside malloc, with no lock. */
+void tc_purger_start(void);
+
+#endif

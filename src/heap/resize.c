@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Resizing without a copy. */
+#include "heap/heap.h"
+#include "span/huge.h"
+#include "span/supply.h"
+#include "sys/options.h"
+
+/* From this size, moving page tables beats copying into pages that must be faulted in. */
+#define LEAST_REMAPPED (4 * TC_MIB)
+
+static bool shrink(struct tc_span *span, size_t size)
+{
+    /* What is only a little too large stays so: it may be spare room, or about to grow again. */
+    if (size >= span->requested || size >= span->size - span->size / 4)
+        return true;
+    if (size <= TC_SMALL_MAX)
+        return false;
+    if (tc_span_state(span) == TC_SPAN_HUGE)
+        tc_huge_remap(span, size);
+    else
+        tc_span_shrink(span, tc_round_up(size, TC_PAGE));
+    return true;
+}
+
+static bool dirty_span_would_hold(const struct tc_cache *cache, size_t size)
+{
+    const struct tc_space *space = cache ? cache->arena->space : tc_spaces;
+    return tc_lists_next(&space->dirty_spans, tc_list_of(size) + 1) < TC_LISTS;
+}
+
+static bool grow(struct tc_cache *cache, struct tc_span *span, size_t size)
+{
+    size_t least = tc_round_up(size, TC_PAGE);
+    size_t most = tc_round_up(size + tc_heap_spare_for(span->size, size), TC_PAGE);
+    if (tc_span_state(span) == TC_SPAN_MEDIUM) {
+        bool huge = tc_heap_is_huge(size);
+        if (!huge && tc_span_grow(span, least, most))
+            return true;
+        bool mappings_allowed = tc_load(&tc_options.mmap_threshold) != PTRDIFF_MAX;
+        if (span->size < LEAST_REMAPPED || !mappings_allowed || !tc_huge_can_remap(span) ||
+            (!huge && dirty_span_would_hold(cache, most)))
+            return false;
+    }
+    return tc_huge_remap(span, most) || (most > least && tc_huge_remap(span, least));
+}
+
+void *tc_heap_resize(struct tc_cache *cache, const struct tc_block *block, size_t size)
+{
+    if (block->slab)
+        return tc_small_size_fits(size, block->usable) ? block->start : NULL;
+    struct tc_span *span = block->span;
+    if (size >= TC_SIZE_MAX || !(size <= span->size ? shrink(span, size) : grow(cache, span, size)))
+        return NULL;
+    span->requested = size;
+    return span->start;
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Adding up the layers' counters. */
+#include "heap/stats.h"
+
+#include "cache/threads.h"
+#include "sys/options.h"
+
+#include <string.h>
+
+static void add_arena(struct tc_stats *stats, struct tc_arena *arena, size_t *out_bytes)
+{
+    struct tc_space *space = arena->space;
+    tc_arena_lock(arena);
+    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+        const struct tc_shelf *shelf = &arena->shelves[cls];
+        const struct tc_class *shape = &tc_classes[cls];
+        stats->slab_free += shelf->slabs * shape->slab_size - shelf->out * shape->size;
+        stats->free_blocks += shelf->slabs * shape->blocks - shelf->out;
+        stats->cached_blocks += shelf->store.count;
+    }
+    stats->cached += arena->stored_bytes;
+    tc_arena_unlock(arena);
+
+    tc_space_lock(space);
+    *out_bytes += space->used;
+    stats->dirty += space->dirty;
+    stats->clean += space->mapped - space->used - space->dirty;
+    stats->mapped += space->mapped + space->huge_bytes;
+    stats->huge += space->huge_bytes;
+    stats->huge_blocks += space->huge_blocks;
+    stats->by_arena[arena->index].mapped = space->mapped + space->huge_bytes;
+    stats->by_arena[arena->index].used = space->used + space->huge_bytes;
+    tc_space_unlock(space);
+    stats->by_arena[arena->index].threads = tc_load(&arena->threads);
+    stats->by_arena[arena->index].contended = tc_load(&arena->contended);
+    stats->arenas++;
+}
+
+void tc_stats_read(struct tc_stats *stats)
+{
+    struct tc_cache_totals caches;
+    size_t used = 0;
+    memset(stats, 0, sizeof *stats);
+    tc_threads_count(&caches);
+    tc_for_each_arena (arena)
+        add_arena(stats, arena, &used);
+    stats->threads = caches.caches;
+    stats->metadata = tc_metadata_size() + caches.mapped_bytes;
+    stats->cached += caches.medium_bytes;
+    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+        stats->cached += caches.blocks[cls] * tc_classes[cls].size;
+        stats->cached_blocks += caches.blocks[cls];
+    }
+    stats->live = tc_excess(used, stats->slab_free + stats->cached) + stats->huge;
+}
+
+void tc_stats_summary(struct tc_text *text)
+{
+    struct tc_stats stats;
+    tc_stats_read(&stats);
+    const struct {
+        const char *name;
+        size_t bytes;
+        const char *meaning;
+    } rows[] = {
+        {"live", stats.live, "in use by the program"},
+        {"cached", stats.cached, "freed, and kept for reuse by threads"},
+        {"slabs", stats.slab_free, "free inside slabs"},
+        {"dirty", stats.dirty, "free, and not yet given back to the kernel"},
+        {"clean", stats.clean, "free, and not resident"},
+        {"mapped", stats.mapped, "in all"},
+    };
+    tc_text_add(text, "tcalloc %s\n", PACKAGE_VERSION);
+    for (size_t i = 0; i < TC_COUNT_OF(rows); i++)
+        tc_text_add(text, "  %-7s %12zu bytes %s\n", rows[i].name, rows[i].bytes, rows[i].meaning);
+    tc_text_add(text, "  arenas  %zu of %zu\n", stats.arenas, tc_load(&tc_options.arenas));
+    tc_text_add(text, "  threads %zu\n", stats.threads);
+    tc_text_flush(text);
+}

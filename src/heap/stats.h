@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The heap's figures, in bytes. They are exact while other threads are still.
+ *
+ *   mapped = live + cached + slab_free + dirty + clean
+ */
+#ifndef TC_HEAP_STATS_H
+#define TC_HEAP_STATS_H
+
+#include "meta/classes.h"
+#include "sys/text.h"
+
+struct tc_stats {
+    size_t live;      /* usable sizes of the blocks that the program holds */
+    size_t cached;    /* in thread caches and batch stores */
+    size_t slab_free; /* the rest of the slabs */
+    size_t dirty;
+    size_t clean;
+    size_t mapped;
+    size_t huge; /* the part of `live` in mappings of their own */
+    size_t huge_blocks;
+    size_t cached_blocks; /* small ones */
+    size_t free_blocks;   /* in slabs */
+    size_t metadata;      /* address space, not in `mapped`; only what was written is resident */
+    size_t threads;
+    size_t arenas;
+    struct {
+        size_t mapped, used, threads, contended;
+    } by_arena[TC_MAX_ARENAS];
+};
+
+void tc_stats_read(struct tc_stats *stats);
+
+/* The summary of stats=1 and malloc_stats. */
+void tc_stats_summary(struct tc_text *text);
+
+#endif

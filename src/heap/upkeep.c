@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Ticks, sweeps and trimming. */
+#include "heap/upkeep.h"
+
+#include "cache/threads.h"
+#include "span/purge.h"
+#include "span/resident.h"
+#include "sys/clock.h"
+
+/* A cache adapts faster than the heap: what it gives up costs no page fault to get back. */
+#define CACHE_PERIODS_PER_SWEEP 4
+#define MOST_HALVINGS 16
+
+static uint64_t last_sweep_ms TC_LINE_ALIGNED;
+
+static void sweep_if_due(uint64_t now)
+{
+    uint64_t last = tc_load(&last_sweep_ms);
+    if (now < last + tc_purge_policy().period_ms || !tc_compare_swap(&last_sweep_ms, &last, now) ||
+        last == 0)
+        return;
+    tc_threads_reap(SIZE_MAX);
+    tc_arenas_drain_stores();
+    tc_arenas_purge_slabs(false);
+    tc_purge_decay();
+}
+
+void tc_upkeep_sweep(void)
+{
+    sweep_if_due(tc_clock_ms());
+}
+
+void tc_upkeep_tick(struct tc_cache *cache)
+{
+    uint64_t now = tc_clock_ms();
+    cache->tick_calls = tc_calls_until_tick(cache->tick_calls, now - cache->tick_ms);
+    cache->bins.countdown = cache->tick_calls;
+    if (now == cache->tick_ms)
+        return;
+    cache->tick_ms = now;
+    if (!cache->period_start_ms)
+        cache->period_start_ms = now;
+
+    uint64_t periods =
+        (now - cache->period_start_ms) * CACHE_PERIODS_PER_SWEEP / tc_purge_policy().period_ms;
+    if (periods) {
+        cache->period_start_ms = now;
+        tc_cache_decay(cache, (unsigned)tc_min(periods, MOST_HALVINGS));
+    }
+    sweep_if_due(now);
+}
+
+void tc_heap_gather(struct tc_cache *cache)
+{
+    if (cache)
+        tc_cache_flush(cache);
+    tc_threads_reap(SIZE_MAX);
+    tc_arenas_drain_stores();
+}
+
+size_t tc_heap_trim(struct tc_cache *cache, size_t keep)
+{
+    /* Gathering can set off a purge by itself. */
+    size_t before = tc_resident_bytes();
+    tc_heap_gather(cache);
+    size_t returned = tc_excess(before, tc_resident_bytes());
+    return returned + tc_arenas_purge_slabs(true) + tc_purge_all(keep);
+}

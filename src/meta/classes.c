@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Builds the tables of size classes. */
+#include "meta/classes.h"
+
+#include "base/assert.h"
+
+/* A slab may waste one part in this many on its tail. Less waste means larger slabs. */
+#define TAIL_SHARE 32
+
+struct tc_class tc_classes[TC_CLASSES];
+uint8_t tc_class_by_size[TC_SMALL_MAX / TC_ALIGNMENT + 1];
+
+static size_t slab_size_for(size_t size)
+{
+    size_t slab_size = TC_SLAB_UNIT;
+    while (slab_size < TC_SLAB_MAX && slab_size % size > slab_size / TAIL_SHARE)
+        slab_size += TC_SLAB_UNIT;
+    return slab_size;
+}
+
+void tc_classes_init(void)
+{
+    size_t units = 0;
+    for (unsigned cls = 0; cls < TC_CLASSES; cls++) {
+        size_t size = tc_scale_value(cls + 1, TC_CLASS_BITS) * TC_ALIGNMENT;
+        size_t slab_size = slab_size_for(size);
+        uint64_t magic = ((uint64_t)1 << 32) / size + 1;
+        tc_classes[cls] = (struct tc_class){
+            .size = (uint32_t)size,
+            .magic = (uint32_t)magic,
+            .slab_size = (uint32_t)slab_size,
+            .step = (uint16_t)(magic * size),
+            .blocks = (uint16_t)(slab_size / size),
+        };
+        while (units <= size / TC_ALIGNMENT)
+            tc_class_by_size[units++] = (uint8_t)cls;
+    }
+    tc_assert(units == sizeof tc_class_by_size);
+}

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The size classes of small blocks: steps of 16 bytes to 256, then eight to a
+ * doubling. The tables are filled at start-up and constant from then on.
+ *
+ * A size that is a multiple of a power of two falls in a class whose size is a
+ * multiple of it too, so rounding a request up is enough to align its block.
+ */
+#ifndef TC_META_CLASSES_H
+#define TC_META_CLASSES_H
+
+#include "base/bits.h"
+
+#define TC_ALIGNMENT ((size_t)16)
+#define TC_SMALL_MAX (16 * TC_KIB)
+/* Finer classes waste less inside a block, and need more slabs and bins. */
+#define TC_CLASS_BITS 3
+#define TC_CLASSES 64
+
+/* Slabs are aligned to, and multiples of, the first. A live block keeps its whole slab in use. */
+#define TC_SLAB_UNIT (64 * TC_KIB)
+#define TC_SLAB_MAX (256 * TC_KIB)
+
+/*
+ * With magic = 2^32 / size + 1 and step = magic * size - 2^32, for any offset
+ * into a slab:
+ *
+ *   (offset * magic) >> 32                  = offset / size
+ *   (uint32_t)(offset * magic) < n * step  <=> offset starts one of the first n blocks
+ */
+struct tc_class {
+    uint32_t size;
+    uint32_t magic;
+    uint32_t slab_size;
+    uint16_t step;
+    uint16_t blocks; /* in a slab */
+};
+
+_Static_assert(((uint64_t)1 << 32) / TC_SMALL_MAX >= TC_SLAB_MAX, "the equations need this");
+_Static_assert(TC_SLAB_MAX / TC_ALIGNMENT <= UINT16_MAX, "block counts are 16 bits wide");
+
+extern TC_HIDDEN struct tc_class tc_classes[TC_CLASSES];
+extern TC_HIDDEN uint8_t tc_class_by_size[TC_SMALL_MAX / TC_ALIGNMENT + 1];
+
+void tc_classes_init(void);
+
+/* For size <= TC_SMALL_MAX. */
+TC_INLINE size_t tc_class_of(size_t size)
+{
+    return tc_class_by_size[(size + TC_ALIGNMENT - 1) / TC_ALIGNMENT];
+}
+
+TC_INLINE size_t tc_block_index(size_t offset, uint32_t magic)
+{
+    return (offset * magic) >> 32;
+}
+
+/*
+ * Whether a small block with this many usable bytes can stand for a request of
+ * `size`. realloc moves a block that cannot, so a sized free can rely on it.
+ */
+TC_INLINE bool tc_small_size_fits(size_t size, size_t usable)
+{
+    return usable - size <= usable / 2 + TC_ALIGNMENT / 2 && size <= usable;
+}
+
+#endif

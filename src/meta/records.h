@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Memory for metadata, kept apart from every block that the program gets.
+ *
+ * It is never unmapped, and a record is reused only as one of the same kind. So
+ * a stale pointer to a record is safe to read, and its fields tell that it is
+ * stale. The first two words of a spare record belong to this module.
+ *
+ * A stash is guarded by its owner's lock; all else by the records lock.
+ */
+#ifndef TC_META_RECORDS_H
+#define TC_META_RECORDS_H
+
+#include "sys/lock.h"
+
+/* Span records, then slab records of one cache line, two lines and so on. */
+enum { TC_SPAN_RECORD, TC_SLAB_RECORD, TC_RECORD_KINDS = TC_SLAB_RECORD + 9 };
+
+struct tc_spare {
+    struct tc_spare *next;
+    struct tc_spare *next_batch;
+};
+
+/* A few spare records of one kind, so that an arena seldom needs the shared lock. */
+struct tc_stash {
+    struct tc_spare *first;
+    size_t count;
+};
+
+/* Records move between a stash and the shared pool this many at a time. */
+#define TC_RECORD_BATCH ((size_t)32)
+
+/* Zeroed memory for good, aligned to a cache line, or NULL. */
+void *tc_metadata_alloc(size_t size);
+/* Bytes handed out so far. Only those that have been written are resident. */
+size_t tc_metadata_size(void);
+
+bool tc_stash_refill(struct tc_stash *stash, unsigned kind);
+void tc_stash_spill(struct tc_stash *stash, unsigned kind);
+void tc_records_lock_step(enum tc_lock_step step);
+
+/* Makes sure that the next `count` takes succeed; at most TC_RECORD_BATCH. */
+TC_INLINE bool tc_stash_reserve(struct tc_stash *stash, unsigned kind, size_t count)
+{
+    return tc_likely(stash->count >= count) || tc_stash_refill(stash, kind);
+}
+
+TC_INLINE void *tc_stash_take(struct tc_stash *stash)
+{
+    struct tc_spare *record = stash->first;
+    stash->first = record->next;
+    stash->count--;
+    return record;
+}
+
+TC_INLINE void tc_stash_put(struct tc_stash *stash, unsigned kind, void *record)
+{
+    ((struct tc_spare *)record)->next = stash->first;
+    stash->first = record;
+    if (tc_unlikely(++stash->count > 4 * TC_RECORD_BATCH))
+        tc_stash_spill(stash, kind);
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The large static tables. */
+#include "meta/tables.h"
+
+#include "sys/memory.h"
+
+struct tc_tables tc_tables;
+
+void tc_tables_init(void)
+{
+    char *start = tc_align_up((char *)&tc_tables, tc_page_size);
+    char *end = tc_align_down((char *)(&tc_tables + 1), tc_page_size);
+    tc_memory_allow_huge_pages(start, (size_t)(end - start), false);
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The large static tables. Only the pages that are written take memory.
+ *
+ * They are one object so that one call closes them all to huge pages, and so
+ * that no ordinary variable lies between them, where touching it before that
+ * call would fault in a huge page.
+ */
+#ifndef TC_META_TABLES_H
+#define TC_META_TABLES_H
+
+#include "meta/classes.h"
+
+/* The kernel hands out higher addresses only on request. */
+#define TC_ADDRESS_BITS 48
+/* Spans are measured in pages of this size, whatever the kernel's is. */
+#define TC_PAGE_SHIFT 12
+#define TC_PAGE ((size_t)1 << TC_PAGE_SHIFT)
+/* A leaf of the page map covers 1 GiB. */
+#define TC_LEAF_BITS 18
+#define TC_LEAF_PAGES ((size_t)1 << TC_LEAF_BITS)
+#define TC_LEAVES ((size_t)1 << (TC_ADDRESS_BITS - TC_PAGE_SHIFT - TC_LEAF_BITS))
+/* Covers 16 GiB of slabs. More would cost every process address space. */
+#define TC_SLAB_MAP_ENTRIES ((size_t)1 << 18)
+
+struct tc_leaf;
+struct tc_slab;
+
+/* All that free needs to know about a slab; see meta/slabmap.h. */
+struct tc_slab_entry {
+    uintptr_t start;
+    union {
+        uint64_t key; /* mixed with a block's address, it gives the block's free mark */
+        uint8_t cls;  /* the key's low byte */
+    };
+    uint32_t magic;
+    uint32_t bound; /* blocks carved * step; zero sends every free to the slow path */
+    struct tc_slab *slab;
+};
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "cls must overlay the key's low byte");
+
+struct tc_tables {
+    struct tc_slab_entry slab_map[TC_SLAB_MAP_ENTRIES];
+    struct tc_leaf *leaves[TC_LEAVES];
+    /* Room for a leaf, a cache and the first records: a small program maps no metadata. */
+    char first_metadata[3 * TC_MIB];
+} TC_LINE_ALIGNED;
+
+extern TC_HIDDEN struct tc_tables tc_tables;
+
+void tc_tables_init(void);
+
+#endif

@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Mapping, remapping and unmapping huge blocks. */
+#include "span/huge.h"
+
+#include "span/fresh.h"
+#include "span/purge.h"
+#include "span/resident.h"
+#include "sys/options.h"
+
+/* A larger block always goes straight back to the kernel. */
+#define MOST_KEPT (128 * TC_MIB)
+/* From this size, a block can afford the unused part of its last huge page. */
+#define LEAST_ADVISED (4 * TC_REGION)
+
+static void enter(struct tc_space *space, struct tc_span *span, enum tc_span_state state)
+{
+    tc_space_lock(space);
+    if (state == TC_SPAN_HUGE) {
+        tc_store(&span->space, tc_space_index(space));
+        tc_raise(&space->huge_bytes, span->size);
+        tc_raise(&space->huge_blocks, 1);
+    } else {
+        tc_space_adopt(space, span);
+    }
+    if (state == TC_SPAN_DIRTY) {
+        tc_space_put(space, span, state);
+    } else {
+        tc_pagemap_set_range(span->start, span->size, span);
+        tc_span_set_state(span, state);
+    }
+    tc_space_unlock(space);
+}
+
+/*
+ * Takes a block out of the page map and out of its space. This comes before the
+ * kernel gets the range, which another thread can map at once.
+ */
+static struct tc_space *leave(struct tc_span *span, enum tc_span_state state)
+{
+    uint8_t index = tc_load(&span->space);
+    if (index == TC_NO_SPACE)
+        return NULL;
+    struct tc_space *space = &tc_spaces[index];
+    tc_space_lock(space);
+    bool found = tc_span_state(span) == state;
+    if (found && state == TC_SPAN_HUGE) {
+        tc_span_set_state(span, TC_SPAN_BUSY);
+        tc_store(&span->space, TC_NO_SPACE);
+        tc_lower(&space->huge_bytes, span->size);
+        tc_lower(&space->huge_blocks, 1);
+    } else if (found) {
+        tc_space_disown(space, span);
+    }
+    tc_space_unlock(space);
+    return found ? space : NULL;
+}
+
+static char *map_aligned(size_t size, size_t alignment)
+{
+    size_t extra = tc_excess(alignment, tc_page_size);
+    char *mapping = tc_memory_map(size + extra);
+    if (!mapping)
+        return NULL;
+    /* An end that cannot be unmapped is never touched, so it costs only addresses. */
+    char *start = tc_align_up(mapping, alignment);
+    size_t before = (size_t)(start - mapping);
+    if (before)
+        tc_memory_unmap(mapping, before);
+    if (extra > before)
+        tc_memory_unmap(start + size, extra - before);
+    return start;
+}
+
+static void advise(struct tc_span *span)
+{
+    tc_memory_allow_huge_pages(span->start, span->size, true);
+    span->advised = true;
+}
+
+struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignment)
+{
+    size = tc_round_up(size, tc_page_size);
+    if (tc_resident_at_limit(size))
+        return NULL;
+    char *start = map_aligned(size, alignment);
+    if (!start)
+        return NULL;
+
+    struct tc_span *span = NULL;
+    if (tc_pagemap_prepare(start, size) && tc_resident_add(size)) {
+        tc_space_lock(space);
+        span = tc_space_new_record(space, start, size);
+        tc_space_unlock(space);
+        if (!span)
+            tc_resident_remove(size);
+    }
+    if (!span) {
+        tc_memory_unmap(start, size);
+        return NULL;
+    }
+    tc_purge_before_growth(size);
+    tc_purge_note_growth(tc_min(size, MOST_KEPT));
+    size_t used = tc_load(&space->used) + tc_load(&space->huge_bytes);
+    if (size >= LEAST_ADVISED && tc_density_wants_huge_pages(&space->density, used, size))
+        advise(span);
+    tc_density_note(&space->density, TC_USE_UNKNOWN, start, size, size);
+    enter(space, span, TC_SPAN_HUGE);
+    return span;
+}
+
+bool tc_huge_free(struct tc_span *span)
+{
+    struct tc_space *space = leave(span, TC_SPAN_HUGE);
+    if (!space)
+        return false;
+    size_t size = span->size;
+    /* A program that sets the threshold expects its mappings to go back at once. */
+    bool keepable = size <= MOST_KEPT && tc_load(&tc_options.mmap_threshold) == TC_UNSET;
+    if (!(keepable && tc_purge_has_room(size))) {
+        tc_density_settle(&space->density, span->start);
+        if (tc_span_unmap(space, span)) {
+            tc_resident_remove(size);
+            tc_purge_note_returned(keepable ? size : 0);
+            return true;
+        }
+    }
+
+    tc_span_withdraw_advice(span);
+    if (tc_pagemap_prepare(span->start, size)) {
+        span->zero = false;
+        enter(space, span, TC_SPAN_DIRTY);
+        tc_purge_if_due(space);
+    } else if (tc_span_unmap(space, span) || tc_memory_purge(span->start, size)) {
+        tc_resident_remove(size);
+    }
+    return true;
+}
+
+bool tc_huge_can_remap(const struct tc_span *span)
+{
+    return tc_is_aligned(span->start, tc_page_size) && span->size % tc_page_size == 0;
+}
+
+/* Returns the new address, with the leaf for its first page made, or NULL. */
+static char *remap(struct tc_span *span, size_t size)
+{
+    struct tc_leaf *leaf = tc_pagemap_borrow_leaf();
+    if (!leaf)
+        return NULL;
+    char *start = tc_memory_remap(span->start, span->size, size);
+    tc_pagemap_settle_leaf(leaf, start);
+    /* Without the later leaves the block still works; only its interior is not recognised. */
+    if (start)
+        tc_pagemap_prepare(start, size);
+    return start;
+}
+
+bool tc_huge_remap(struct tc_span *span, size_t size)
+{
+    enum tc_span_state state = tc_span_state(span);
+    size_t old_size = span->size;
+    bool filled = size > old_size && size >= LEAST_ADVISED && tc_load(&tc_options.huge_pages) &&
+                  tc_range_looks_filled(span->start, old_size);
+    /* Recent kernels align a mapping to huge pages if its size is a multiple of them. */
+    size = tc_round_up(size, filled ? TC_REGION : tc_page_size);
+    size_t growth = tc_excess(size, old_size);
+    if (!tc_resident_add(growth))
+        return false;
+    /* mremap wants one mapping, with the same advice throughout. */
+    if (state != TC_SPAN_HUGE || !filled)
+        tc_span_withdraw_advice(span);
+
+    struct tc_space *space = leave(span, state);
+    char *start = space ? remap(span, size) : NULL;
+    if (!start) {
+        tc_resident_remove(growth);
+        if (space)
+            enter(space, span, state);
+        return false;
+    }
+    tc_span_set_range(span, start, size);
+    tc_resident_remove(tc_excess(old_size, size));
+    if (filled && !span->advised)
+        advise(span);
+    enter(space, span, TC_SPAN_HUGE);
+    tc_purge_before_growth(growth);
+    tc_purge_note_growth(tc_min(growth, MOST_KEPT));
+    return true;
+}

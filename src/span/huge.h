@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Huge blocks: each is a mapping of its own, resized by mremap.
+ *
+ * A space keeps a huge block's record and counts its bytes, but does not own
+ * its range. A freed one joins that space as a dirty span if the cap has room,
+ * which is the only cache of them. The callers hold no lock.
+ */
+#ifndef TC_SPAN_HUGE_H
+#define TC_SPAN_HUGE_H
+
+#include "span/space.h"
+
+/* Smaller blocks share mappings, and reuse each other's pages. */
+#define TC_MEDIUM_MAX (32 * TC_MIB)
+
+/* A zeroed block in the HUGE state, or NULL. The size is at most 2^TC_ADDRESS_BITS. */
+struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignment);
+
+/* Returns false if another thread has freed it already. */
+bool tc_huge_free(struct tc_span *span);
+
+/* Whether mremap can take the block: a medium one must consist of whole kernel pages. */
+bool tc_huge_can_remap(const struct tc_span *span);
+
+/* Resizes a huge or medium block, which becomes huge. On failure nothing changes. */
+bool tc_huge_remap(struct tc_span *span, size_t size);
+
+#endif

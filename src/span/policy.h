@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How much dirty memory is kept, and when huge pages pay. Pure functions. */
+#ifndef TC_SPAN_POLICY_H
+#define TC_SPAN_POLICY_H
+
+#include "base/bits.h"
+#include "sys/memory.h"
+
+/* Spaces trade memory, and give addresses back to the kernel, in aligned regions of this size. */
+#define TC_REGION TC_HUGE_PAGE_SIZE
+
+struct tc_purge_policy {
+    size_t floor;        /* dirty bytes that may always stay */
+    unsigned live_shift; /* or the live bytes, shifted right by this */
+    bool adapts;         /* whether faulting purged pages back in raises the cap */
+    unsigned period_ms;  /* dirty memory goes back after one whole period unused */
+};
+
+/* `bonus` is what the program has shown that it reuses, by faulting it back in. */
+TC_INLINE size_t tc_dirty_cap(struct tc_purge_policy policy, size_t live, size_t bonus)
+{
+    return tc_max(policy.floor, live >> policy.live_shift) + bonus;
+}
+
+/* A purge goes this far under the cap, so that the next is some way off. */
+TC_INLINE size_t tc_dirty_target(struct tc_purge_policy policy, size_t live, size_t bonus)
+{
+    return tc_dirty_cap(policy, live, 0) / 4 * 3 + bonus;
+}
+
+/* The cap while the heap is growing: whatever stays then adds to the peak. */
+TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t live, size_t bonus)
+{
+    return tc_max(policy.floor / 2, live >> (policy.live_shift + 2)) + tc_min(bonus, live / 2);
+}
+
+/* The bonus after a period in which `unused` dirty bytes lay untouched, and `dirty` remain. */
+TC_INLINE size_t tc_bonus_after_period(size_t bonus, size_t unused, size_t dirty)
+{
+    bonus = tc_excess(bonus, unused);
+    return bonus - tc_excess(bonus, dirty) / 8;
+}
+
+/*
+ * Whether a space has dirty memory to spare. Lending its last pieces would have
+ * busy arenas work in each other's spaces for good.
+ */
+TC_INLINE bool tc_space_can_lend(size_t dirty, size_t used)
+{
+    return dirty >= 256 * TC_KIB + used / 32;
+}
+
+/* How much a space maps at a time: few calls and long runs, against unused address space. */
+TC_INLINE size_t tc_mapping_step(size_t mapped, size_t request)
+{
+    return tc_round_up(tc_min(tc_max(tc_max(mapped, 4 * request), 4 * TC_MIB), 64 * TC_MIB),
+                       TC_REGION);
+}
+
+/* A space of this size can afford the unused part of one huge page. */
+#define TC_DENSE_ENOUGH (4 * TC_MIB)
+
+/*
+ * `dense` is the fresh memory that the program has lately been seen to fill. No
+ * more than that is staked on its filling the next request too.
+ */
+TC_INLINE bool tc_huge_pages_pay(size_t dense, size_t used, size_t request)
+{
+    return tc_min(dense, used) >= TC_DENSE_ENOUGH && request <= 2 * dense;
+}
+
+TC_INLINE size_t tc_dense_after_probe(size_t dense, size_t probed, bool filled)
+{
+    return filled ? dense + probed : tc_excess(dense / 2, 2 * probed);
+}
+
+#endif

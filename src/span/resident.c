@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The resident count and its limit. */
+#include "span/resident.h"
+
+#include "sys/options.h"
+#include "sys/sharing.h"
+
+static struct {
+    size_t bytes;
+} resident TC_LINE_ALIGNED;
+
+static bool passes_limit(size_t bytes)
+{
+    return tc_options.limit && bytes > tc_options.limit;
+}
+
+bool tc_resident_add(size_t size)
+{
+    tc_sharing_count(TC_GLOBAL_WRITES);
+    size_t bytes = tc_load(&resident.bytes);
+    do {
+        if (passes_limit(bytes + size))
+            return false;
+    } while (!tc_compare_swap(&resident.bytes, &bytes, bytes + size));
+    return true;
+}
+
+void tc_resident_remove(size_t size)
+{
+    tc_sharing_count(TC_GLOBAL_WRITES);
+    tc_atomic_sub(&resident.bytes, size);
+}
+
+size_t tc_resident_bytes(void)
+{
+    return tc_load(&resident.bytes);
+}
+
+bool tc_resident_at_limit(size_t size)
+{
+    return passes_limit(tc_resident_bytes() + size);
+}

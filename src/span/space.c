@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Splitting and merging the spans of one space. */
+#include "span/space.h"
+
+struct tc_space tc_spaces[TC_MAX_ARENAS];
+size_t tc_spaces_in_use;
+
+TC_INLINE struct tc_lists *lists_for(struct tc_space *space, enum tc_span_state state)
+{
+    return state == TC_SPAN_DIRTY ? &space->dirty_spans : &space->clean_spans;
+}
+
+/* Only the holder of this space's lock can make this true or false, so the answer stands. */
+TC_INLINE struct tc_span *free_span_registered_at(uint8_t index, const char *page)
+{
+    struct tc_span *span = tc_pagemap_get(page, 0);
+    return span && tc_load(&span->free_in) == index + 1 ? span : NULL;
+}
+
+struct tc_span *tc_space_free_span_at(const struct tc_space *space, const char *start)
+{
+    struct tc_span *span = free_span_registered_at(tc_space_index(space), start);
+    return span && span->start == start ? span : NULL;
+}
+
+TC_INLINE struct tc_span *take_record(struct tc_space *space, uint8_t index, char *start,
+                                      size_t size, bool zero)
+{
+    struct tc_span *span = tc_stash_take(&space->records);
+    tc_span_set_range(span, start, size);
+    tc_store(&span->space, index);
+    span->zero = zero;
+    span->advised = false;
+    tc_span_set_state(span, TC_SPAN_BUSY);
+    return span;
+}
+
+struct tc_span *tc_space_new_record(struct tc_space *space, char *start, size_t size)
+{
+    if (!tc_stash_reserve(&space->records, TC_SPAN_RECORD, 1))
+        return NULL;
+    return take_record(space, TC_NO_SPACE, start, size, true);
+}
+
+void tc_space_retire_record(struct tc_space *space, struct tc_span *span)
+{
+    tc_store(&span->free_in, 0);
+    tc_span_set_state(span, TC_SPAN_SPARE);
+    tc_stash_put(&space->records, TC_SPAN_RECORD, span);
+}
+
+TC_INLINE void enlist(struct tc_lists *lists, struct tc_span *span, enum tc_span_state state)
+{
+    tc_span_set_state(span, state);
+    tc_store(&span->free_in, (uint8_t)(span->space + 1));
+    tc_pagemap_set(span->start, span);
+    tc_pagemap_set(tc_span_end(span) - TC_PAGE, span);
+    tc_lists_add(lists, span);
+}
+
+struct tc_span *tc_space_cut(struct tc_space *space, struct tc_span *free_span, char *start,
+                             size_t size)
+{
+    enum tc_span_state state = free_span->state;
+    struct tc_lists *lists = lists_for(space, state);
+    size_t before = (size_t)(start - free_span->start);
+    size_t after = free_span->size - before - size;
+    tc_assert(free_span->free_in == tc_space_index(space) + 1 && after < free_span->size);
+    if (!tc_stash_reserve(&space->records, TC_SPAN_RECORD, (size_t)(before != 0) + (after != 0)))
+        return NULL;
+
+    uint8_t index = free_span->space;
+    struct tc_span *span = free_span;
+    tc_lists_remove(lists, free_span);
+    if (before)
+        enlist(lists, take_record(space, index, free_span->start, before, free_span->zero), state);
+    if (after) {
+        /* The old record keeps the end, where the page map already names it. */
+        span = take_record(space, index, start, size, free_span->zero);
+        tc_span_set_range(free_span, start + size, after);
+        tc_pagemap_set(free_span->start, free_span);
+        tc_lists_add(lists, free_span);
+    } else {
+        tc_store(&span->free_in, 0);
+        tc_span_set_state(span, TC_SPAN_BUSY);
+        tc_span_set_range(span, start, size);
+    }
+    tc_pagemap_set_range(start, size, span);
+
+    tc_raise(&space->used, size);
+    if (state == TC_SPAN_DIRTY) {
+        tc_lower(&space->dirty, size);
+        space->dirty_low = tc_min(space->dirty_low, space->dirty);
+    }
+    return span;
+}
+
+TC_INLINE void absorb(struct tc_space *space, struct tc_lists *lists, struct tc_span *span,
+                      struct tc_span *neighbour, char *start)
+{
+    tc_lists_remove(lists, neighbour);
+    tc_span_set_range(span, start, span->size + neighbour->size);
+    span->zero &= neighbour->zero;
+    tc_space_retire_record(space, neighbour);
+}
+
+struct tc_span *tc_space_put(struct tc_space *space, struct tc_span *span, enum tc_span_state state)
+{
+    tc_assert(span->space == tc_space_index(space) && !span->free_in && !span->advised);
+    struct tc_lists *lists = lists_for(space, state);
+    tc_lower(&space->used, span->size);
+    if (state == TC_SPAN_DIRTY)
+        tc_raise(&space->dirty, span->size);
+    tc_span_set_state(span, state);
+
+    struct tc_span *before = free_span_registered_at(span->space, span->start - TC_PAGE);
+    struct tc_span *after = free_span_registered_at(span->space, tc_span_end(span));
+    if (after && after->state == state && after->start == tc_span_end(span))
+        absorb(space, lists, span, after, span->start);
+    if (before && before->state == state && tc_span_end(before) == span->start)
+        absorb(space, lists, span, before, before->start);
+    enlist(lists, span, state);
+    return span;
+}
+
+bool tc_space_shorten(struct tc_space *space, struct tc_span *span, size_t size, bool rest_is_zero)
+{
+    if (!tc_stash_reserve(&space->records, TC_SPAN_RECORD, 1))
+        return false;
+    struct tc_span *rest =
+        take_record(space, span->space, span->start + size, span->size - size, rest_is_zero);
+    tc_store(&span->size, size);
+    tc_space_put(space, rest, TC_SPAN_DIRTY);
+    return true;
+}
+
+void tc_space_append(struct tc_space *space, struct tc_span *span, struct tc_span *piece)
+{
+    tc_assert(tc_span_end(span) == piece->start);
+    tc_raise(&span->size, piece->size);
+    span->zero &= piece->zero;
+    span->advised |= piece->advised;
+    tc_pagemap_set_range(span->start, span->size, span);
+    tc_space_retire_record(space, piece);
+}
+
+void tc_space_adopt(struct tc_space *space, struct tc_span *span)
+{
+    tc_store(&span->space, tc_space_index(space));
+    tc_raise(&space->mapped, span->size);
+    tc_raise(&space->used, span->size);
+}
+
+void tc_space_disown(struct tc_space *space, struct tc_span *span)
+{
+    tc_span_set_state(span, TC_SPAN_BUSY);
+    tc_store(&span->space, TC_NO_SPACE);
+    tc_lower(&space->mapped, span->size);
+    tc_lower(&space->used, span->size);
+}
+
+void tc_space_drain(struct tc_space *space)
+{
+    while (tc_load_ordered(&space->pending.head) && tc_lock_try(&space->lock, TC_RANK_SPACE)) {
+        struct cds_lfs_head *head = __cds_lfs_pop_all(&space->pending);
+        for (struct cds_lfs_node *node = (struct cds_lfs_node *)head, *next; node; node = next) {
+            next = node->next;
+            tc_space_put(space, caa_container_of(node, struct tc_span, pending), TC_SPAN_DIRTY);
+        }
+        tc_lock_release(&space->lock, TC_RANK_SPACE);
+    }
+}

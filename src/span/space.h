@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A space is the address ranges that one arena has mapped, cut into spans.
+ *
+ *   mapped = used + dirty + the clean spans
+ *
+ * Free neighbours of the same state and space are always merged. A free span is
+ * registered in the page map at its first and last page, any other as a range.
+ * All zeroes is an empty space.
+ *
+ * The lock guards all but `pending` and `density`. No system call is made under
+ * it, except to map more metadata. Other threads read the counters as hints.
+ */
+#ifndef TC_SPAN_SPACE_H
+#define TC_SPAN_SPACE_H
+
+#include "span/density.h"
+#include "span/lists.h"
+
+struct tc_space {
+    struct tc_lock lock;
+    struct __cds_lfs_stack pending; /* frees that found the lock held */
+    size_t used;
+    size_t dirty;
+    size_t dirty_low; /* the least that `dirty` has been in this period */
+    size_t review_at; /* past this much dirty memory, consult the process's cap */
+    struct tc_stash records;
+    struct tc_lists dirty_spans;
+    struct tc_lists clean_spans;
+    size_t mapped;
+    size_t huge_bytes;
+    size_t huge_blocks;
+    struct tc_density density;
+} TC_LINE_ALIGNED;
+
+extern TC_HIDDEN struct tc_space tc_spaces[TC_MAX_ARENAS];
+/* Spaces from this one up have never been used. It only grows. */
+extern TC_HIDDEN size_t tc_spaces_in_use;
+
+#define tc_for_each_space(space)                \
+    for (struct tc_space * (space) = tc_spaces; \
+         (space) < tc_spaces + tc_load_acquire(&tc_spaces_in_use); (space)++)
+
+TC_INLINE uint8_t tc_space_index(const struct tc_space *space)
+{
+    return (uint8_t)(space - tc_spaces);
+}
+
+/* Frees what is pending, unless another thread has the lock and so will. */
+void tc_space_drain(struct tc_space *space);
+
+TC_INLINE void tc_space_lock(struct tc_space *space)
+{
+    tc_lock_acquire(&space->lock, TC_RANK_SPACE);
+}
+
+/*
+ * A pusher tries the lock after its push, and this looks at the stack after the
+ * release. All four steps are sequentially consistent, so one sees the other.
+ */
+TC_INLINE void tc_space_unlock(struct tc_space *space)
+{
+    tc_lock_release(&space->lock, TC_RANK_SPACE);
+    if (tc_unlikely(tc_load_ordered(&space->pending.head)))
+        tc_space_drain(space);
+}
+
+/* The rest need the lock. */
+
+/* The free span of this space that starts at an address, or NULL. */
+struct tc_span *tc_space_free_span_at(const struct tc_space *space, const char *start);
+
+/* Takes a range out of a free span, as a BUSY span. NULL if there are no records to split it. */
+struct tc_span *tc_space_cut(struct tc_space *space, struct tc_span *free_span, char *start,
+                             size_t size);
+
+/* Makes a span in use free, as CLEAN or DIRTY. Returns the span that it has merged into. */
+struct tc_span *tc_space_put(struct tc_space *space, struct tc_span *span,
+                             enum tc_span_state state);
+
+/* Shortens a span in use, and frees the rest as dirty. False if there is no record for that. */
+bool tc_space_shorten(struct tc_space *space, struct tc_span *span, size_t size, bool rest_is_zero);
+
+/* Adds a BUSY span to the span in use that it follows. */
+void tc_space_append(struct tc_space *space, struct tc_span *span, struct tc_span *piece);
+
+/* A BUSY record for a range that belongs to no space yet, or NULL. */
+struct tc_span *tc_space_new_record(struct tc_space *space, char *start, size_t size);
+void tc_space_retire_record(struct tc_space *space, struct tc_span *span);
+
+/* Moves a span in use into, or out of, this space. */
+void tc_space_adopt(struct tc_space *space, struct tc_span *span);
+void tc_space_disown(struct tc_space *space, struct tc_span *span);
+
+#endif

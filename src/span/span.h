@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A span is a run of pages, described by a record outside it.
+ *
+ * Spans in use or free never overlap. `start`, `size` and `space` change only
+ * under the lock of the span's space, or while it has none. The states from
+ * BUSY on belong to whoever holds the span, who changes them without a lock.
+ * Any thread may reach any record through a stale page map entry, so fields
+ * that tell whether it is the right one are accessed atomically.
+ */
+#ifndef TC_SPAN_SPAN_H
+#define TC_SPAN_SPAN_H
+
+#include "base/urcu.h"
+#include "meta/pagemap.h"
+#include "meta/records.h"
+
+enum tc_span_state {
+    TC_SPAN_SPARE,   /* the record describes nothing */
+    TC_SPAN_CLEAN,   /* free, and not resident */
+    TC_SPAN_DIRTY,   /* free, and perhaps resident */
+    TC_SPAN_BUSY,    /* on its way between two other states */
+    TC_SPAN_PENDING, /* freed, and waiting for its space's lock */
+    TC_SPAN_CACHED,  /* freed, and in a thread's cache */
+    TC_SPAN_SLAB,
+    TC_SPAN_MEDIUM, /* a live block */
+    TC_SPAN_HUGE,   /* a live block in a mapping of its own */
+};
+
+#define TC_NO_SPACE 0xff
+
+struct tc_span {
+    union {
+        struct cds_hlist_node link;  /* CLEAN, DIRTY */
+        struct cds_lfs_node pending; /* PENDING */
+        struct tc_span *next;        /* CACHED, BUSY */
+    };
+    char *start;
+    size_t size;
+    struct tc_slab *slab; /* SLAB */
+    size_t requested;     /* MEDIUM, HUGE: what the program asked for */
+    uint8_t state;
+    uint8_t space;
+    uint8_t free_in; /* 1 + the space whose free lists hold it, or 0 */
+    uint8_t list;    /* which of those lists */
+    bool zero;       /* known to read as zero; true of a block only as it is handed out */
+    bool advised;    /* open to transparent huge pages, which only a block can be */
+};
+
+_Static_assert(sizeof(struct tc_span) <= TC_CACHE_LINE, "a span record is one cache line");
+_Static_assert(offsetof(struct tc_span, start) >= sizeof(struct tc_spare), "spares keep the rest");
+
+TC_INLINE char *tc_span_end(const struct tc_span *span)
+{
+    return span->start + span->size;
+}
+
+TC_INLINE void tc_span_set_range(struct tc_span *span, char *start, size_t size)
+{
+    tc_store(&span->start, start);
+    tc_store(&span->size, size);
+}
+
+TC_INLINE enum tc_span_state tc_span_state(const struct tc_span *span)
+{
+    return tc_load_acquire(&span->state);
+}
+
+TC_INLINE void tc_span_set_state(struct tc_span *span, enum tc_span_state state)
+{
+    tc_store_release(&span->state, (uint8_t)state);
+}
+
+/* The slab or block that an address lies in, or NULL. Takes no lock, and any address. */
+TC_INLINE struct tc_span *tc_span_containing(const void *p)
+{
+    for (unsigned level = 0; level < TC_LEVELS; level++) {
+        struct tc_span *span = tc_pagemap_get(p, level);
+        if (span && tc_span_state(span) >= TC_SPAN_PENDING &&
+            (uintptr_t)p - (uintptr_t)tc_load(&span->start) < tc_load(&span->size))
+            return span;
+    }
+    return NULL;
+}
+
+#endif

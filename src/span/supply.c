@@ -1,0 +1,183 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The order in which memory is looked for. */
+#include "span/supply.h"
+
+#include "span/fresh.h"
+#include "span/purge.h"
+
+/* From this size, it pays to look for a dirty span that clean memory behind it would complete. */
+#define LEAST_COMPLETED (128 * TC_KIB)
+#define COMPLETION_LOOKS 8
+/* Free spans that one block may grow across. */
+#define GROWTH_LOOKS 4
+
+struct tc_span *tc_span_reuse(struct tc_space *space, size_t size, size_t alignment)
+{
+    tc_space_lock(space);
+    struct tc_span *span = tc_lists_find(&space->dirty_spans, size, alignment);
+    if (span)
+        span = tc_space_cut(space, span, tc_align_up(span->start, alignment), size);
+    tc_space_unlock(space);
+    return span;
+}
+
+/* Whole regions change hands, so that the borrower's next requests stay in its own space. */
+static bool take_over_regions(struct tc_space *space, struct tc_space *lender, size_t size)
+{
+    size = tc_round_up(size, TC_REGION);
+    if (tc_load(&lender->dirty) < size)
+        return false;
+    struct tc_span *span = tc_span_reuse(lender, size, TC_REGION);
+    if (!span)
+        return false;
+    tc_space_lock(lender);
+    tc_space_disown(lender, span);
+    tc_space_unlock(lender);
+    tc_space_lock(space);
+    tc_space_adopt(space, span);
+    tc_space_put(space, span, TC_SPAN_DIRTY);
+    tc_space_unlock(space);
+    return true;
+}
+
+struct tc_span *tc_span_borrow(struct tc_space *space, size_t size, size_t alignment)
+{
+    tc_for_each_space (lender) {
+        if (lender == space ||
+            !tc_space_can_lend(tc_load(&lender->dirty), tc_load(&lender->used)) ||
+            tc_lists_next(&lender->dirty_spans, tc_list_of(size)) == TC_LISTS)
+            continue;
+        /* A large block is no burden on its lender's lock, and leaves the lender's run whole. */
+        bool taken = size + alignment <= TC_REGION && take_over_regions(space, lender, size);
+        struct tc_span *span = tc_span_reuse(taken ? space : lender, size, alignment);
+        if (span)
+            return span;
+    }
+    return NULL;
+}
+
+/* How far free spans reach from an address, up to about `wanted` bytes. Needs the lock. */
+static size_t free_run_at(const struct tc_space *space, const char *start, size_t wanted)
+{
+    size_t run = 0;
+    for (unsigned looks = 0; looks < GROWTH_LOOKS && run < wanted; looks++) {
+        const struct tc_span *span = tc_space_free_span_at(space, start + run);
+        if (!span)
+            break;
+        run += span->size;
+    }
+    return run;
+}
+
+bool tc_span_grow(struct tc_span *span, size_t least, size_t most)
+{
+    struct tc_space *space = &tc_spaces[span->space];
+    tc_space_lock(space);
+    size_t goal =
+        tc_min(span->size + free_run_at(space, tc_span_end(span), most - span->size), most);
+    while (goal >= least && span->size < goal) {
+        struct tc_span *next = tc_space_free_span_at(space, tc_span_end(span));
+        if (!next)
+            break;
+        size_t size = tc_min(next->size, goal - span->size);
+        struct tc_span *piece;
+        if (next->state == TC_SPAN_DIRTY) {
+            piece = tc_space_cut(space, next, next->start, size);
+        } else {
+            tc_space_unlock(space);
+            piece = tc_fresh_alloc_at(space, tc_span_end(span), size);
+            tc_space_lock(space);
+        }
+        if (!piece)
+            break;
+        tc_space_append(space, span, piece);
+    }
+    tc_space_unlock(space);
+    return span->size >= least;
+}
+
+/* Starts from one of the largest dirty spans, so that only the shortfall is faulted in. */
+static struct tc_span *complete_dirty_span(struct tc_space *space, size_t size)
+{
+    struct tc_span *span = NULL;
+    struct tc_span *dirty = NULL;
+    tc_space_lock(space);
+    for (unsigned looks = 0; !span && looks < COMPLETION_LOOKS; looks++) {
+        dirty = tc_lists_descend(&space->dirty_spans, dirty);
+        if (!dirty)
+            break;
+        if (free_run_at(space, dirty->start, size) >= size)
+            span = tc_space_cut(space, dirty, dirty->start, tc_min(dirty->size, size));
+    }
+    tc_space_unlock(space);
+    if (span && !tc_span_grow(span, size, size)) {
+        tc_span_free(span, TC_SPAN_BUSY);
+        return NULL;
+    }
+    return span;
+}
+
+/* The kernel has refused: any free memory in any space will do. */
+static TC_COLD struct tc_span *scrape(size_t size, size_t alignment)
+{
+    struct tc_span *span = NULL;
+    tc_for_each_space (space) {
+        if (!span)
+            span = tc_span_reuse(space, size, alignment);
+        if (!span)
+            span = tc_fresh_alloc(space, size, alignment, TC_USE_LIGHT, false);
+    }
+    return span;
+}
+
+struct tc_span *tc_span_alloc(struct tc_space *space, size_t size, size_t alignment,
+                              enum tc_use use)
+{
+    struct tc_span *span = tc_span_reuse(space, size, alignment);
+    if (tc_likely(span))
+        return span;
+    span = tc_span_borrow(space, size, alignment);
+    if (!span && size >= LEAST_COMPLETED && alignment == TC_PAGE)
+        span = complete_dirty_span(space, size);
+    if (!span)
+        span = tc_fresh_alloc(space, size, alignment, use, true);
+    return span ? span : scrape(size, alignment);
+}
+
+bool tc_span_free(struct tc_span *span, enum tc_span_state state)
+{
+    uint8_t index = tc_load(&span->space);
+    uint8_t expected = (uint8_t)state;
+    if (tc_unlikely(index == TC_NO_SPACE))
+        return false;
+    struct tc_space *space = &tc_spaces[index];
+    if (tc_unlikely(span->advised))
+        tc_span_withdraw_advice(span);
+    span->zero = false;
+
+    bool freed;
+    if (tc_likely(tc_lock_try(&space->lock, TC_RANK_SPACE))) {
+        freed = tc_span_state(span) == state;
+        if (freed)
+            tc_space_put(space, span, TC_SPAN_DIRTY);
+        tc_space_unlock(space);
+    } else {
+        tc_sharing_count(TC_ARENA_WRITES);
+        freed = tc_compare_swap(&span->state, &expected, TC_SPAN_PENDING);
+        if (freed)
+            cds_lfs_push(&space->pending, &span->pending);
+        tc_space_drain(space);
+    }
+    tc_purge_if_due(space);
+    return freed;
+}
+
+void tc_span_shrink(struct tc_span *span, size_t size)
+{
+    struct tc_space *space = &tc_spaces[span->space];
+    tc_span_withdraw_advice(span);
+    tc_space_lock(space);
+    tc_space_shorten(space, span, size, false);
+    tc_space_unlock(space);
+    tc_purge_if_due(space);
+}

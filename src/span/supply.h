@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Getting, resizing and freeing spans. Sizes are multiples of TC_PAGE, and
+ * alignments at least that. A span comes back BUSY, or NULL if memory has run
+ * out; it may belong to another space than the one asked. The callers hold no
+ * lock.
+ */
+#ifndef TC_SPAN_SUPPLY_H
+#define TC_SPAN_SUPPLY_H
+
+#include "span/space.h"
+
+/* From this space's dirty memory only. */
+struct tc_span *tc_span_reuse(struct tc_space *space, size_t size, size_t alignment);
+
+/* From the dirty memory that other spaces can spare. */
+struct tc_span *tc_span_borrow(struct tc_space *space, size_t size, size_t alignment);
+
+/* From anywhere, trying first what costs no page faults. */
+struct tc_span *tc_span_alloc(struct tc_space *space, size_t size, size_t alignment,
+                              enum tc_use use);
+
+/* Returns false if the span was no longer in the state given: another thread has freed it. */
+bool tc_span_free(struct tc_span *span, enum tc_span_state state);
+
+/*
+ * Extends a span over the free memory that follows it, to `least` bytes at
+ * least and `most` at most. After a failure it may still have grown a little.
+ */
+bool tc_span_grow(struct tc_span *span, size_t least, size_t most);
+
+/* Frees the end of a span, unless there is no record for it. */
+void tc_span_shrink(struct tc_span *span, size_t size);
+
+#endif

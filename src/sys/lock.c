@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The lock's contended paths. */
+#include "sys/lock.h"
+
+#include "base/urcu.h"
+#include "sys/syscall.h"
+
+/* A few microseconds: longer than most holders need, shorter than a sleep and a wake-up. */
+#define SPINS 128
+
+enum { FUTEX_SLEEP_PRIVATE = 0 | 128, FUTEX_WAKE_UP_PRIVATE = 1 | 128 };
+
+TC_THREAD_LOCAL uint64_t tc_ranks_held;
+TC_THREAD_LOCAL bool tc_holds_every_lock;
+
+void tc_lock_wait(struct tc_lock *lock)
+{
+    if (tc_holds_every_lock) {
+        lock->passes++;
+        return;
+    }
+    for (unsigned spin = 0; spin < SPINS; spin++) {
+        caa_cpu_relax();
+        if (!tc_lock_is_held(lock) && tc_lock_grab(lock))
+            return;
+    }
+    while (tc_exchange(&lock->word, TC_LOCKED_WITH_SLEEPERS) != TC_UNLOCKED)
+        tc_syscall3(SYS_futex, (long)&lock->word, FUTEX_SLEEP_PRIVATE, TC_LOCKED_WITH_SLEEPERS);
+}
+
+void tc_lock_wake(struct tc_lock *lock)
+{
+    tc_syscall3(SYS_futex, (long)&lock->word, FUTEX_WAKE_UP_PRIVATE, 1);
+}
+
+void tc_lock_step(struct tc_lock *lock, enum tc_lock_step step)
+{
+    if (step == TC_UNLOCK_ALL)
+        tc_lock_drop(lock);
+    else if (!tc_lock_grab(lock))
+        tc_lock_wait(lock);
+}

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The lock: it spins briefly, then sleeps on a futex. All zeroes is unlocked.
+ *
+ * A thread waits only for a lock of a higher rank than any that it holds; test
+ * builds check this. Nothing aborts or calls the program while holding one.
+ *
+ * Across fork, one thread holds every lock while other libraries' handlers run
+ * and allocate. That thread passes through its own locks.
+ */
+#ifndef TC_SYS_LOCK_H
+#define TC_SYS_LOCK_H
+
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "sys/sharing.h"
+
+#ifdef HAVE_SYS_SINGLE_THREADED_H
+#include <sys/single_threaded.h>
+#define tc_single_threaded() (__libc_single_threaded != 0)
+#else
+#define tc_single_threaded() false
+#endif
+
+enum tc_rank {
+    TC_RANK_STARTUP,
+    TC_RANK_DEBUG,
+    TC_RANK_CACHES,
+    TC_RANK_ARENAS,
+    TC_RANK_ARENA,
+    TC_RANK_SPACE,
+    TC_RANK_PAGEMAP,
+    TC_RANK_RECORDS,
+};
+
+enum { TC_UNLOCKED, TC_LOCKED, TC_LOCKED_WITH_SLEEPERS };
+
+struct tc_lock {
+    uint32_t word;
+    uint32_t passes; /* acquisitions by a thread that already holds every lock */
+};
+
+/* What a module is asked to do with all its locks. */
+enum tc_lock_step { TC_LOCK_ALL, TC_UNLOCK_ALL };
+
+/* Test builds: a hexadecimal digit per rank, counting the locks that this thread holds. */
+extern TC_HIDDEN TC_THREAD_LOCAL uint64_t tc_ranks_held;
+/* Set by a thread while it holds every lock. */
+extern TC_HIDDEN TC_THREAD_LOCAL bool tc_holds_every_lock;
+
+void tc_lock_wait(struct tc_lock *lock);
+void tc_lock_wake(struct tc_lock *lock);
+/* Takes or drops a lock as one of the whole set, which callers visit in order of rank. */
+void tc_lock_step(struct tc_lock *lock, enum tc_lock_step step);
+
+TC_INLINE uint64_t tc_rank_unit(enum tc_rank rank)
+{
+    return (uint64_t)1 << (4 * rank);
+}
+
+TC_INLINE void tc_lock_note(enum tc_rank rank)
+{
+    bool per_arena = rank == TC_RANK_ARENA || rank == TC_RANK_SPACE;
+    tc_sharing_count(per_arena ? TC_ARENA_LOCKS : TC_GLOBAL_LOCKS);
+    if (TC_TESTING)
+        tc_ranks_held += tc_rank_unit(rank);
+}
+
+TC_INLINE bool tc_lock_is_held(const struct tc_lock *lock)
+{
+    return tc_load(&lock->word) != TC_UNLOCKED;
+}
+
+TC_INLINE bool tc_lock_grab(struct tc_lock *lock)
+{
+    if (tc_single_threaded() && !tc_lock_is_held(lock)) {
+        tc_store(&lock->word, TC_LOCKED);
+        return true;
+    }
+    uint32_t expected = TC_UNLOCKED;
+    return tc_compare_swap(&lock->word, &expected, TC_LOCKED);
+}
+
+TC_INLINE bool tc_lock_try(struct tc_lock *lock, enum tc_rank rank)
+{
+    if (!tc_lock_grab(lock))
+        return false;
+    tc_lock_note(rank);
+    return true;
+}
+
+TC_INLINE void tc_lock_acquire(struct tc_lock *lock, enum tc_rank rank)
+{
+    tc_assert(tc_ranks_held < tc_rank_unit(rank));
+    if (tc_unlikely(!tc_lock_grab(lock)))
+        tc_lock_wait(lock);
+    tc_lock_note(rank);
+}
+
+TC_INLINE void tc_lock_drop(struct tc_lock *lock)
+{
+    if (tc_single_threaded())
+        tc_store(&lock->word, TC_UNLOCKED);
+    else if (tc_unlikely(tc_exchange(&lock->word, TC_UNLOCKED) == TC_LOCKED_WITH_SLEEPERS))
+        tc_lock_wake(lock);
+}
+
+TC_INLINE void tc_lock_release(struct tc_lock *lock, enum tc_rank rank)
+{
+    if (TC_TESTING)
+        tc_ranks_held -= tc_rank_unit(rank);
+    if (tc_unlikely(lock->passes))
+        lock->passes--;
+    else
+        tc_lock_drop(lock);
+}
+
+#endif

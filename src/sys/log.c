@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Messages and fatal reports. */
+#include "sys/log.h"
+
+#include "sys/lock.h"
+#include "sys/options.h"
+#include "sys/syscall.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Above the descriptors that shell scripts name, below any usual RLIMIT_NOFILE. */
+#define LOWEST_KEPT_DESCRIPTOR 200
+
+static long kept_stderr = -1;
+static struct stat kept_file;
+
+/* Returns 0 or -errno. */
+static long write_all(long descriptor, const char *bytes, size_t length)
+{
+    while (length) {
+        long written = tc_syscall3(SYS_write, descriptor, (long)bytes, (long)length);
+        if (written == -EINTR)
+            continue;
+        if (written <= 0)
+            return written ? written : -EIO;
+        bytes += written;
+        length -= (size_t)written;
+    }
+    return 0;
+}
+
+void tc_log_keep_stderr(void)
+{
+    if (kept_stderr < 0 && tc_syscall3(SYS_fstat, STDERR_FILENO, (long)&kept_file, 0) == 0)
+        kept_stderr =
+            tc_syscall3(SYS_fcntl, STDERR_FILENO, F_DUPFD_CLOEXEC, LOWEST_KEPT_DESCRIPTOR);
+}
+
+/* The program may have closed the copy too, and opened a file of its own under that number. */
+static bool kept_stderr_is_intact(void)
+{
+    struct stat now = {0};
+    return kept_stderr >= 0 && tc_syscall3(SYS_fstat, kept_stderr, (long)&now, 0) == 0 &&
+           now.st_dev == kept_file.st_dev && now.st_ino == kept_file.st_ino;
+}
+
+void tc_stderr_sink(void *context, const char *bytes, size_t length)
+{
+    (void)context;
+    if (write_all(STDERR_FILENO, bytes, length) == -EBADF && kept_stderr_is_intact())
+        write_all(kept_stderr, bytes, length);
+}
+
+static void note_overflow(void *context, const char *bytes, size_t length)
+{
+    (void)bytes;
+    (void)length;
+    *(bool *)context = true;
+}
+
+/* Opened for each message: a forked child gets its own %p, and no descriptor can go stale. */
+static long append_to_log(const char *bytes, size_t length)
+{
+    bool too_long = false;
+    struct tc_text path = {.sink = note_overflow, .context = &too_long};
+    for (const char *c = tc_options.log; *c; c++) {
+        if (c[0] == '%' && c[1] == 'p') {
+            tc_text_add(&path, "%ld", tc_syscall3(SYS_getpid, 0, 0, 0));
+            c++;
+        } else {
+            tc_text_put(&path, *c);
+        }
+    }
+    tc_text_put(&path, '\0');
+    if (too_long)
+        return -ENAMETOOLONG;
+
+    long descriptor = tc_syscall(SYS_openat, AT_FDCWD, (long)path.buffer,
+                                 O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666, 0, 0);
+    if (descriptor < 0)
+        return descriptor;
+    long result = write_all(descriptor, bytes, length);
+    tc_syscall3(SYS_close, descriptor, 0, 0);
+    return result;
+}
+
+void tc_log_sink(void *context, const char *bytes, size_t length)
+{
+    static bool log_failed;
+    if (tc_options.log[0] && !tc_load(&log_failed)) {
+        long result = append_to_log(bytes, length);
+        if (result == 0)
+            return;
+        if (!tc_exchange(&log_failed, true))
+            tc_log("cannot write to log=%s (errno %ld); using stderr", tc_options.log, -result);
+    }
+    tc_stderr_sink(context, bytes, length);
+}
+
+static void log_line(const char *format, va_list arguments)
+{
+    struct tc_text text = {.sink = tc_log_sink};
+    tc_text_add(&text, "tcalloc: ");
+    tc_text_add_list(&text, format, arguments);
+    tc_text_put(&text, '\n');
+    tc_text_flush(&text);
+}
+
+void tc_log(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    log_line(format, arguments);
+    va_end(arguments);
+}
+
+void tc_fatal(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    log_line(format, arguments);
+    va_end(arguments);
+    tc_assert(tc_ranks_held == 0);
+    abort();
+}
+
+void tc_assert_failed(const char *file, int line, const char *condition)
+{
+    tc_log("%s:%d: assertion failed: %s", file, line, condition);
+    abort();
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Where messages go: the file that log=PATH names, or stderr. Nothing here allocates. */
+#ifndef TC_SYS_LOG_H
+#define TC_SYS_LOG_H
+
+#include "sys/text.h"
+
+/* Sinks for a tc_text. They take no context. */
+void tc_log_sink(void *context, const char *bytes, size_t length);
+void tc_stderr_sink(void *context, const char *bytes, size_t length);
+
+/* Prints one line, headed "tcalloc: ". */
+TC_PRINTF(1) void tc_log(const char *format, ...);
+
+/* Prints as tc_log does, then raises SIGABRT. The caller holds no lock. */
+TC_COLD TC_NORETURN TC_PRINTF(1) void tc_fatal(const char *format, ...);
+
+/* Keeps a copy of stderr for reports at exit, since many programs close theirs before then. */
+void tc_log_keep_stderr(void);
+
+#endif

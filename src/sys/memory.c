@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The kernel's memory calls. */
+#include "sys/memory.h"
+
+#include "sys/syscall.h"
+
+#include <errno.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+/* Not in every C library's headers. */
+enum { ADVICE_POPULATE_WRITE = 23, FUTEX_COMPARE_AND_REQUEUE_PRIVATE = 4 | 128 };
+
+size_t tc_page_size;
+long (*tc_memory_hook)(long number, long a, long b, long c, long d, long e);
+
+static long call(long number, char *start, size_t size, long c, long d, long e)
+{
+    if (TC_TESTING && tc_memory_hook)
+        return tc_memory_hook(number, (long)start, (long)size, c, d, e);
+    return tc_syscall(number, (long)start, (long)size, c, d, e, 0);
+}
+
+static char *address_or_null(long result)
+{
+    return result < 0 ? NULL : (char *)result; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static bool advise(char *start, size_t size, int advice)
+{
+    return call(SYS_madvise, start, size, advice, 0, 0) == 0;
+}
+
+void tc_memory_init(void)
+{
+    if (!tc_page_size)
+        tc_page_size = getauxval(AT_PAGESZ);
+}
+
+char *tc_memory_map(size_t size)
+{
+    char *start = address_or_null(
+        call(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1));
+    if (start)
+        tc_memory_allow_huge_pages(start, size, false);
+    return start;
+}
+
+bool tc_memory_unmap(char *start, size_t size)
+{
+    return call(SYS_munmap, start, size, 0, 0, 0) == 0;
+}
+
+char *tc_memory_remap(char *start, size_t size, size_t new_size)
+{
+    return address_or_null(call(SYS_mremap, start, size, (long)new_size, MREMAP_MAYMOVE, 0));
+}
+
+bool tc_memory_purge(char *start, size_t size)
+{
+    return advise(start, size, MADV_DONTNEED);
+}
+
+void tc_memory_populate(char *start, size_t size)
+{
+    advise(start, size, ADVICE_POPULATE_WRITE);
+}
+
+void tc_memory_allow_huge_pages(char *start, size_t size, bool allow)
+{
+    advise(start, size, allow ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+/*
+ * The advice is withdrawn as soon as the pages are in, and they stay huge.
+ * Left on, it would split the mapping, and khugepaged would fill in whatever
+ * is purged from it later.
+ */
+void tc_memory_populate_huge(char *start, size_t size)
+{
+    /* An empty page table left by earlier use would rule out a huge page; this drops it. */
+    tc_memory_purge(start, size);
+    tc_memory_allow_huge_pages(start, size, true);
+    if (!advise(start, size, ADVICE_POPULATE_WRITE)) {
+        for (size_t offset = 0; offset < size; offset += TC_HUGE_PAGE_SIZE)
+            *(volatile char *)(start + offset) = 0;
+    }
+    tc_memory_allow_huge_pages(start, size, false);
+}
+
+/*
+ * The word may be in a block that the program has protected, or that another
+ * thread is unmapping. A requeue of no waiters has the kernel compare it and do
+ * nothing else, and seccomp filters that refuse mincore allow futex.
+ */
+bool tc_memory_peek(const char *address)
+{
+    return tc_syscall(SYS_futex, (long)address, FUTEX_COMPARE_AND_REQUEUE_PRIVATE, 0, 0,
+                      (long)address, 0) == -EAGAIN;
+}

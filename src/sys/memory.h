@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The kernel's memory calls. Any of them may fail, and none changes errno.
+ * Addresses and sizes are multiples of tc_page_size.
+ *
+ * Everything mapped here is closed to transparent huge pages, whatever the
+ * system's setting, until a caller asks for them.
+ */
+#ifndef TC_SYS_MEMORY_H
+#define TC_SYS_MEMORY_H
+
+#include "base/bits.h"
+
+/* The largest page size that the library runs on. */
+#define TC_MAX_PAGE_SIZE (64 * TC_KIB)
+/* The transparent huge page of a kernel with 4 KiB pages. Other kernels' are too large to pay. */
+#define TC_HUGE_PAGE_SIZE (2 * TC_MIB)
+
+extern TC_HIDDEN size_t tc_page_size;
+
+/* In test builds, a function set here makes every memory call in the kernel's place. */
+extern TC_HIDDEN long (*tc_memory_hook)(long number, long a, long b, long c, long d, long e);
+
+/* Reads the page size, unless a test has already set one. */
+void tc_memory_init(void);
+
+/* Zeroed memory, or NULL. */
+char *tc_memory_map(size_t size);
+bool tc_memory_unmap(char *start, size_t size);
+/* Resizes a range, moving it if need be. NULL leaves it as it was. */
+char *tc_memory_remap(char *start, size_t size, size_t new_size);
+/* Gives the pages back. On success they read as zero. */
+bool tc_memory_purge(char *start, size_t size);
+/* Faults the pages in with one call, where the kernel can. Their contents stay. */
+void tc_memory_populate(char *start, size_t size);
+void tc_memory_allow_huge_pages(char *start, size_t size, bool allow);
+/* Backs an untouched range, aligned to huge pages and all the caller's own, with huge pages. */
+void tc_memory_populate_huge(char *start, size_t size);
+/* Whether the aligned 32-bit word at an address is readable and not zero. It cannot fault. */
+bool tc_memory_peek(const char *address);
+
+#endif

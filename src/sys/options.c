@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The table of options, their defaults, and help=1. */
+#include "sys/options.h"
+
+#include "base/bits.h"
+#include "sys/log.h"
+
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+struct tc_options tc_options = {
+    .debug = TC_DEBUG_DEFAULT,
+    .arenas = TC_MAX_ARENAS,
+    .strategy = TC_BALANCED,
+    .cache_budget = TC_UNSET,
+    .huge_pages = TC_UNSET,
+    .trim_threshold = TC_UNSET,
+    .mmap_threshold = TC_UNSET,
+};
+
+static const char *const STRATEGIES[] = {"speed", "balanced", "memory", NULL};
+
+/* Larger caches take fewer locks, and keep more memory from other threads. */
+static const size_t CACHE_BUDGETS[] = {
+    [TC_SPEED] = 256 * TC_MIB,
+    [TC_BALANCED] = 24 * TC_MIB,
+    [TC_MEMORY] = 4 * TC_MIB,
+};
+
+#define OPTION(field, kind) .name = #field, .type = TC_OPTION_##kind, .value = &tc_options.field
+
+const struct tc_option tc_option_table[] = {
+    {OPTION(help, SWITCH), .help = "list the options and the values in force"},
+    {OPTION(stats, SWITCH), .help = "print a summary at exit"},
+    {OPTION(log, PATH), .help = "append messages to this file, not stderr; %p is the process id"},
+    {OPTION(strategy, CHOICE), .choices = STRATEGIES,
+     .help = "speed, balanced or memory: how much freed memory is kept for reuse"},
+    {OPTION(arenas, NUMBER), .least = 1, .most = TC_MAX_ARENAS,
+     .help = "how many arenas the threads spread over"},
+    {OPTION(cache_budget, SIZE), .help = "bytes that the thread caches share"},
+    {OPTION(huge_pages, SWITCH), .help = "use transparent huge pages for a large, dense heap"},
+    {OPTION(purge_thread, SWITCH), .help = "give memory back even while the program is idle"},
+    {OPTION(limit, SIZE),
+     .help = "fail with ENOMEM rather than grow the heap past this; 0 is none"},
+    {OPTION(debug, SWITCH), .help = "fill new and freed blocks, and report writes after free"},
+    {.name = NULL},
+};
+
+/* secure_getenv's job, done here because a wrapper of getenv may allocate. */
+const char *tc_environment(const char *name)
+{
+    size_t length = strlen(name);
+    if (!environ || getauxval(AT_SECURE))
+        return NULL;
+    for (char **entry = environ; *entry; entry++) {
+        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+            return *entry + length + 1;
+    }
+    return NULL;
+}
+
+static void print_help(void)
+{
+    struct tc_text text = {.sink = tc_stderr_sink};
+    tc_text_add(&text, "tcalloc %s: set TCALLOC_OPTIONS=name=value,name=value\n", PACKAGE_VERSION);
+    for (const struct tc_option *option = tc_option_table; option->name; option++) {
+        const size_t description_column = 25;
+        tc_text_flush(&text);
+        tc_text_add(&text, "  %s=", option->name);
+        if (option->type == TC_OPTION_PATH)
+            tc_text_add(&text, "%s", (const char *)option->value);
+        else if (option->type == TC_OPTION_CHOICE)
+            tc_text_add(&text, "%s", option->choices[*(size_t *)option->value]);
+        else
+            tc_text_add(&text, "%zu", *(size_t *)option->value);
+        while (text.length < description_column)
+            tc_text_put(&text, ' ');
+        tc_text_add(&text, "  %s\n", option->help);
+    }
+    tc_text_flush(&text);
+}
+
+bool tc_options_load(void)
+{
+    if (!environ)
+        return false;
+    tc_options_load_glibc();
+    const char *text = tc_environment("TCALLOC_OPTIONS");
+    if (text)
+        tc_options_parse(text);
+    if (tc_options.cache_budget == TC_UNSET)
+        tc_options.cache_budget = CACHE_BUDGETS[tc_options.strategy];
+    if (tc_options.huge_pages == TC_UNSET)
+        tc_options.huge_pages = tc_options.strategy != TC_MEMORY;
+    if (tc_options.help)
+        print_help();
+    return true;
+}

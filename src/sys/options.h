@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The settings in force, and the table that names them. They are read from the
+ * environment once, at start-up; mallopt can change a few later, so those are
+ * read with tc_load.
+ */
+#ifndef TC_SYS_OPTIONS_H
+#define TC_SYS_OPTIONS_H
+
+#include "base/atomic.h"
+
+#define TC_PATH_MAX 1000
+/* A size that the user has not set, so that the strategy decides. */
+#define TC_UNSET SIZE_MAX
+
+enum tc_strategy { TC_SPEED, TC_BALANCED, TC_MEMORY };
+
+struct tc_options {
+    size_t help;
+    size_t stats;
+    size_t debug;
+    size_t arenas;
+    size_t strategy;
+    size_t cache_budget;
+    size_t huge_pages;
+    size_t purge_thread;
+    size_t limit;
+    /* Only glibc's variables and mallopt set these three. */
+    size_t perturb;
+    size_t trim_threshold;
+    size_t mmap_threshold;
+    char log[TC_PATH_MAX];
+};
+
+extern TC_HIDDEN struct tc_options tc_options;
+
+enum tc_option_type {
+    TC_OPTION_SWITCH,
+    TC_OPTION_NUMBER,
+    TC_OPTION_SIZE,
+    TC_OPTION_CHOICE,
+    TC_OPTION_PATH,
+};
+
+struct tc_option {
+    const char *name;
+    enum tc_option_type type;
+    void *value;                /* a size_t, or for a path TC_PATH_MAX characters */
+    size_t least, most;         /* of a number */
+    const char *const *choices; /* ends with NULL */
+    const char *help;
+};
+
+/* Ends with a null name. */
+extern TC_HIDDEN const struct tc_option tc_option_table[];
+
+/* Reads glibc's variables, then TCALLOC_OPTIONS. Returns false if there is no environment yet. */
+bool tc_options_load(void);
+
+/* Applies a string in the syntax of TCALLOC_OPTIONS. Each bad item gets a message. */
+void tc_options_parse(const char *text);
+
+/* Applies a mallopt parameter. Returns false for a value that glibc refuses. */
+bool tc_options_set_glibc(int parameter, long value);
+
+/* Applies the MALLOC_* variables and GLIBC_TUNABLES. */
+void tc_options_load_glibc(void);
+
+/* An environment variable, or NULL; always NULL in a setuid program. */
+const char *tc_environment(const char *name);
+
+#endif
