@@ -4,9 +4,9 @@
 
 #include "heap/upkeep.h"
 #include "span/purge.h"
+#include "sys/kernel.h"
 #include "sys/log.h"
 #include "sys/options.h"
-#include "sys/syscall.h"
 
 #include <signal.h>
 #include <sys/prctl.h>

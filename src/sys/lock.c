@@ -3,7 +3,7 @@
 #include "sys/lock.h"
 
 #include "base/urcu.h"
-#include "sys/syscall.h"
+#include "sys/kernel.h"
 
 /* A few microseconds: longer than most holders need, shorter than a sleep and a wake-up. */
 #define SPINS 128

@@ -2,9 +2,9 @@
 /* Messages and fatal reports. */
 #include "sys/log.h"
 
+#include "sys/kernel.h"
 #include "sys/lock.h"
 #include "sys/options.h"
-#include "sys/syscall.h"
 
 #include <errno.h>
 #include <fcntl.h>

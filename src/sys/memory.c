@@ -2,7 +2,7 @@
 /* The kernel's memory calls. */
 #include "sys/memory.h"
 
-#include "sys/syscall.h"
+#include "sys/kernel.h"
 
 #include <errno.h>
 #include <sys/auxv.h>

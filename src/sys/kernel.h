@@ -3,8 +3,8 @@
  * System calls made directly. No preloaded library can wrap them, so they are
  * safe under a lock, and they leave errno alone: a failure returns -errno.
  */
-#ifndef TC_SYS_SYSCALL_H
-#define TC_SYS_SYSCALL_H
+#ifndef TC_SYS_KERNEL_H
+#define TC_SYS_KERNEL_H
 
 #include "base/compiler.h"
 
