@@ -14,8 +14,10 @@ include api/Makefile.inc
 # -iquote, so that src/sys cannot hide a system header.
 AM_CPPFLAGS = -iquote $(srcdir) -iquote $(top_builddir) -iquote $(top_srcdir)/include
 # -fexceptions: std::bad_alloc passes through our frames.
+# -fno-strict-aliasing: liburcu's hlist writes a list's head as if it were a node.
 # -fno-builtin-*: or the compiler turns malloc and memset, inside calloc, into a call to calloc.
 AM_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS) $(TUNE_CFLAGS) -fvisibility=hidden -fexceptions \
+	-fno-strict-aliasing \
 	-fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free
 # nodelete: a thread's exit calls into the library, even after dlclose.
 # now: binding a symbol lazily would run the dynamic linker under one of our locks.
