@@ -169,7 +169,7 @@ Test(allocate, free_keeps_errno)
 
 Test(allocate, free_sized_takes_the_size_of_any_request_and_frees)
 {
-    size_t before = mallinfo2().uordblks;
+    size_t before = bytes_in_use();
 
     free_sized(malloc(0), 0);
     for (const size_t *size = tier_sizes; *size; size++) {
@@ -181,5 +181,5 @@ Test(allocate, free_sized_takes_the_size_of_any_request_and_frees)
             free_sized(realloc(malloc(*size), resized), resized);
         }
     }
-    cr_assert_leq(mallinfo2().uordblks, before + 4 * KIB);
+    cr_assert_leq(bytes_in_use(), before + 4 * KIB);
 }

@@ -29,18 +29,19 @@ Test(control, mallopt_takes_glibcs_parameters_and_unknown_ones)
     }
 }
 
-Test(control, uordblks_follows_the_bytes_in_use_in_every_tier)
+Test(control, mallinfo2_follows_the_bytes_in_use_in_every_tier)
 {
     for (size_t i = 0; i < COUNT_OF(one_size_per_tier); i++) {
-        size_t before = mallinfo2().uordblks;
+        size_t before = bytes_in_use();
         void *chain = chain_allocate(one_size_per_tier[i], TOTAL);
         struct mallinfo2 held = mallinfo2();
+        size_t in_use = held.uordblks + held.hblkhd;
         chain_free(chain);
-        size_t after = mallinfo2().uordblks;
+        size_t after = bytes_in_use();
 
-        cr_assert_geq(held.uordblks, before + TOTAL, "size %zu", one_size_per_tier[i]);
-        cr_assert_leq(held.uordblks, before + TOTAL + TOTAL / 8, "size %zu", one_size_per_tier[i]);
-        cr_assert_geq(held.arena + held.hblkhd, held.uordblks);
+        cr_assert_geq(in_use, before + TOTAL, "size %zu", one_size_per_tier[i]);
+        cr_assert_leq(in_use, before + TOTAL + TOTAL / 8, "size %zu", one_size_per_tier[i]);
+        cr_assert_geq(held.arena, held.uordblks);
         cr_assert_eq(after, before, "size %zu: %zu, was %zu", one_size_per_tier[i], after, before);
     }
 }
@@ -61,15 +62,15 @@ static void *allocate_chain(void *size)
 
 Test(control, uordblks_counts_other_threads_blocks)
 {
-    size_t before = mallinfo2().uordblks;
+    size_t before = bytes_in_use();
     void *small = run_in_thread(allocate_chain, (void *)128);
     void *medium = run_in_thread(allocate_chain, (void *)(64 * KIB));
 
-    cr_assert_geq(mallinfo2().uordblks, before + 16 * MIB);
+    cr_assert_geq(bytes_in_use(), before + 16 * MIB);
     chain_free(small);
     chain_free(medium);
     /* The C library keeps a little for each thread's stack. */
-    cr_assert_leq(mallinfo2().uordblks, before + 4 * KIB);
+    cr_assert_leq(bytes_in_use(), before + 4 * KIB);
 }
 
 Test(control, hblks_counts_huge_blocks)

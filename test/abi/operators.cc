@@ -68,7 +68,7 @@ Test(operators, every_form_allocates_and_frees_in_every_tier)
 {
     for (const form &each : forms) {
         for (const size_t *size = tier_sizes; *size; size++) {
-            size_t before = mallinfo2().uordblks;
+            size_t before = bytes_in_use();
             void *block = each.allocate(*size);
             void *second = each.allocate(*size);
             bool fits = malloc_usable_size(block) >= *size &&
@@ -77,9 +77,21 @@ Test(operators, every_form_allocates_and_frees_in_every_tier)
 
             each.release(block, *size);
             each.release(second, *size);
-            size_t after = mallinfo2().uordblks;
+            size_t after = bytes_in_use();
             cr_assert(fits && after == before, "form %td, size %zu", &each - forms, *size);
         }
+    }
+}
+
+/* As when an object with trailing storage is deleted. */
+Test(operators, delete_tolerates_too_small_a_size)
+{
+    for (const form &each : forms) {
+        size_t before = bytes_in_use();
+
+        each.release(each.allocate(SMALL_MAX), 8);
+        each.release(each.allocate(MIB), 8);
+        cr_assert(bytes_in_use() == before, "form %td", &each - forms);
     }
 }
 

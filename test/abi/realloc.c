@@ -42,12 +42,12 @@ Test(resize, contents_survive_between_any_two_tiers)
 
 Test(resize, size_zero_frees_and_gives_null)
 {
-    size_t before = mallinfo2().uordblks;
+    size_t before = bytes_in_use();
     bool all_null = true;
 
     for (const size_t *size = tier_sizes; *size; size++)
         all_null &= !realloc(malloc(*size), 0) && !reallocarray(malloc(*size), 0, 8);
-    cr_assert_leq(mallinfo2().uordblks, before + 512);
+    cr_assert_leq(bytes_in_use(), before + 512);
     cr_assert(all_null);
 }
 

@@ -10,7 +10,7 @@ SCENARIO(malloc_stats)
     chain_allocate(KIB, 10 * MIB);
     chain_allocate(MIB, 10 * MIB);
     chain_allocate(40 * MIB, 40 * MIB);
-    size_t in_use = mallinfo2().uordblks;
+    size_t in_use = bytes_in_use();
     malloc_stats();
     printf("%zu\n", in_use);
 }

@@ -17,20 +17,20 @@ static void *own_symbol(const char *name)
 Test(symbols, the_c_library_allocates_from_libtcalloc)
 {
     own_symbol("malloc");
-    size_t before = mallinfo2().uordblks;
+    size_t before = bytes_in_use();
     char *copy = strdup("text");
 
-    cr_assert_gt(mallinfo2().uordblks, before);
+    cr_assert_gt(bytes_in_use(), before);
     free(copy);
 }
 
 Test(symbols, cfree_frees)
 {
     void (*old_free)(void *) = (void (*)(void *))own_symbol("cfree");
-    size_t before = mallinfo2().uordblks;
+    size_t before = bytes_in_use();
 
     old_free(malloc(MIB));
-    cr_assert_eq(mallinfo2().uordblks, before);
+    cr_assert_eq(bytes_in_use(), before);
 }
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -48,7 +48,7 @@ Test(symbols, glibcs_aliases_share_the_heap)
         cr_assert_geq(malloc_usable_size(blocks[i]), MIB);
         LIBC_ALIAS(free)(blocks[i]);
     }
-    cr_assert_lt(mallinfo2().uordblks, MIB);
+    cr_assert_lt(bytes_in_use(), MIB);
     cr_assert_eq(LIBC_ALIAS(mallopt)(M_TOP_PAD, 0), 1);
 }
 

@@ -16,8 +16,8 @@ MEDIUM_SIZES=(20000 $((8 << 20)))
 HUGE_SIZES=($((40 << 20)))
 TIER_SIZES=("${SMALL_SIZES[@]}" "${MEDIUM_SIZES[@]}" "${HUGE_SIZES[@]}")
 
-# Only against hangs.
-TIME_LIMIT=240
+# Seconds, and only against hangs.
+TIME_LIMIT=${TIME_LIMIT:-240}
 STATUS_SKIPPED=77
 STATUS_ABORTED=134
 

@@ -71,7 +71,7 @@ static void *work(void *argument)
     free(opaque(memalign(4 * MIB, 100)));
     tcalloc_thread_flush();
     malloc_trim(0);
-    CHECK(mallinfo2().uordblks > 0);
+    CHECK(bytes_in_use() > 0);
     pthread_barrier_wait(&meeting);
     if (index != 0)
         pthread_barrier_wait(&meeting);

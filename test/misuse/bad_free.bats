@@ -21,7 +21,7 @@ is_reported() {
     local text status=0 line=$'[^\n]*'
     text=$(preloaded "" "$BIN/misuse/helper" "${@:2}" 2>&1) || status=$?
     local address=${text%%$'\n'*}
-    local report="tcalloc: ${NAME_OF[$4]}\(\): ($1) $address( $line)?"
+    local report="tcalloc: ${NAME_OF[$4]}\(\): ($1) $address([ ,]$line)?"
     local pattern="^0x[0-9a-f]+"$'\n'"$report("$'\n'"tcalloc: $line)?\$"
     if ((status != STATUS_ABORTED)) || [[ ! $text =~ $pattern ]]; then
         fail "on ${LIBRARY##*/}, '${*:2}' should abort with '$1', but gave status $status and:" "$text"
@@ -132,15 +132,16 @@ INVALID='invalid pointer'
     done
 }
 
+# Not delete: C++ programs that give it too small a size are common, and work on glibc.
 @test "a size that is far too small for the block" {
-    calls=(free_sized delete_sized)
+    calls=(free_sized free_aligned_sized)
     sizes=(16384 "${MEDIUM_SIZES[@]}" "${HUGE_SIZES[@]}")
     caught 'invalid size 8 for' wrong_size 8
 }
 
 @test "the report gives a small block's size" {
     aborts "" "$BIN/misuse/helper" twice_at_once 48 free
-    says "^tcalloc: free\(\): double free of $output \(48-byte block\)\$"
+    says "^tcalloc: free\(\): double free of $output \(48-byte block\)"
 }
 
 @test "bad frees are caught with debug=1 too" {

@@ -120,10 +120,10 @@ int main(int argc, char **argv)
     }
     CHECK(consumers > 0);
     queue.yet_to_take = producers * batches_each;
-    size_t in_use = ALLOC(mallinfo2)().uordblks;
+    size_t in_use = bytes_in_use();
 
     run_threads(producers + consumers, produce_or_consume);
     tcalloc_check_heap();
-    CHECK_AT_MOST(ALLOC(mallinfo2)().uordblks, in_use + 16 * KIB);
+    CHECK_AT_MOST(bytes_in_use(), in_use + 16 * KIB);
     return 0;
 }

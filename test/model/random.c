@@ -152,7 +152,7 @@ int main(int argc, char **argv)
     seed = parse_number(argv[1]);
     deadline = milliseconds() + parse_number(argv[2]);
     forking = argc == 5;
-    size_t in_use = ALLOC(mallinfo2)().uordblks;
+    size_t in_use = bytes_in_use();
 
     run_threads(argc > 3 ? parse_number(argv[3]) : 4, start_workers);
     tcalloc_check_heap();
@@ -161,7 +161,7 @@ int main(int argc, char **argv)
             shadow_free(&slots[i].record, &seed);
     tcalloc_check_heap();
     /* The C library keeps a little for each thread stack that it has cached. */
-    CHECK_AT_MOST(ALLOC(mallinfo2)().uordblks, in_use + 16 * KIB);
+    CHECK_AT_MOST(bytes_in_use(), in_use + 16 * KIB);
     printf("%zu steps\n", atomic_load(&steps_made));
     return 0;
 }

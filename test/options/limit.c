@@ -7,9 +7,11 @@
 #define LIMIT (64 * MIB)
 
 static const size_t sizes[] = {64, 4000, 100 * KIB, 3 * MIB};
-static void *reserve;
-static size_t handler_calls;
-static size_t handler_size;
+
+/* glibc declares malloc a leaf, so the compiler takes it that no call of it reaches these. */
+static void *volatile reserve;
+static volatile size_t handler_calls;
+static volatile size_t handler_size;
 
 /* What one size frees must serve the next, so caches and free spans have to be given up. */
 SCENARIO(limit_holds_in_every_tier)

@@ -34,7 +34,9 @@ link_by_pkg_config() {
 
 # program_is_served OUTPUT
 program_is_served() {
-    equal "$(LD_LIBRARY_PATH=$PREFIX/lib TCALLOC_OPTIONS=stats timeout "$TIME_LIMIT" ./program 2>summary)" "$1"
+    LD_LIBRARY_PATH=$PREFIX/lib TCALLOC_OPTIONS=stats timeout "$TIME_LIMIT" ./program \
+        >printed 2>summary || fail "status $?" "$(cat summary)"
+    equal "$(cat printed)" "$1"
     was_served summary
 }
 

@@ -21,12 +21,12 @@ static void fill_cache(void)
 static void run_many(thread_body *body)
 {
     size_t before = resident_bytes();
-    size_t in_use = mallinfo2().uordblks;
+    size_t in_use = bytes_in_use();
 
     for (int i = 0; i < THREADS; i++)
         run_in_thread(body, NULL);
     CHECK_AT_MOST(resident_bytes(), before + 16 * MIB);
-    CHECK_AT_MOST(mallinfo2().uordblks, in_use + 16 * KIB);
+    CHECK_AT_MOST(bytes_in_use(), in_use + 16 * KIB);
     tcalloc_check_heap();
 }
 

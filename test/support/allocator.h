@@ -46,4 +46,12 @@ void free_aligned_sized(void *block, size_t alignment, size_t size);
 #pragma weak tcalloc_check_heap
 #endif
 
+/* As in glibc, uordblks leaves out the blocks that have a mapping of their own. */
+static inline size_t bytes_in_use(void)
+{
+    struct mallinfo2 info = ALLOC(mallinfo2)();
+
+    return info.uordblks + info.hblkhd;
+}
+
 #endif
