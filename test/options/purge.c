@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "support/scenario.h"
@@ -124,17 +125,28 @@ SCENARIO(flush_is_harmless)
     tcalloc_check_heap();
 }
 
-/* Prints how many mappings of a large, dense heap are marked for huge pages. */
-SCENARIO(huge_page_mappings)
+static size_t huge_page_mib(void)
 {
-    char line[256];
-    size_t count = 0;
+    return proc_number("/proc/self/smaps_rollup", "AnonHugePages", 10) / KIB;
+}
 
+static bool kernel_gives_huge_pages(size_t size)
+{
+    void *probe = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    CHECK(probe != MAP_FAILED);
+    madvise(probe, size, MADV_HUGEPAGE);
+    memset(probe, 1, size);
+    bool given = huge_page_mib() * MIB >= size * 3 / 4;
+    munmap(probe, size);
+    return given;
+}
+
+/* Prints how many MiB of a dense heap of 256 MiB lie in huge pages. */
+SCENARIO(huge_pages)
+{
+    if (!kernel_gives_huge_pages(256 * MIB))
+        skip_test("the kernel has no transparent huge pages to give");
     chain_allocate(KIB, 256 * MIB);
-    FILE *maps = fopen("/proc/self/smaps", "r");
-    CHECK(maps != NULL);
-    while (fgets(line, sizeof line, maps))
-        count += strncmp(line, "VmFlags:", 8) == 0 && strstr(line, " hg");
-    fclose(maps);
-    printf("%zu\n", count);
+    printf("%zu\n", huge_page_mib());
 }

@@ -63,11 +63,9 @@ setup() {
     ((least < output)) || fail "$least MiB for memory, $output MiB for speed"
 }
 
-@test "a large, dense heap asks for huge pages unless they are off" {
-    grep -qsE '\[(madvise|always)\]' /sys/kernel/mm/transparent_hugepage/enabled ||
-        skip "this system has no transparent huge pages"
-    passes "" "$HELPER" huge_page_mappings
-    ((output > 0))
-    passes huge_pages=off "$HELPER" huge_page_mappings
+@test "a large, dense heap gets huge pages unless they are off" {
+    passes "" "$HELPER" huge_pages
+    ((output >= 128))
+    passes huge_pages=off "$HELPER" huge_pages
     equal "$output" 0
 }
