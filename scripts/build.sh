@@ -34,7 +34,11 @@ generate() {
 configure() {
     local directory=$ROOT/build/$1 arguments
     generate || return
-    [[ -f $directory/Makefile ]] && return
+    if [[ -f $directory/Makefile ]]; then
+        [[ $ROOT/build/generated -nt $directory/config.status ]] || return 0
+        # make does not notice changed compiler flags, and would keep objects built with the old.
+        find "$directory" \( -name '*.o' -o -name '*.lo' \) -delete
+    fi
     say "configuring build/$1"
     read -ra arguments <<<"${CONFIGURE_ARGUMENTS[$1]}"
     mkdir -p "$directory"
