@@ -60,11 +60,24 @@ static TC_SLOW void *move_small(void *p, size_t size, size_t usable)
     return block;
 }
 
+static TC_SLOW void *resize_other(void *p, size_t size)
+{
+    if (!p)
+        return tc_alloc_for(size, TC_CALL_MALLOC);
+    struct tc_span *span = tc_heap_live_span(p);
+    if (!span || !size || !tc_heap_span_suits(span, size))
+        return tc_slow_realloc(p, size);
+    span->requested = size;
+    return p;
+}
+
 TC_INLINE void *resize(void *p, size_t size)
 {
     const struct tc_slab_entry *entry = tc_slab_map_entry(p);
-    if (TC_VARIANT_GENERAL_REALLOC || tc_unlikely(!tc_fast_is_live(entry, p) || !size))
+    if (TC_VARIANT_GENERAL_REALLOC)
         return tc_slow_realloc(p, size);
+    if (tc_unlikely(!tc_fast_is_live(entry, p) || !size))
+        return resize_other(p, size);
     size_t usable = tc_classes[entry->cls].size;
     return tc_likely(tc_small_size_fits(size, usable)) ? p : move_small(p, size, usable);
 }

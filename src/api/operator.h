@@ -31,7 +31,7 @@
 TC_INLINE bool differ(const void *resolved, const void *own)
 {
     /* The compiler takes an alias for its target, and would fold the comparison. */
-    __asm__("" : "+r"(resolved));
+    tc_opaque(resolved);
     return tc_unlikely(resolved != own);
 }
 

@@ -90,9 +90,9 @@ size_t tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, si
 /* The slab that holds a block, or NULL. */
 TC_INLINE struct tc_slab *tc_slab_of(const void *block)
 {
-    const struct tc_slab_entry *entry = tc_slab_map_entry(block);
-    if (tc_likely((uintptr_t)block - tc_load(&entry->start) < TC_SLAB_MAX))
-        return tc_load(&entry->slab);
+    struct tc_slab *slab = tc_slab_map_find(block);
+    if (tc_likely(slab))
+        return slab;
     const struct tc_span *span = tc_span_containing(block);
     return span && tc_span_state(span) == TC_SPAN_SLAB ? tc_load(&span->slab) : NULL;
 }

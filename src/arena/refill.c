@@ -2,9 +2,13 @@
 /* Handing blocks out in batches, and finding the slabs to take them from. */
 #include "arena/shelf.h"
 #include "span/supply.h"
+#include "sys/clock.h"
 
 /* Carving touches every block, so classes up to this size touch half their pages or more. */
 #define MOST_DENSE_BLOCK (2 * TC_PAGE)
+
+/* From this size, few of a block's cache lines hold part of another block. */
+#define LEAST_UNSHARED_BLOCK 1024
 
 static void make_current(struct tc_arena *arena, struct tc_shelf *shelf, struct tc_slab *slab)
 {
@@ -22,12 +26,12 @@ static void make_current(struct tc_arena *arena, struct tc_shelf *shelf, struct 
     shelf->current = slab;
 }
 
-static bool can_spare_a_slab(const struct tc_arena *arena, size_t cls, bool desperate)
+static bool can_spare_a_slab(const struct tc_arena *arena, size_t cls, bool any)
 {
     const struct tc_shelf *shelf = &arena->shelves[cls];
     size_t blocks = tc_classes[cls].blocks;
     size_t free = tc_excess(tc_load(&shelf->slabs) * blocks, tc_load(&shelf->out));
-    return free > (desperate || !tc_load(&arena->threads) ? 0 : blocks);
+    return free > (any ? 0 : blocks);
 }
 
 /* Both locks are held. */
@@ -51,12 +55,16 @@ static void move_slab(struct tc_arena *arena, struct tc_arena *donor, struct tc_
 /* Takes over a part-used slab. The second lock is only tried, so the order does not matter. */
 static bool adopt_slab(struct tc_arena *arena, size_t cls, bool desperate)
 {
+    uint64_t now = tc_clock_ms();
+    bool unshared = tc_classes[cls].size >= LEAST_UNSHARED_BLOCK;
     tc_for_each_arena (donor) {
-        if (donor == arena || !can_spare_a_slab(donor, cls, desperate) ||
+        bool any = desperate || !tc_load(&donor->threads) ||
+                   (unshared && tc_space_is_idle(donor->space, now));
+        if (donor == arena || !can_spare_a_slab(donor, cls, any) ||
             !tc_lock_try(&donor->lock, TC_RANK_ARENA))
             continue;
         struct tc_slab *slab = tc_shelf_first(&donor->shelves[cls]);
-        if (!slab && (desperate || !tc_load(&donor->threads)))
+        if (!slab && any)
             slab = donor->shelves[cls].current;
         if (slab)
             move_slab(arena, donor, slab);

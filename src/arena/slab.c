@@ -46,6 +46,7 @@ void tc_slab_open(struct tc_slab *slab, struct tc_span *span, size_t cls, uint64
     for (char *unit = span->start; unit < tc_span_end(span); unit += TC_SLAB_UNIT) {
         struct tc_slab_entry *entry = tc_slab_map_entry(unit);
         struct tc_slab *vacant = NULL;
+        tc_pagemap_set(unit, span);
         if (tc_slab_map_is_reserved(entry) || !tc_compare_swap(&entry->slab, &vacant, slab))
             continue;
         entry->key = slab->key;

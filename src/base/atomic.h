@@ -13,6 +13,19 @@
 #define tc_load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
 #define tc_store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
 
+/*
+ * For the fast paths. Compilers spend extra instructions on the address of an
+ * atomic access, so these are ordinary ones except in the build that a race
+ * detector watches. An aligned word is read and written whole either way.
+ */
+#if TC_PREFIXED
+#define tc_load_plain(p) tc_load(p)
+#define tc_store_plain(p, value) tc_store(p, value)
+#else
+#define tc_load_plain(p) (*(p))
+#define tc_store_plain(p, value) ((void)(*(p) = (value)))
+#endif
+
 /* For a counter with one writer at a time. */
 #define tc_raise(p, n) tc_store(p, *(p) + (n))
 #define tc_lower(p, n) tc_store(p, *(p) - (n))

@@ -26,6 +26,8 @@
 
 #define tc_likely(condition) __builtin_expect(!!(condition), 1)
 #define tc_unlikely(condition) __builtin_expect(!!(condition), 0)
+/* Hides what the compiler knows about a variable's value. */
+#define tc_opaque(variable) __asm__ volatile("" : "+r"(variable))
 #define TC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Assertions, lock ranks and the hook on kernel memory calls. */

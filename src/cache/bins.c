@@ -30,7 +30,7 @@ static size_t flush_oldest(struct tc_cache *cache, size_t cls, size_t count,
     size_t kept = count_of(cache, cls) - count;
     size_t emptied = tc_arena_flush(home, cls, base, count);
     memmove(base, base + count, kept * sizeof *base);
-    tc_store(&cache->bins.top[cls], base + kept);
+    tc_bin_set_top(&cache->bins, cls, base + kept);
     return emptied;
 }
 
@@ -87,6 +87,7 @@ static bool grow_bin(struct tc_cache *cache, size_t cls)
 
     if (capacity > cache->states[cls].room) {
         size_t count = count_of(cache, cls);
+        cache->slots[cache->slots_used++] = NULL;
         void **array = cache->slots + cache->slots_used;
         cache->states[cls].room = (uint16_t)tc_bin_room(capacity, size);
         cache->slots_used += cache->states[cls].room;
@@ -105,7 +106,7 @@ size_t tc_cache_slots(void)
     size_t slots = 0;
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         size_t size = tc_classes[cls].size;
-        for (size_t room = 0; room < tc_bin_most(size); slots += room)
+        for (size_t room = 0; room < tc_bin_most(size); slots += 1 + room)
             room = tc_bin_room(room + 1, size);
     }
     return slots;
@@ -139,7 +140,7 @@ void *tc_cache_pop(struct tc_cache *cache, size_t cls)
         if (count < wanted)
             memmove(base, base + wanted - count, count * sizeof *base);
     }
-    tc_store(&bins->top[cls], bins->base[cls] + count - 1);
+    tc_bin_set_top(bins, cls, bins->base[cls] + count - 1);
     return *bins->top[cls];
 }
 
@@ -149,8 +150,11 @@ static void flush_half(struct tc_cache *cache, size_t cls)
     size_t capacity = capacity_of(cache, cls);
     size_t count = (capacity + 1) / 2;
     size_t emptied = flush_oldest(cache, cls, count, cache->arena);
-    if (emptied)
-        tc_cache_tick_soon(cache);
+    if (!emptied) {
+        cache->states[cls].draining = false;
+        return;
+    }
+    tc_cache_tick_soon(cache);
     if (tc_bin_pins_slabs(count * shape->size, emptied, shape->slab_size)) {
         cache->states[cls].draining = true;
         flush_oldest(cache, cls, count_of(cache, cls), NULL);
@@ -183,8 +187,7 @@ void tc_cache_push(struct tc_cache *cache, size_t cls, void *block)
         tc_arena_flush(NULL, cls, &block, 1);
         return;
     }
-    *cache->bins.top[cls] = block;
-    tc_raise(&cache->bins.top[cls], 1);
+    tc_bin_push(&cache->bins, cls, cache->bins.top[cls], block);
 }
 
 void tc_cache_decay(struct tc_cache *cache, unsigned halvings)

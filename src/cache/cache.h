@@ -7,6 +7,7 @@
  * stale pointer can redirect malloc.
  *
  *   base <= top <= end      top - base blocks are cached; end - base is the capacity
+ *   head = top[-1]          which is NULL in an empty bin, as base[-1] is
  *   held = the capacities of the bins and of the medium part, in bytes
  *
  * Only its thread changes a cache, or whoever finds that thread dead. Others
@@ -20,18 +21,23 @@
 
 #include <pthread.h>
 
-/* What the fast paths use. */
+/*
+ * What the fast paths use. `head` repeats the newest block so that malloc has it
+ * after one load, not two that depend on each other: the program's next stores
+ * go to that address, and later loads often wait for them.
+ */
 struct tc_bins {
+    void *head[TC_CLASSES];
     void **top[TC_CLASSES];
-    void **base[TC_CLASSES];
     void **end[TC_CLASSES];
     long countdown; /* allocations until one goes the slow way, to see to upkeep */
+    void **base[TC_CLASSES];
 };
 
 struct tc_bin_state {
     uint16_t room; /* the length of the array at `base` */
     bool busy;     /* ran empty or full in this period */
-    bool draining; /* its blocks were keeping slabs in use; it grows again only on a miss */
+    bool draining; /* its blocks are keeping slabs in use, so it may not grow */
 };
 
 /* Cached spans, linked through their records, by step on the scale of page counts. */
@@ -76,6 +82,21 @@ extern TC_HIDDEN TC_THREAD_LOCAL struct tc_bins *tc_thread_bins;
 TC_INLINE struct tc_cache *tc_thread_cache(void)
 {
     return tc_thread_bins == &tc_no_bins ? NULL : (struct tc_cache *)tc_thread_bins;
+}
+
+TC_INLINE void tc_bin_set_top(struct tc_bins *bins, size_t cls, void **top)
+{
+    bins->head[cls] = top[-1];
+    tc_opaque(cls);
+    tc_store_plain(&bins->top[cls], top);
+}
+
+/* `top` is the bin's, and is below its end. */
+TC_INLINE void tc_bin_push(struct tc_bins *bins, size_t cls, void **top, void *block)
+{
+    *top = block;
+    bins->head[cls] = block;
+    tc_store_plain(&bins->top[cls], top + 1);
 }
 
 /* The arena to allocate from, which changes if this one is found locked. */

@@ -8,9 +8,6 @@
 
 #include "cache/cache.h"
 
-/* A request may take a block this many classes larger: more hits, against unused tails. */
-#define TC_MEDIUM_REACH 3
-
 TC_INLINE unsigned tc_medium_step(size_t size)
 {
     return tc_scale_step(size >> TC_PAGE_SHIFT, TC_CLASS_BITS);
@@ -36,10 +33,12 @@ TC_INLINE struct tc_span *tc_medium_unlink(struct tc_medium *medium, unsigned st
     return span;
 }
 
-/* A CACHED span of this class or a little more, or NULL. */
+/* A CACHED span of this class, or up to a quarter larger; or NULL. */
 TC_INLINE struct tc_span *tc_medium_pop(struct tc_medium *medium, unsigned step)
 {
-    uint64_t near = medium->occupied >> step & ((1U << TC_MEDIUM_REACH) - 1);
+    /* Classes further up to try: small blocks are numerous, so their waste counts for most. */
+    unsigned reach = tc_min(step >> TC_CLASS_BITS, 2);
+    uint64_t near = medium->occupied >> step & ((2U << reach) - 1);
     return near ? tc_medium_unlink(medium, step + tc_lowest_bit(near)) : NULL;
 }
 

@@ -82,10 +82,17 @@ static void dispose(struct tc_cache *cache)
     recycle(cache);
 }
 
+/*
+ * The key's value cannot be trusted: one that a dying thread set too late stays
+ * in its descriptor, and glibc passes that on to the next thread on its stack.
+ */
 static void on_thread_exit(void *value)
 {
-    struct tc_cache *cache = value;
+    (void)value;
+    struct tc_cache *cache = tc_thread_cache();
     has_exited = true;
+    if (!cache)
+        return;
     tc_thread_bins = (struct tc_bins *)&tc_no_bins;
     tc_lock_acquire(&lock, TC_RANK_CACHES);
     cds_list_del(&cache->link);
@@ -152,6 +159,14 @@ void tc_threads_reap(size_t looks)
     }
 }
 
+bool tc_threads_remain(void)
+{
+    tc_lock_acquire(&lock, TC_RANK_CACHES);
+    bool remain = cache_count != 0;
+    tc_lock_release(&lock, TC_RANK_CACHES);
+    return remain;
+}
+
 void tc_threads_count(struct tc_cache_totals *totals)
 {
     const struct tc_cache *cache;
@@ -201,6 +216,10 @@ void tc_threads_after_fork(void)
 
 void tc_thread_renew_mutex(void)
 {
-    if (tc_thread_cache())
-        hold_alive_mutex(tc_thread_cache());
+    struct tc_cache *cache = tc_thread_cache();
+    if (!cache)
+        return;
+    /* This succeeds only if an earlier handler made the cache, and the mutex is on the list. */
+    pthread_mutex_unlock(&cache->alive);
+    hold_alive_mutex(cache);
 }

@@ -19,6 +19,9 @@ struct tc_cache *tc_thread_start(void);
 /* Reclaims the caches of dead threads, looking at up to `looks` caches in rotation. */
 void tc_threads_reap(size_t looks);
 
+/* Whether any thread has a cache. */
+bool tc_threads_remain(void);
+
 struct tc_cache_totals {
     size_t caches;
     size_t blocks[TC_CLASSES];

@@ -2,9 +2,9 @@
 /* Validating pointers. */
 #include "heap/block.h"
 
-static enum tc_verdict find_in_slab(char *p, struct tc_span *span, struct tc_block *block)
+static enum tc_verdict find_in_slab(char *p, struct tc_slab *slab, struct tc_block *block)
 {
-    struct tc_slab *slab = tc_load(&span->slab);
+    struct tc_span *span = slab->span;
     const struct tc_class *shape = &tc_classes[tc_slab_class(slab)];
     size_t index = tc_block_index((size_t)(p - span->start), shape->magic);
     if (index >= tc_load(&slab->carved))
@@ -20,6 +20,9 @@ static enum tc_verdict find_in_slab(char *p, struct tc_span *span, struct tc_blo
 
 enum tc_verdict tc_block_find(void *p, struct tc_block *block)
 {
+    struct tc_slab *slab = tc_slab_map_find(p);
+    if (slab)
+        return find_in_slab(p, slab, block);
     struct tc_span *span = tc_span_containing(p);
     if (!span) {
         /* Entries outlive their spans. A slab has one at each multiple of 16 pages. */
@@ -28,7 +31,7 @@ enum tc_verdict tc_block_find(void *p, struct tc_block *block)
     }
     enum tc_span_state state = tc_span_state(span);
     if (state == TC_SPAN_SLAB)
-        return find_in_slab(p, span, block);
+        return find_in_slab(p, tc_load(&span->slab), block);
     *block = (struct tc_block){span->start, span->size, span, NULL};
     if (p != span->start)
         return TC_BLOCK_INTERIOR;

@@ -14,15 +14,17 @@ extern TC_HIDDEN size_t tc_fast_limit;
 
 TC_INLINE bool tc_fast_alloc(size_t size, void **block)
 {
-    if (tc_unlikely(size >= tc_load(&tc_fast_limit)))
+    if (tc_unlikely(size >= tc_load_plain(&tc_fast_limit)))
         return false;
     struct tc_bins *bins = tc_thread_bins;
     size_t cls = tc_class_of(size);
-    void **top = bins->top[cls];
-    if (tc_unlikely(top == bins->base[cls] || --bins->countdown < 0))
+    *block = bins->head[cls];
+    if (tc_unlikely(!*block || --bins->countdown < 0))
         return false;
-    *block = top[-1];
-    tc_store(&bins->top[cls], top - 1);
+    tc_opaque(cls); /* or gcc spends an instruction on sharing the address arithmetic */
+    void **top = bins->top[cls];
+    tc_opaque(cls);
+    tc_bin_set_top(bins, cls, top - 1);
     *tc_mark_word(*block) = 0;
     return true;
 }
@@ -37,11 +39,11 @@ TC_INLINE bool tc_fast_alloc_aligned(size_t size, size_t alignment, void **block
 /* Whether `p` starts a carved block of the slab in its slab map entry. Does not touch `p`. */
 TC_INLINE bool tc_fast_is_block(const struct tc_slab_entry *entry, const void *p)
 {
-    size_t offset = (uintptr_t)p - tc_load(&entry->start);
+    size_t offset = (uintptr_t)p - tc_load_plain(&entry->start);
     if (tc_unlikely(offset >= TC_SLAB_MAX))
         return false;
     return TC_VARIANT_NO_CHECKS ? p != NULL
-                                : (uint32_t)offset * entry->magic < tc_load(&entry->bound);
+                                : (uint32_t)offset * entry->magic < tc_load_plain(&entry->bound);
 }
 
 /* Whether `p` is a live small block, as far as the slab map can tell. */
@@ -65,8 +67,7 @@ TC_INLINE bool tc_fast_push(const struct tc_slab_entry *entry, void *p)
             return false;
         *tc_mark_word(p) = mark;
     }
-    *top = p;
-    tc_store(&bins->top[cls], top + 1);
+    tc_bin_push(bins, cls, top, p);
     return true;
 }
 

@@ -34,6 +34,8 @@ static void audit_cache(struct tc_damage *damage, const struct tc_cache *cache)
     size_t held = cache->medium.capacity;
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         held += (size_t)(bins->end[cls] - bins->base[cls]) * tc_classes[cls].size;
+        tc_audit(damage, bins->head[cls] == (bins->top[cls] ? bins->top[cls][-1] : NULL),
+                 "a bin's head is out of date", cache);
         tc_batch_audit(damage, cls, bins->base[cls], (size_t)(bins->top[cls] - bins->base[cls]));
     }
     size_t bytes = 0;

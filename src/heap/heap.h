@@ -74,4 +74,18 @@ TC_INLINE bool tc_heap_free_cached(struct tc_cache *cache, const void *p)
     return true;
 }
 
+/* `p` as a live medium or huge block, or NULL. */
+TC_INLINE struct tc_span *tc_heap_live_span(const void *p)
+{
+    struct tc_span *span = tc_pagemap_get(p, 0);
+    return span && tc_span_state(span) >= TC_SPAN_MEDIUM && tc_load(&span->start) == p ? span
+                                                                                       : NULL;
+}
+
+/* What is only a little too large stays so: it may be spare room, or about to grow again. */
+TC_INLINE bool tc_heap_span_suits(const struct tc_span *span, size_t size)
+{
+    return size <= span->size && size >= tc_min(span->requested, span->size - span->size / 4);
+}
+
 #endif

@@ -2,6 +2,7 @@
 /* The purge thread. */
 #include "heap/purger.h"
 
+#include "cache/threads.h"
 #include "heap/upkeep.h"
 #include "span/purge.h"
 #include "sys/kernel.h"
@@ -26,7 +27,8 @@ static void sleep_ms(unsigned ms)
 static void *run(void *unused)
 {
     tc_syscall3(SYS_prctl, PR_SET_NAME, (long)"tcalloc-purge", 0);
-    for (;;) {
+    /* A program whose main thread calls pthread_exit ends when its last thread does. */
+    while (tc_threads_remain()) {
         sleep_ms(tc_purge_policy().period_ms / WAKES_PER_PERIOD + 5);
         tc_upkeep_sweep();
     }

@@ -10,8 +10,7 @@
 
 static bool shrink(struct tc_span *span, size_t size)
 {
-    /* What is only a little too large stays so: it may be spare room, or about to grow again. */
-    if (size >= span->requested || size >= span->size - span->size / 4)
+    if (tc_heap_span_suits(span, size))
         return true;
     if (size <= TC_SMALL_MAX)
         return false;

@@ -24,6 +24,13 @@ TC_INLINE struct tc_slab_entry *tc_slab_map_entry(const void *p)
     return (struct tc_slab_entry *)((char *)tc_tables.slab_map + offset);
 }
 
+/* The slab that an address lies in, if the slab map has it. */
+TC_INLINE struct tc_slab *tc_slab_map_find(const void *p)
+{
+    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
+    return (uintptr_t)p - tc_load(&entry->start) < TC_SLAB_MAX ? tc_load(&entry->slab) : NULL;
+}
+
 /*
  * The first entries stay empty. A vacant entry's start is zero, so NULL could
  * otherwise pass by reading that start and then a newcomer's bound.

@@ -42,12 +42,12 @@ TC_INLINE size_t tc_bonus_after_period(size_t bonus, size_t unused, size_t dirty
 }
 
 /*
- * Whether a space has dirty memory to spare. Lending its last pieces would have
- * busy arenas work in each other's spaces for good.
+ * Whether a space has dirty memory to spare. If busy arenas lent their last
+ * pieces, they would work in each other's spaces for good.
  */
-TC_INLINE bool tc_space_can_lend(size_t dirty, size_t used)
+TC_INLINE bool tc_space_can_lend(size_t dirty, size_t used, bool idle)
 {
-    return dirty >= 256 * TC_KIB + used / 32;
+    return idle || dirty >= 256 * TC_KIB + used / 32;
 }
 
 /* How much a space maps at a time: few calls and long runs, against unused address space. */

@@ -129,7 +129,7 @@ bool tc_space_shorten(struct tc_space *space, struct tc_span *span, size_t size,
         return false;
     struct tc_span *rest =
         take_record(space, span->space, span->start + size, span->size - size, rest_is_zero);
-    tc_store(&span->size, size);
+    tc_store_release(&span->size, size);
     tc_space_put(space, rest, TC_SPAN_DIRTY);
     return true;
 }
@@ -137,7 +137,7 @@ bool tc_space_shorten(struct tc_space *space, struct tc_span *span, size_t size,
 void tc_space_append(struct tc_space *space, struct tc_span *span, struct tc_span *piece)
 {
     tc_assert(tc_span_end(span) == piece->start);
-    tc_raise(&span->size, piece->size);
+    tc_store_release(&span->size, span->size + piece->size);
     span->zero &= piece->zero;
     span->advised |= piece->advised;
     tc_pagemap_set_range(span->start, span->size, span);

@@ -31,6 +31,7 @@ struct tc_space {
     size_t huge_bytes;
     size_t huge_blocks;
     struct tc_density density;
+    uint64_t active_ms; /* when a thread of its arena last looked at the clock */
 } TC_LINE_ALIGNED;
 
 extern TC_HIDDEN struct tc_space tc_spaces[TC_MAX_ARENAS];
@@ -44,6 +45,12 @@ extern TC_HIDDEN size_t tc_spaces_in_use;
 TC_INLINE uint8_t tc_space_index(const struct tc_space *space)
 {
     return (uint8_t)(space - tc_spaces);
+}
+
+/* Whether no thread of the space's arena has run since the clock last moved. */
+TC_INLINE bool tc_space_is_idle(const struct tc_space *space, uint64_t now_ms)
+{
+    return tc_load(&space->active_ms) < now_ms;
 }
 
 /* Frees what is pending, unless another thread has the lock and so will. */

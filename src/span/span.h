@@ -39,6 +39,7 @@ struct tc_span {
     size_t size;
     struct tc_slab *slab; /* SLAB */
     size_t requested;     /* MEDIUM, HUGE: what the program asked for */
+    uint32_t version; /* counts the moves of `start`, which happen only in states before PENDING */
     uint8_t state;
     uint8_t space;
     uint8_t free_in; /* 1 + the space whose free lists hold it, or 0 */
@@ -57,8 +58,9 @@ TC_INLINE char *tc_span_end(const struct tc_span *span)
 
 TC_INLINE void tc_span_set_range(struct tc_span *span, char *start, size_t size)
 {
-    tc_store(&span->start, start);
-    tc_store(&span->size, size);
+    tc_store_release(&span->version, span->version + 1);
+    tc_store_release(&span->start, start);
+    tc_store_release(&span->size, size);
 }
 
 TC_INLINE enum tc_span_state tc_span_state(const struct tc_span *span)
@@ -71,13 +73,21 @@ TC_INLINE void tc_span_set_state(struct tc_span *span, enum tc_span_state state)
     tc_store_release(&span->state, (uint8_t)state);
 }
 
+/* The version rules out a verdict made of one range's start and a later range's size. */
+TC_INLINE bool tc_span_holds(const struct tc_span *span, const void *p)
+{
+    uint32_t version = tc_load_acquire(&span->version);
+    return tc_span_state(span) >= TC_SPAN_PENDING &&
+           (uintptr_t)p - (uintptr_t)tc_load_acquire(&span->start) < tc_load_acquire(&span->size) &&
+           tc_load(&span->version) == version;
+}
+
 /* The slab or block that an address lies in, or NULL. Takes no lock, and any address. */
 TC_INLINE struct tc_span *tc_span_containing(const void *p)
 {
     for (unsigned level = 0; level < TC_LEVELS; level++) {
         struct tc_span *span = tc_pagemap_get(p, level);
-        if (span && tc_span_state(span) >= TC_SPAN_PENDING &&
-            (uintptr_t)p - (uintptr_t)tc_load(&span->start) < tc_load(&span->size))
+        if (span && tc_span_holds(span, p))
             return span;
     }
     return NULL;

@@ -4,6 +4,7 @@
 
 #include "span/fresh.h"
 #include "span/purge.h"
+#include "sys/clock.h"
 
 /* From this size, it pays to look for a dirty span that clean memory behind it would complete. */
 #define LEAST_COMPLETED (128 * TC_KIB)
@@ -42,10 +43,11 @@ static bool take_over_regions(struct tc_space *space, struct tc_space *lender, s
 
 struct tc_span *tc_span_borrow(struct tc_space *space, size_t size, size_t alignment)
 {
+    uint64_t now = tc_clock_ms();
     tc_for_each_space (lender) {
-        if (lender == space ||
-            !tc_space_can_lend(tc_load(&lender->dirty), tc_load(&lender->used)) ||
-            tc_lists_next(&lender->dirty_spans, tc_list_of(size)) == TC_LISTS)
+        if (lender == space || tc_lists_next(&lender->dirty_spans, tc_list_of(size)) == TC_LISTS ||
+            !tc_space_can_lend(tc_load(&lender->dirty), tc_load(&lender->used),
+                               tc_space_is_idle(lender, now)))
             continue;
         /* A large block is no burden on its lender's lock, and leaves the lender's run whole. */
         bool taken = size + alignment <= TC_REGION && take_over_regions(space, lender, size);
