@@ -33,7 +33,7 @@ void tc_slab_open(struct tc_slab *slab, struct tc_span *span, size_t cls, uint64
 {
     const struct tc_class *shape = &tc_classes[cls];
     slab->span = span;
-    slab->key = tc_scramble(secret + serial) << 8 | cls;
+    slab->key = TC_MARK_TOP | tc_scramble(secret + serial) >> 16 << 8 | cls;
     slab->free = shape->blocks;
     tc_store(&slab->carved, 0);
     slab->first_word = 0;

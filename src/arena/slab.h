@@ -56,6 +56,9 @@ TC_INLINE size_t tc_bitmap_words(size_t blocks)
     return (blocks + 63) / 64;
 }
 
+/* Every mark's last byte. A debug block keeps its mark, as the end of its front red zone. */
+#define TC_MARK_TOP ((uint64_t)0xfd << 56)
+
 /* The program may have used the word as any type. */
 typedef uint64_t __attribute__((may_alias)) tc_mark;
 
