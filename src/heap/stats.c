@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+void (*tc_stats_correction)(struct tc_stats *stats);
+
 static void add_arena(struct tc_stats *stats, struct tc_arena *arena, size_t *out_bytes)
 {
     struct tc_space *space = arena->space;
@@ -52,6 +54,8 @@ void tc_stats_read(struct tc_stats *stats)
         stats->cached_blocks += caches.blocks[cls];
     }
     stats->live = tc_excess(used, stats->slab_free + stats->cached) + stats->huge;
+    if (tc_load(&tc_stats_correction))
+        tc_load(&tc_stats_correction)(stats);
 }
 
 void tc_stats_summary(struct tc_text *text)

@@ -29,6 +29,9 @@ struct tc_stats {
     } by_arena[TC_MAX_ARENAS];
 };
 
+/* Set by a later layer that keeps bytes of live blocks for itself, to move them out of `live`. */
+extern TC_HIDDEN void (*tc_stats_correction)(struct tc_stats *stats);
+
 void tc_stats_read(struct tc_stats *stats);
 
 /* The summary of stats=1 and malloc_stats. */
