@@ -186,6 +186,15 @@ void tc_threads_count(struct tc_cache_totals *totals)
     tc_lock_release(&lock, TC_RANK_CACHES);
 }
 
+void tc_threads_walk(tc_range_visitor *visit, void *context)
+{
+    const struct tc_cache *cache;
+    cds_list_for_each_entry (cache, &caches, link)
+        visit((const char *)cache, cache_size, context);
+    cds_list_for_each_entry (cache, &spares, link)
+        visit((const char *)cache, cache_size, context);
+}
+
 void tc_threads_lock_step(enum tc_lock_step step)
 {
     tc_lock_step(&lock, step);

@@ -32,6 +32,9 @@ struct tc_cache_totals {
 /* Exact while the other threads are still. */
 void tc_threads_count(struct tc_cache_totals *totals);
 
+/* Visits the memory of every cache, spare ones too. Needs the registry's lock. */
+void tc_threads_walk(tc_range_visitor *visit, void *context);
+
 void tc_threads_lock_step(enum tc_lock_step step);
 
 /* In a forked child, with every lock held: forgets the threads that did not come along. */

@@ -8,6 +8,14 @@
 /* Metadata is mapped this much at a time: fewer calls, against unused address space. */
 #define CHUNK_SIZE TC_MIB
 
+/* The last line of each mapping. */
+struct chunk {
+    struct chunk *next;
+    char *start;
+} TC_LINE_ALIGNED;
+
+static struct chunk *chunks;
+
 static struct {
     struct tc_lock lock;
     char *next;
@@ -23,10 +31,14 @@ static char *carve(size_t size)
     char *start = pool.next;
     size_t room = pool.left;
     if (size > room) {
-        room = tc_round_up(tc_max(size, CHUNK_SIZE), tc_page_size);
+        room = tc_round_up(tc_max(size + sizeof *chunks, CHUNK_SIZE), tc_page_size);
         start = tc_memory_map(room);
         if (!start)
             return NULL;
+        room -= sizeof *chunks;
+        struct chunk *chunk = (struct chunk *)(start + room);
+        *chunk = (struct chunk){chunks, start};
+        chunks = chunk;
     }
     if (start == pool.next || room - size > pool.left) {
         pool.next = start + size;
@@ -47,6 +59,12 @@ void *tc_metadata_alloc(size_t size)
 size_t tc_metadata_size(void)
 {
     return tc_load(&pool.handed_out);
+}
+
+void tc_metadata_walk(tc_range_visitor *visit, void *context)
+{
+    for (const struct chunk *chunk = chunks; chunk; chunk = chunk->next)
+        visit(chunk->start, (size_t)((const char *)(chunk + 1) - chunk->start), context);
 }
 
 static struct tc_spare *new_batch(unsigned kind)

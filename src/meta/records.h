@@ -35,6 +35,10 @@ void *tc_metadata_alloc(size_t size);
 /* Bytes handed out so far. Only those that have been written are resident. */
 size_t tc_metadata_size(void);
 
+typedef void tc_range_visitor(const char *start, size_t size, void *context);
+/* Visits the mappings that metadata has come from, besides tc_tables. Needs the records lock. */
+void tc_metadata_walk(tc_range_visitor *visit, void *context);
+
 bool tc_stash_refill(struct tc_stash *stash, unsigned kind);
 void tc_stash_spill(struct tc_stash *stash, unsigned kind);
 void tc_records_lock_step(enum tc_lock_step step);
