@@ -59,3 +59,4 @@ include limits/Makefile.inc
 include programs/Makefile.inc
 include packaging/Makefile.inc
 include fastpath/Makefile.inc
+include seam/Makefile.inc

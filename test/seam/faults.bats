@@ -1,0 +1,30 @@
+#!/usr/bin/env bats
+# Each kernel memory call of a mixed workload fails in turn.
+load ../harness/common
+load common
+
+FOREVER=0xffffffffffffffff
+
+@test "any one call may fail" {
+    runs_on plain "" "$BIN/seam/helper" sweep 1 1
+}
+
+@test "every call may fail from any point on" {
+    runs_on plain "" "$BIN/seam/helper" sweep "$FOREVER" 1
+}
+
+@test "a run of calls may fail, with one arena and large pages" {
+    runs_on pages-64k arenas=1 "$BIN/seam/helper" sweep 4 3
+}
+
+@test "calls may fail while the page map needs new leaves" {
+    runs_on scattered "" "$BIN/seam/helper" sweep 2 7
+}
+
+@test "calls may fail while huge pages are being asked for" {
+    runs_on plain strategy=speed "$BIN/seam/helper" sweep 3 17
+}
+
+@test "a process may start with no memory to be had" {
+    runs_on exhausted "" "$BIN/seam/helper" starts_without_memory
+}

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Transparent huge pages go to large, dense heaps and to no others. */
+#include <sys/mman.h>
+
+#include "support/scenario.h"
+#include "sys/memory.h"
+
+enum { THREADS = 256 };
+
+static size_t huge_bytes(void)
+{
+    return proc_number("/proc/self/smaps_rollup", "AnonHugePages", 10) * KIB;
+}
+
+/* Without this, a small heap would prove nothing. */
+static void need_huge_pages(void)
+{
+    size_t size = 2 * TC_HUGE_PAGE_SIZE;
+    size_t before = huge_bytes();
+    char *area = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    CHECK(area != MAP_FAILED);
+    madvise(area, size, MADV_HUGEPAGE);
+    *tc_align_up(area, TC_HUGE_PAGE_SIZE) = 1;
+    if (huge_bytes() != before + TC_HUGE_PAGE_SIZE)
+        skip_test("this system gives no transparent huge pages of 2 MiB");
+    munmap(area, size);
+}
+
+static char *touched_block(size_t size, size_t touched)
+{
+    char *block = ALLOC(malloc)(size);
+
+    CHECK(block != NULL);
+    return memset(block, 1, touched);
+}
+
+static pthread_barrier_t barrier;
+
+static void *hold_one_block(void *index)
+{
+    static size_t before;
+
+    /* The threads' stacks are not the heap's doing. */
+    pthread_barrier_wait(&barrier);
+    if (!index)
+        before = resident_bytes();
+    pthread_barrier_wait(&barrier);
+    char *block = touched_block(64, 64);
+    pthread_barrier_wait(&barrier);
+    if (!index)
+        CHECK_AT_MOST(resident_bytes(), before + THREADS * 32 * KIB);
+    pthread_barrier_wait(&barrier);
+    ALLOC(free)(block);
+    return NULL;
+}
+
+SCENARIO(many_small_threads)
+{
+    need_huge_pages();
+    pthread_barrier_init(&barrier, NULL, THREADS);
+    run_threads(THREADS, hold_one_block);
+}
+
+SCENARIO(one_block_of_each_size)
+{
+    need_huge_pages();
+    size_t before = resident_bytes();
+    for (size_t size = 16; size <= 4 * MEDIUM_MAX; size *= 2)
+        touched_block(size, 1);
+    CHECK_AT_MOST(resident_bytes(), before + MIB);
+}
+
+/* usage: sparse SIZE DENSE_BYTES_FIRST. Only the first byte of each block is touched. */
+SCENARIO(sparse)
+{
+    size_t size = parse_number(arguments[0]);
+    size_t dense = parse_number(arguments[1]);
+    size_t count = 1024 * MIB / size;
+
+    need_huge_pages();
+    for (size_t total = 0; total < dense; total += KIB)
+        touched_block(KIB, KIB);
+    size_t before = resident_bytes();
+    for (size_t i = 0; i < count; i++)
+        touched_block(size, 1);
+    /* A heap that was dense may lose a stake of that size before it learns better. */
+    CHECK_AT_MOST(resident_bytes(), before + count * 2 * page_size() + MIB + dense);
+}
+
+/* usage: dense SIZE LEAST_PERCENT MOST_PERCENT */
+SCENARIO(dense)
+{
+    size_t size = parse_number(arguments[0]);
+    size_t total = 0;
+
+    need_huge_pages();
+    size_t before = huge_bytes();
+    for (; total < 160 * MIB; total += size)
+        touched_block(size, size);
+    size_t percent = (huge_bytes() - before) * 100 / total;
+    CHECK_AT_MOST(parse_number(arguments[1]), percent);
+    CHECK_AT_MOST(percent, parse_number(arguments[2]));
+    tcalloc_check_heap();
+}

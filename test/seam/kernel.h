@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A stand-in for the kernel's memory calls, installed before the allocator's first one.
+ * The variable MACHINE names what it emulates; kernel.c has the list. Any call with an address
+ * or a size that is not a multiple of the emulated page fails the test.
+ */
+#ifndef TEST_SEAM_KERNEL_H
+#define TEST_SEAM_KERNEL_H
+
+#include <stddef.h>
+
+enum kernel_call { CALL_MAP, CALL_UNMAP, CALL_REMAP, CALL_ADVISE, CALL_KINDS };
+
+/* Refuses `count` calls, starting with the n-th from now. The next call is the 0th. */
+void kernel_refuse(size_t n, size_t count);
+size_t kernel_refusals(void);
+size_t kernel_calls(enum kernel_call kind);
+
+#endif
