@@ -60,3 +60,4 @@ include programs/Makefile.inc
 include packaging/Makefile.inc
 include fastpath/Makefile.inc
 include seam/Makefile.inc
+include unit/Makefile.inc

@@ -2,7 +2,8 @@ TESTS += seam/faults.bats seam/machines.bats seam/sanitizers.bats
 EXTRA_DIST += seam/common.bash seam/faults.bats seam/machines.bats seam/sanitizers.bats
 
 # For programs that have the allocator linked in, with its internals in reach.
-WHITE_BOX_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(top_srcdir)/src -DTC_TESTING=1 -DTC_PREFIXED=1
+WHITE_BOX_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(top_srcdir)/src -DTC_TESTING=1 -DTC_PREFIXED=1 \
+	-fno-strict-aliasing
 WHITE_BOX_LDADD = $(top_builddir)/src/libtcalloc-prefixed.la $(LDADD)
 
 check_PROGRAMS += seam/helper seam/random

@@ -18,7 +18,7 @@ FOREVER=0xffffffffffffffff
 }
 
 @test "calls may fail while the page map needs new leaves" {
-    runs_on scattered "" "$BIN/seam/helper" sweep 2 7
+    runs_on scattered "" "$BIN/seam/helper" sweep 2 11
 }
 
 @test "calls may fail while huge pages are being asked for" {

@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Slabs, stores, adoption and the choice of arena. */
+#include <signal.h>
+
+#include "arena/shelf.h"
+#include "heap/block.h"
+#include "heap/fast.h"
+#include "unit/suite.h"
+
+HEAP_SUITE(slabs);
+HEAP_SUITE(arenas);
+
+static void *blocks[4 * TC_SLAB_MAX / TC_ALIGNMENT];
+
+static void give_back(size_t cls, void *block)
+{
+    tc_arena_flush(NULL, cls, &block, 1);
+}
+
+static bool passes_fast_check(const char *p)
+{
+    return tc_fast_is_block(tc_slab_map_entry(p), p);
+}
+
+static enum tc_verdict verdict_on(void *p)
+{
+    struct tc_block block;
+
+    return tc_block_find(p, &block);
+}
+
+Test(slabs, every_class_is_carved_in_order_and_released_when_empty)
+{
+    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+        size_t count = tc_classes[cls].blocks;
+        size_t size = tc_classes[cls].size;
+        for (size_t i = 0; i < count; i++) {
+            take_blocks(tc_arenas, cls, &blocks[i], 1);
+            char *block = blocks[i];
+            assert_equal(block, (char *)blocks[0] + i * size);
+            assert_true(!passes_fast_check(block + size) && !passes_fast_check(block + 8));
+            assert_equal(verdict_on(block), TC_BLOCK_FREED);
+        }
+        char *last = blocks[count - 1];
+        assert_equal(tc_arena_flush(NULL, cls, blocks, count), tc_classes[cls].slab_size);
+        assert_true(!passes_fast_check(last) && tc_spaces->used == 0);
+        assert_equal(verdict_on(last), TC_BLOCK_RELEASED);
+    }
+}
+
+Test(slabs, a_refill_takes_the_lowest_free_blocks_first)
+{
+    void *batch[4];
+    const size_t freed[] = {700, 3, 64, 63};
+
+    take_blocks(tc_arenas, 0, blocks, 1000);
+    for (size_t i = 0; i < COUNT_OF(freed); i++)
+        give_back(0, blocks[freed[i]]);
+    assert_equal(tc_arena_refill(tc_arenas, 0, batch + 4, 4), 4);
+    assert_true(batch[3] == blocks[3] && batch[2] == blocks[63]);
+    assert_true(batch[1] == blocks[64] && batch[0] == blocks[700]);
+}
+
+Test(slabs, a_mark_left_by_an_earlier_slab_is_not_a_double_free)
+{
+    take_blocks(tc_arenas, 0, blocks, 1);
+    uint64_t old_mark = *tc_mark_word(blocks[0]);
+    give_back(0, blocks[0]);
+    take_blocks(tc_arenas, 0, blocks + 1, 1);
+    assert_equal(blocks[1], blocks[0]);
+    *tc_mark_word(blocks[0]) = old_mark;
+    assert_equal(verdict_on(blocks[0]), TC_BLOCK_LIVE);
+}
+
+Test(slabs, the_bitmap_catches_a_block_flushed_twice, .init = cr_redirect_stderr, .signal = SIGABRT)
+{
+    take_blocks(tc_arenas, 0, blocks, 2);
+    give_back(0, blocks[0]);
+    give_back(0, blocks[0]);
+}
+
+Test(slabs, a_purge_spares_live_blocks_and_keeps_free_ones_known)
+{
+    uint64_t random = 1;
+
+    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+        size_t count = tc_classes[cls].blocks;
+        size_t size = tc_classes[cls].size;
+        size_t kept = random_below(&random, count);
+        take_blocks(tc_arenas, cls, blocks, count);
+        memset(blocks[kept], 7, size);
+        for (size_t i = 0; i < count; i++)
+            if (i != kept)
+                give_back(cls, blocks[i]);
+        size_t most_kept = tc_round_up(size, tc_page_size) + tc_page_size;
+        assert_ordered(tc_arenas_purge_slabs(true) + most_kept, >=, tc_classes[cls].slab_size);
+        assert_true(is_filled(blocks[kept], size, 7));
+        for (size_t i = 0; i < count; i++) {
+            assert_equal(verdict_on(blocks[i]), i == kept ? TC_BLOCK_LIVE : TC_BLOCK_FREED);
+            assert_true(i == kept || !tc_fast_is_live(tc_slab_map_entry(blocks[i]), blocks[i]));
+        }
+        take_blocks(tc_arenas, cls, blocks, count - 1);
+        for (size_t i = 0; i < count - 1; i++)
+            assert_equal(verdict_on(blocks[i]), TC_BLOCK_FREED);
+        assert_true(tc_arenas->shelves[cls].slabs == 1 && tc_arenas->purged_pages == 0);
+    }
+}
+
+Test(slabs, a_sweep_purges_only_what_was_sparse_at_the_last_one)
+{
+    size_t cls = tc_class_of(KIB);
+    size_t count = tc_classes[cls].blocks;
+
+    if (tc_page_size >= tc_classes[cls].slab_size)
+        cr_skip_test("a slab is one page here");
+    take_blocks(tc_arenas, cls, blocks, count);
+    char *last = blocks[count - 1];
+    tc_arena_flush(NULL, cls, blocks + 1, count - 1);
+    assert_true(tc_arenas_purge_slabs(false) == 0 && is_resident(last));
+    assert_true(tc_arenas_purge_slabs(false) > 0 && !is_resident(last));
+    assert_equal(tc_arenas_purge_slabs(false), 0);
+}
+
+Test(arenas, a_batch_for_another_thread_comes_back_whole)
+{
+    struct tc_arena *producer = second_arena();
+    void *batch[32];
+
+    take_blocks(producer, 0, blocks, 32);
+    tc_arena_flush(tc_arenas, 0, memcpy(batch, blocks, sizeof batch), 32);
+    assert_equal(producer->shelves[0].store.count, 32);
+    check_heap();
+    assert_equal(tc_arena_refill(producer, 0, batch + 32, 32), 32);
+    cr_assert_arr_eq(batch, blocks, sizeof batch);
+}
+
+Test(arenas, a_store_that_nobody_draws_on_keeps_no_slab)
+{
+    size_t count = 4 * TC_STORE_BLOCKS;
+
+    tc_options.arenas = 1;
+    assert_equal(tc_arena_join(), tc_arenas);
+    take_blocks(tc_arenas, 0, blocks, count);
+    for (size_t i = 0; i < count; i += 64) {
+        tc_arena_flush(tc_arenas, 0, blocks + i, 64);
+        assert_true(i > 0 || tc_arenas->stored_bytes > 0);
+        assert_ordered(tc_arenas->shelves[0].store.count, <=, TC_STORE_BLOCKS);
+    }
+    assert_true(tc_arenas->stored_bytes == 0 && tc_spaces->used == 0);
+}
+
+Test(arenas, a_mixed_batch_goes_home_to_each)
+{
+    struct tc_arena *other = second_arena();
+
+    for (size_t i = 0; i < 100; i++)
+        take_blocks(i % 2 ? other : tc_arenas, 0, &blocks[i], 1);
+    tc_arena_flush(tc_arenas, 0, blocks, 99);
+    tc_arena_flush(tc_arenas, 0, blocks + 99, 1);
+    tc_arenas_drain_stores();
+    assert_true(tc_arenas->shelves[0].slabs == 0 && other->shelves[0].slabs == 0);
+}
+
+Test(arenas, a_deserted_slab_is_adopted_even_if_purged_and_its_blocks_follow)
+{
+    struct tc_arena *deserted = second_arena();
+
+    take_blocks(deserted, 0, blocks, 2000);
+    tc_arena_flush(NULL, 0, blocks + 1, 1999);
+    tc_arenas_purge_slabs(true);
+    tc_arena_leave(deserted);
+    take_blocks(tc_arenas, 0, blocks + 1, 1);
+    assert_equal(tc_slab_of(blocks[1]), tc_slab_of(blocks[0]));
+    assert_true(tc_slab_of(blocks[0])->arena == 0 && deserted->purged_pages == 0);
+    check_heap();
+    tc_arena_flush(NULL, 0, blocks, 2);
+    assert_true(tc_arenas->shelves[0].slabs == 0 && deserted->space->used == 0);
+}
+
+Test(arenas, threads_spread_evenly_over_those_allowed)
+{
+    for (size_t i = 1; i < 3 * TC_MAX_ARENAS; i++)
+        tc_arena_join();
+    for (size_t i = 0; i < TC_MAX_ARENAS; i++)
+        assert_equal(tc_arenas[i].threads, 3);
+    tc_options.arenas = 1;
+    assert_true(tc_arena_join() == tc_arenas && tc_arena_join() == tc_arenas);
+}
+
+static struct tc_arena *choice_under_contention(struct tc_cache *cache)
+{
+    struct tc_arena *locked = cache->arena;
+
+    tc_arena_lock(locked);
+    struct tc_arena *chosen = tc_cache_arena(cache);
+    tc_arena_unlock(locked);
+    return chosen;
+}
+
+Test(arenas, a_thread_that_meets_contention_moves_if_it_shares_and_may)
+{
+    struct tc_cache *cache = tc_start();
+    struct tc_arena *other = second_arena();
+
+    assert_equal(choice_under_contention(cache), tc_arenas);
+    tc_options.arenas = 1;
+    tc_arena_join();
+    assert_equal(choice_under_contention(cache), tc_arenas);
+    tc_options.arenas = 2;
+    assert_equal(tc_cache_arena(cache), tc_arenas);
+    assert_equal(choice_under_contention(cache), other);
+    assert_true(cache->arena == other && other->threads == 2 && tc_arenas->threads == 1);
+}
