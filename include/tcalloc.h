@@ -34,10 +34,48 @@ typedef int (*tcalloc_limit_handler)(size_t size);
 tcalloc_limit_handler tcalloc_set_limit_handler(tcalloc_limit_handler handler);
 
 /*
- * Checks the heap's invariants and, in debug mode, the patterns of freed
- * blocks. Damage is reported on stderr and aborts the program.
+ * Checks the heap's invariants and, in debug mode, the red zones and the fill
+ * of freed blocks. Damage is reported, and aborts the program.
  */
 void tcalloc_check_heap(void);
+
+/*
+ * Turns debug mode on for the whole process, until the matching end. Calls nest.
+ * A block that was allocated meanwhile is checked for the rest of its life.
+ */
+void tcalloc_debug_begin(void);
+void tcalloc_debug_end(void);
+
+enum tcalloc_fault {
+    TCALLOC_WRITE_AFTER_FREE = 1,
+    TCALLOC_OVERFLOW,
+    TCALLOC_UNDERFLOW,
+    TCALLOC_DOUBLE_FREE,
+    TCALLOC_INVALID_POINTER,
+    TCALLOC_INVALID_SIZE,
+    TCALLOC_MISMATCH,
+    TCALLOC_LEAK
+};
+
+/* Later releases may add fields at the end. What is unknown is zero. */
+struct tcalloc_report {
+    enum tcalloc_fault fault;
+    const char *text; /* the whole report; it lasts until the handler returns */
+    const void *block;
+    size_t size; /* of the block, or of all the lost blocks */
+    size_t serial;
+    ptrdiff_t offset; /* in the block, of the first changed byte or of the bad pointer */
+};
+
+/*
+ * Gets debug mode's reports in place of stderr or the log, with no lock held. It
+ * may allocate. Return zero to abort the program, or non-zero to carry on: damage
+ * is then repaired, and a call with a bad pointer does nothing. Leaks never abort.
+ */
+typedef int (*tcalloc_report_handler)(const struct tcalloc_report *report);
+
+/* Installs `handler` (NULL for none) and returns the previous one. */
+tcalloc_report_handler tcalloc_set_report_handler(tcalloc_report_handler handler);
 
 #ifdef __cplusplus
 }

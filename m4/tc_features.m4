@@ -25,4 +25,8 @@ AC_SEARCH_LIBS([pthread_mutex_consistent], [pthread])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_HEADERS([sys/single_threaded.h])
 AC_CHECK_FUNCS([_IO_list_lock on_exit])
+tc_saved_ldflags=$LDFLAGS
+LDFLAGS="$LDFLAGS -static-libgcc"
+AC_CHECK_FUNCS([__frame_state_for])
+LDFLAGS=$tc_saved_ldflags
 ])

@@ -9,6 +9,7 @@ include span/Makefile.inc
 include arena/Makefile.inc
 include cache/Makefile.inc
 include heap/Makefile.inc
+include debug/Makefile.inc
 include api/Makefile.inc
 
 # -iquote, so that src/sys cannot hide a system header.
@@ -21,7 +22,8 @@ AM_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS) $(TUNE_CFLAGS) -fvisibility=hidde
 	-fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free
 # nodelete: a thread's exit calls into the library, even after dlclose.
 # now: binding a symbol lazily would run the dynamic linker under one of our locks.
-shared_ldflags = -no-undefined -Wl,-z,nodelete -Wl,-z,now
+# static-libgcc: a private unwinder, which takes no lock whatever frames a JIT registers.
+shared_ldflags = -no-undefined -Wl,-z,nodelete -Wl,-z,now -Wc,-static-libgcc
 
 lib_LTLIBRARIES = libtcalloc.la
 libtcalloc_la_SOURCES = $(sources)

@@ -2,6 +2,7 @@
 /* glibc's functions for tuning and inspecting the heap. */
 #include "api/names.h"
 #include "api/startup.h"
+#include "debug/debug.h"
 #include "heap/stats.h"
 #include "heap/upkeep.h"
 #include "sys/log.h"
@@ -33,7 +34,9 @@ TC_EXPORT int TC_NAME(mallopt)(int parameter, int value)
 
 TC_EXPORT int TC_NAME(malloc_trim)(size_t pad)
 {
-    return tc_heap_trim(tc_start(), pad) != 0;
+    struct tc_cache *cache = tc_start();
+    tc_debug_trim();
+    return tc_heap_trim(cache, pad) != 0;
 }
 
 static struct mallinfo2 read_mallinfo(void)

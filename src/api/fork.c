@@ -2,7 +2,7 @@
 /* fork: the forking thread takes every lock, so that the child gets a heap at rest. */
 #include "api/startup.h"
 #include "cache/threads.h"
-#include "heap/heap.h"
+#include "debug/debug.h"
 #include "heap/purger.h"
 #include "sys/log.h"
 
@@ -32,19 +32,20 @@ static void before_fork(void)
     if (depth++ || tc_single_threaded())
         return;
     lock_streams();
-    tc_heap_lock_step(TC_LOCK_ALL);
+    tc_debug_lock_step(TC_LOCK_ALL);
 }
 
 static void after_fork_in_parent(void)
 {
     if (--depth || !tc_holds_every_lock)
         return;
-    tc_heap_lock_step(TC_UNLOCK_ALL);
+    tc_debug_lock_step(TC_UNLOCK_ALL);
     unlock_streams();
 }
 
 static void after_fork_in_child(void)
 {
+    tc_debug_after_fork(tc_holds_every_lock);
     if (--depth)
         return;
     if (!tc_holds_every_lock) {
@@ -52,7 +53,7 @@ static void after_fork_in_child(void)
         return;
     }
     tc_threads_after_fork();
-    tc_heap_lock_step(TC_UNLOCK_ALL);
+    tc_debug_lock_step(TC_UNLOCK_ALL);
     reset_streams_lock();
     tc_purger_start();
 }

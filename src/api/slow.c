@@ -3,15 +3,18 @@
 #include "api/slow.h"
 
 #include "api/startup.h"
+#include "debug/blocks.h"
 
 #include <string.h>
 
 static TC_SLOW void *allocate(size_t size, size_t alignment, bool zeroed, size_t spare,
                               enum tc_call call)
 {
-    (void)call;
+    struct tc_cache *cache = tc_started_cache();
+    if (tc_unlikely(!tc_load(&tc_fast_limit)))
+        return tc_debug_alloc(size, alignment, zeroed, spare, call);
     struct tc_request request = {size, alignment, zeroed, spare};
-    return tc_heap_alloc(tc_started_cache(), &request);
+    return tc_heap_alloc(cache, &request);
 }
 
 void *tc_slow_alloc(size_t size, enum tc_call call)
@@ -39,6 +42,10 @@ void *tc_slow_alloc_aligned(size_t size, size_t alignment, enum tc_call call)
 static TC_SLOW void release(void *p, enum tc_call call)
 {
     struct tc_cache *cache = tc_started_cache();
+    if (tc_debug_blocks_exist()) {
+        tc_debug_free(p, call);
+        return;
+    }
     struct tc_block block;
     tc_block_expect(call, p, &block);
     tc_heap_free(cache, &block, call);
@@ -58,6 +65,10 @@ void tc_slow_free_sized(void *p, size_t size, size_t alignment, enum tc_call cal
     if (!p)
         return;
     struct tc_cache *cache = tc_started_cache();
+    if (tc_debug_blocks_exist() && !tc_debug_is_ordinary(p)) {
+        tc_debug_free_sized(p, size, alignment, call);
+        return;
+    }
     struct tc_block block;
     tc_block_expect(call, p, &block);
     /* C++ programs that pass too small a size are common, and work on glibc. */
@@ -76,6 +87,8 @@ void *tc_slow_realloc(void *p, size_t size)
         return NULL;
     }
     struct tc_cache *cache = tc_started_cache();
+    if (tc_debug_blocks_exist() && !tc_debug_is_ordinary(p))
+        return tc_debug_realloc(p, size);
     struct tc_block block;
     tc_block_expect(TC_CALL_REALLOC, p, &block);
     void *result = tc_heap_resize(cache, &block, size);
@@ -97,6 +110,8 @@ size_t tc_slow_usable_size(void *p)
     struct tc_block block;
     if (!p)
         return 0;
+    if (tc_debug_blocks_exist())
+        return tc_debug_usable_size(p);
     tc_block_expect(TC_CALL_USABLE_SIZE, p, &block);
     return block.usable;
 }

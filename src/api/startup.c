@@ -3,6 +3,8 @@
 #include "api/startup.h"
 
 #include "cache/threads.h"
+#include "debug/blocks.h"
+#include "debug/debug.h"
 #include "heap/fast.h"
 #include "heap/heap.h"
 #include "heap/purger.h"
@@ -11,6 +13,7 @@
 #include "sys/options.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 __attribute__((used)) static const char *const ANCHORS[] = {&tc_anchor_malloc, &tc_anchor_aligned,
                                                             &tc_anchor_control};
@@ -22,7 +25,12 @@ static int stage;
 
 void tc_apply_options(void)
 {
-    tc_store(&tc_fast_limit, TC_SMALL_MAX + 1);
+    /* Of two threads that change the mode at once, the one that stores last sees both changes. */
+    for (bool diverted = tc_debug_blocks_wanted();; diverted = !diverted) {
+        tc_exchange(&tc_fast_limit, diverted ? 0 : TC_SMALL_MAX + 1);
+        if (tc_debug_blocks_wanted() == diverted)
+            return;
+    }
 }
 
 static void start_process(void)
@@ -31,6 +39,7 @@ static void start_process(void)
     tc_lock_acquire(&lock, TC_RANK_STARTUP);
     if (stage == NOT_STARTED) {
         tc_heap_init();
+        tc_debug_init();
         tc_store(&stage, AWAITING_ENVIRONMENT);
     }
     if (stage == AWAITING_ENVIRONMENT) {
@@ -68,6 +77,28 @@ __attribute__((constructor(101))) static void on_load(void)
     tc_start();
     tc_fork_install();
     tc_purger_start();
+    if (tc_options.debug)
+        tc_debug_prepare();
+}
+
+static void check_at_exit(int status, void *unused)
+{
+    (void)status;
+    (void)unused;
+    tc_debug_check(NULL);
+}
+
+/* A handler added from a destructor runs after the other libraries' destructors. */
+static void check_last_of_all(void)
+{
+#ifdef HAVE_ON_EXIT
+    tc_self.inside++;
+    bool added = on_exit(check_at_exit, NULL) == 0;
+    tc_self.inside--;
+    if (added)
+        return;
+#endif
+    check_at_exit(0, NULL);
 }
 
 __attribute__((destructor(101))) static void on_unload(void)
@@ -76,6 +107,8 @@ __attribute__((destructor(101))) static void on_unload(void)
         struct tc_text text = {.sink = tc_log_sink};
         tc_stats_summary(&text);
     }
+    if (tc_debug_blocks_exist())
+        check_last_of_all();
     if (TC_COUNT_SHARING)
         tc_sharing_print();
 }

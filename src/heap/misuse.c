@@ -4,6 +4,8 @@
 
 #include "sys/log.h"
 
+#include <stdlib.h>
+
 const char *tc_call_name(enum tc_call call)
 {
     static const char *const names[] = {
@@ -21,33 +23,43 @@ const char *tc_call_name(enum tc_call call)
     return names[call];
 }
 
-#define DEBUG_HINT "; run with TCALLOC_OPTIONS=debug=1 to learn more"
+void tc_misuse_describe_pointer(struct tc_text *text, enum tc_call call, const void *p,
+                                enum tc_verdict verdict, const struct tc_block *block)
+{
+    const char *fault = call == TC_CALL_USABLE_SIZE ? "use after free" : "double free";
+    tc_text_add(text, "tcalloc: %s(): ", tc_call_name(call));
+    if (verdict == TC_BLOCK_FREED) {
+        tc_text_add(text, "%s of %p (%zu-byte block)", fault, p, block->usable);
+    } else if (verdict == TC_BLOCK_RELEASED) {
+        tc_text_add(text, "%s of %p, or invalid pointer (the heap has no block there now)", fault,
+                    p);
+    } else if (verdict == TC_BLOCK_UNUSED) {
+        tc_text_add(text, "invalid pointer %p, or %s (the heap has no block there now)", p, fault);
+    } else if (verdict == TC_BLOCK_INTERIOR) {
+        ptrdiff_t offset = (const char *)p - block->start;
+        tc_text_add(text, "invalid pointer %p (%ld bytes %s the %zu-byte block at %p)", p,
+                    labs(offset), offset < 0 ? "before" : "into", block->usable, block->start);
+    } else if (!tc_is_aligned(p, TC_ALIGNMENT)) {
+        tc_text_add(text, "invalid pointer %p (misaligned, and in no block)", p);
+    } else {
+        tc_text_add(text,
+                    "invalid pointer %p (foreign to this heap: a stack, global or wild address, or "
+                    "a block of another malloc, as from a plugin opened with RTLD_DEEPBIND)",
+                    p);
+    }
+}
 
 void tc_misuse_pointer(enum tc_call call, const void *p, enum tc_verdict verdict,
                        const struct tc_block *block)
 {
-    const char *name = tc_call_name(call);
-    const char *fault = call == TC_CALL_USABLE_SIZE ? "use after free" : "double free";
-    switch (verdict) {
-    case TC_BLOCK_FREED:
-        tc_fatal("%s(): %s of %p (%zu-byte block)" DEBUG_HINT, name, fault, p, block->usable);
-    case TC_BLOCK_RELEASED:
-        tc_fatal("%s(): %s of %p, or invalid pointer (the heap has no block there now)" DEBUG_HINT,
-                 name, fault, p);
-    case TC_BLOCK_UNUSED:
-        tc_fatal("%s(): invalid pointer %p, or %s (the heap has no block there now)", name, p,
-                 fault);
-    case TC_BLOCK_INTERIOR:
-        tc_fatal("%s(): invalid pointer %p (%zu bytes into the %zu-byte block at %p)", name, p,
-                 (size_t)((const char *)p - block->start), block->usable, block->start);
-    default:
-        break;
-    }
-    if (!tc_is_aligned(p, TC_ALIGNMENT))
-        tc_fatal("%s(): invalid pointer %p (misaligned, and in no block)", name, p);
-    tc_fatal("%s(): invalid pointer %p (foreign to this heap: a stack, global or wild address, or "
-             "a block of another malloc, as from a plugin opened with RTLD_DEEPBIND)",
-             name, p);
+    struct tc_text text = {.sink = tc_log_sink};
+    tc_misuse_describe_pointer(&text, call, p, verdict, block);
+    if (verdict == TC_BLOCK_FREED || verdict == TC_BLOCK_RELEASED)
+        tc_text_add(&text, "; run with TCALLOC_OPTIONS=debug=1 to learn more");
+    tc_text_put(&text, '\n');
+    tc_text_flush(&text);
+    tc_assert(tc_ranks_held == 0);
+    abort();
 }
 
 void tc_misuse_size(enum tc_call call, const struct tc_block *block, size_t size, size_t alignment)

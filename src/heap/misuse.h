@@ -4,6 +4,7 @@
 #define TC_HEAP_MISUSE_H
 
 #include "heap/block.h"
+#include "sys/text.h"
 
 /* The function that the program called. */
 enum tc_call {
@@ -20,6 +21,10 @@ enum tc_call {
 };
 
 const char *tc_call_name(enum tc_call call);
+
+/* Adds the line that tc_misuse_pointer starts with, without its end. */
+void tc_misuse_describe_pointer(struct tc_text *text, enum tc_call call, const void *p,
+                                enum tc_verdict verdict, const struct tc_block *block);
 
 TC_COLD TC_NORETURN void tc_misuse_pointer(enum tc_call call, const void *p,
                                            enum tc_verdict verdict, const struct tc_block *block);

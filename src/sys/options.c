@@ -17,9 +17,19 @@ struct tc_options tc_options = {
     .huge_pages = TC_UNSET,
     .trim_threshold = TC_UNSET,
     .mmap_threshold = TC_UNSET,
+    /* Repeated eight times, neither is an address that x86-64 or aarch64 can map. */
+    .fill_new = 0xcb,
+    .fill_free = 0xdf,
+    .fill = true,
+    .validate = true,
+    .mismatch = true,
+    /* A longer stay catches later writes, and spreads the program over more cache lines. */
+    .quarantine = 4 * TC_MIB,
+    .stack_depth = 16,
 };
 
 static const char *const STRATEGIES[] = {"speed", "balanced", "memory", NULL};
+static const char *const UNWINDERS[] = {"auto", "libunwind", "compiler", NULL};
 
 /* Larger caches take fewer locks, and keep more memory from other threads. */
 static const size_t CACHE_BUDGETS[] = {
@@ -43,7 +53,24 @@ const struct tc_option tc_option_table[] = {
     {OPTION(purge_thread, SWITCH), .help = "give memory back even while the program is idle"},
     {OPTION(limit, SIZE),
      .help = "fail with ENOMEM rather than grow the heap past this; 0 is none"},
-    {OPTION(debug, SWITCH), .help = "fill new and freed blocks, and report writes after free"},
+    {OPTION(debug, SWITCH), .help = "find heap errors, and say where they came from"},
+    {OPTION(fill, SWITCH), .help = "debug: fill new and freed blocks"},
+    {OPTION(fill_new, NUMBER), .most = 255, .help = "debug: the byte that fills new blocks"},
+    {OPTION(fill_free, NUMBER), .most = 255, .help = "debug: the byte that fills freed blocks"},
+    {OPTION(validate, SWITCH), .help = "debug: check red zones and the fill of freed blocks"},
+    {OPTION(mismatch, SWITCH), .help = "debug: require the matching release and the exact size"},
+    {OPTION(quarantine, SIZE), .help = "debug: bytes of freed blocks kept from reuse"},
+    {OPTION(check_every, NUMBER), .most = PTRDIFF_MAX,
+     .help = "debug: validate every block once in this many calls; 0 is never"},
+    {OPTION(stack_depth, NUMBER), .most = 64, .help = "frames in a stack trace; 0 is no traces"},
+    {OPTION(unwinder, CHOICE), .choices = UNWINDERS,
+     .help = "auto, libunwind or compiler: what walks the stack"},
+    {OPTION(break_at, NUMBER), .most = PTRDIFF_MAX,
+     .help = "debug: raise SIGTRAP at the allocation with this serial number"},
+    {OPTION(leaks, SWITCH), .help = "debug: report lost blocks at exit"},
+    {OPTION(leak_exit_code, NUMBER), .most = 255,
+     .help = "debug: exit with this status if blocks were lost"},
+    {OPTION(suppressions, PATH), .help = "debug: a file of functions and modules that may leak"},
     {.name = NULL},
 };
 
@@ -85,10 +112,17 @@ bool tc_options_load(void)
 {
     if (!environ)
         return false;
+    tc_options.debug = tc_options.leaks = TC_UNSET;
     tc_options_load_glibc();
     const char *text = tc_environment("TCALLOC_OPTIONS");
     if (text)
         tc_options_parse(text);
+    /* Asking for one of debug mode's checks must not leave it silently off. */
+    if (tc_options.leaks == TC_UNSET)
+        tc_options.leaks = tc_options.leak_exit_code != 0;
+    if (tc_options.debug == TC_UNSET)
+        tc_options.debug =
+            TC_DEBUG_DEFAULT || tc_options.leaks || tc_options.check_every || tc_options.break_at;
     if (tc_options.cache_budget == TC_UNSET)
         tc_options.cache_budget = CACHE_BUDGETS[tc_options.strategy];
     if (tc_options.huge_pages == TC_UNSET)

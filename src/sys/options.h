@@ -15,6 +15,8 @@
 
 enum tc_strategy { TC_SPEED, TC_BALANCED, TC_MEMORY };
 
+enum tc_unwinder { TC_UNWIND_AUTO, TC_UNWIND_LIBUNWIND, TC_UNWIND_COMPILER };
+
 struct tc_options {
     size_t help;
     size_t stats;
@@ -29,6 +31,18 @@ struct tc_options {
     size_t perturb;
     size_t trim_threshold;
     size_t mmap_threshold;
+    /* Debug mode's. */
+    size_t fill, fill_new, fill_free;
+    size_t validate;
+    size_t mismatch;
+    size_t quarantine;
+    size_t check_every;
+    size_t stack_depth;
+    size_t unwinder;
+    size_t break_at;
+    size_t leaks;
+    size_t leak_exit_code;
+    char suppressions[TC_PATH_MAX];
     char log[TC_PATH_MAX];
 };
 

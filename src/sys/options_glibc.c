@@ -5,6 +5,7 @@
 #include "sys/options.h"
 #include "sys/words.h"
 
+#include <limits.h>
 #include <string.h>
 
 /* mallopt's parameters. Not every C library's <malloc.h> has them. */
@@ -15,6 +16,7 @@ enum {
     MMAP_MAX = -4,
     PERTURB = -6,
     ARENA_MAX = -8,
+    CHECK = INT_MIN, /* ours: mallopt has no parameter for it */
 };
 
 /* The values above which glibc's mallopt fails. */
@@ -27,6 +29,7 @@ static const struct {
     int parameter;
 } SETTINGS[] = {
     {"MALLOC_ARENA_MAX", "glibc.malloc.arena_max", ARENA_MAX},
+    {"MALLOC_CHECK_", "glibc.malloc.check", CHECK},
     {"MALLOC_PERTURB_", "glibc.malloc.perturb", PERTURB},
     {"MALLOC_TRIM_THRESHOLD_", "glibc.malloc.trim_threshold", TRIM_THRESHOLD},
     {"MALLOC_MMAP_THRESHOLD_", "glibc.malloc.mmap_threshold", MMAP_THRESHOLD},
@@ -71,10 +74,13 @@ static void apply(const char *name, int parameter, struct tc_word word)
     size_t value = SIZE_MAX;
     if (word.length == 0)
         return;
-    if (tc_word_is(word, "_1") || tc_word_to_number(word, &value) || tc_word_to_size(word, &value))
-        tc_options_set_glibc(parameter, (long)value);
-    else
+    if (!tc_word_is(word, "_1") && !tc_word_to_number(word, &value) &&
+        !tc_word_to_size(word, &value))
         tc_log("%s: bad value '%.*s'; give a number", name, TC_WORD(word));
+    else if (parameter == CHECK)
+        tc_options.debug = value ? true : TC_UNSET;
+    else
+        tc_options_set_glibc(parameter, (long)value);
 }
 
 /* The value of the last "name=value" in a list separated by colons. */

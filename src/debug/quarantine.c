@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The quarantine's shards, and the way back to the heap. */
+#include "debug/quarantine.h"
+
+#include "debug/queue.h"
+#include "heap/heap.h"
+#include "sys/options.h"
+
+/* More shards mean less waiting, and a shorter stay for each thread's blocks. */
+#define SHARDS 16
+/* One more shard holds the last block that was too large for a share. */
+#define OVERSIZE SHARDS
+/* Blocks that leave under one hold of the lock. */
+#define BATCH 8
+/* The oldest blocks have left the processor's cache; fetch them this many turns ahead. */
+#define PREFETCH_DISTANCE 12
+
+static struct shard {
+    struct tc_lock lock;
+    struct tc_queue queue;
+} TC_LINE_ALIGNED shards[SHARDS + 1];
+
+static size_t moves TC_LINE_ALIGNED; /* of threads to another shard */
+
+TC_INLINE size_t share(void)
+{
+    size_t others = tc_load(&moves);
+    return others ? tc_options.quarantine / tc_min(others + 1, SHARDS) : tc_options.quarantine;
+}
+
+static TC_SLOW void release_span(char *start)
+{
+    struct tc_block block;
+    tc_block_find(start, &block);
+    if (tc_span_state(block.span) == TC_SPAN_CACHED)
+        tc_span_set_state(block.span, TC_SPAN_MEDIUM);
+    tc_heap_free(tc_thread_cache(), &block, TC_CALL_FREE);
+}
+
+/* `when` is NULL for the call that is freeing another block. */
+TC_INLINE void release(struct tc_waiting entry, enum tc_call call, const char *when)
+{
+    struct tc_debug_block block;
+    if (!tc_ledger_find(entry.start, &block))
+        __builtin_unreachable();
+    if (block.status.checked && tc_options.validate &&
+        tc_unlikely(!tc_freed_block_holds(&block, entry.farewell)))
+        tc_fault_in_block(block, entry.farewell, when ? when : tc_call_name(call));
+    block.status.state = TC_GONE;
+    tc_store_release(&block.record->status.word, block.status.word);
+    if (tc_unlikely(block.table->kind == TC_SPANS)) {
+        release_span(block.start);
+    } else {
+        *tc_mark_word(block.start) = tc_zone_mark(&block);
+        tc_cache_push(tc_thread_cache(), block.table->kind, block.start);
+    }
+}
+
+TC_INLINE void prefetch(const char *start)
+{
+    struct tc_table *table = tc_ledger_table(start);
+    if (table)
+        __builtin_prefetch(tc_ledger_record(table, start), 1);
+    __builtin_prefetch(start, 1);
+    __builtin_prefetch(start + TC_CACHE_LINE - 1, 1);
+}
+
+/* Releases the oldest blocks until no more than `limit` bytes are left, and drops the lock. */
+static void shed(struct shard *shard, size_t limit, enum tc_call call, const char *when)
+{
+    for (;;) {
+        struct tc_waiting leaving[BATCH];
+        size_t count = 0;
+        for (; count < BATCH && shard->queue.bytes > limit; count++) {
+            leaving[count] = tc_queue_pop(&shard->queue);
+            prefetch(tc_queue_peek(&shard->queue, PREFETCH_DISTANCE));
+        }
+        tc_lock_release(&shard->lock, TC_RANK_DEBUG);
+        for (size_t i = 0; i < count; i++)
+            release(leaving[i], call, when);
+        if (count < BATCH)
+            return;
+        tc_lock_acquire(&shard->lock, TC_RANK_DEBUG);
+    }
+}
+
+static TC_SLOW void move_on(enum tc_call call)
+{
+    size_t turn = tc_atomic_add(&moves, 1);
+    tc_self.shard = (uint8_t)(turn % SHARDS);
+    /* A new shard makes every share smaller, also where no thread will come again. */
+    for (size_t i = 0; turn < SHARDS && i < turn; i++) {
+        tc_lock_acquire(&shards[i].lock, TC_RANK_DEBUG);
+        shed(&shards[i], share(), call, NULL);
+    }
+}
+
+struct tc_lock *tc_quarantine_lock_own(void)
+{
+    struct tc_lock *lock = &shards[tc_self.shard].lock;
+    tc_lock_acquire(lock, TC_RANK_DEBUG);
+    return lock;
+}
+
+void tc_quarantine_add(char *start, size_t usable, union tc_farewell farewell, bool hold)
+{
+    struct tc_waiting entry = {start, farewell, usable + sizeof entry + sizeof(struct tc_record)};
+    if (tc_unlikely(tc_lock_is_held(&shards[tc_self.shard].lock)) && !tc_holds_every_lock &&
+        !tc_lock_is_held(&shards[OVERSIZE].lock)) /* as it is during a check of the whole heap */
+        move_on(farewell.call);
+    struct shard *shard = &shards[tc_self.shard];
+    size_t limit = share();
+    if (tc_unlikely(entry.cost > limit)) {
+        hold = hold && limit;
+        if (hold) {
+            shard = &shards[OVERSIZE];
+            limit = entry.cost;
+        }
+    }
+    tc_lock_acquire(&shard->lock, TC_RANK_DEBUG);
+    hold = hold && tc_queue_push(&shard->queue, entry);
+    if (shard->queue.bytes > limit)
+        shed(shard, limit, farewell.call, NULL);
+    else
+        tc_lock_release(&shard->lock, TC_RANK_DEBUG);
+    if (tc_unlikely(!hold))
+        release(entry, farewell.call, NULL);
+}
+
+bool tc_quarantine_drain(const char *when)
+{
+    bool any = false;
+    for (struct shard *shard = shards; shard < shards + TC_COUNT_OF(shards); shard++) {
+        tc_lock_acquire(&shard->lock, TC_RANK_DEBUG);
+        any |= shard->queue.bytes != 0;
+        shed(shard, 0, TC_CALL_FREE, when);
+    }
+    return any;
+}
+
+union tc_farewell tc_quarantine_find(const char *start)
+{
+    union tc_farewell found = {0};
+    for (struct shard *shard = shards; shard < shards + TC_COUNT_OF(shards); shard++) {
+        tc_lock_acquire(&shard->lock, TC_RANK_DEBUG);
+        for (struct tc_queue rest = shard->queue; rest.bytes && !found.word;) {
+            struct tc_waiting entry = tc_queue_pop(&rest);
+            if (entry.start == start)
+                found = entry.farewell;
+        }
+        tc_lock_release(&shard->lock, TC_RANK_DEBUG);
+    }
+    return found;
+}
+
+bool tc_quarantine_find_damage(struct tc_evidence *evidence)
+{
+    for (struct shard *shard = shards; shard < shards + TC_COUNT_OF(shards); shard++) {
+        for (struct tc_queue rest = shard->queue; rest.bytes;) {
+            struct tc_waiting entry = tc_queue_pop(&rest);
+            struct tc_debug_block block;
+            if (tc_ledger_find(entry.start, &block) &&
+                !tc_freed_block_holds(&block, entry.farewell)) {
+                tc_evidence_take(evidence, &block, entry.farewell);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* The oversize shard is taken first and dropped last, which tells the others why they are held. */
+void tc_quarantine_lock_step(enum tc_lock_step step)
+{
+    for (size_t i = 0; i <= OVERSIZE; i++)
+        tc_lock_step(&shards[step == TC_LOCK_ALL ? OVERSIZE - i : i].lock, step);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The quarantine: freed debug blocks wait here, first in and first out, and are
+ * validated as they leave for the heap.
+ *
+ * It is cut into shards, each with its own lock. Threads share the first until
+ * they meet there, and then move apart. The shards in use have equal shares:
+ *
+ *   blocks + their records <= quarantine=SIZE, and the last block too large for a share
+ *
+ * Every debug block passes through a shard's lock on its way back to the heap. So
+ * with all the locks held, a block that was seen live stays in place.
+ */
+#ifndef TC_DEBUG_QUARANTINE_H
+#define TC_DEBUG_QUARANTINE_H
+
+#include "debug/faults.h"
+
+/* Takes a FREED block, and releases those that it displaces. */
+void tc_quarantine_add(char *start, size_t usable, union tc_farewell farewell, bool hold);
+
+/* Validates and releases every block. `when` is for the report. Returns whether there was any. */
+bool tc_quarantine_drain(const char *when);
+
+/* Zero if the block is not here. */
+union tc_farewell tc_quarantine_find(const char *start);
+
+/* Looks for a damaged block. It needs the locks. */
+bool tc_quarantine_find_damage(struct tc_evidence *evidence);
+
+/* Keeps checks of the whole heap out while a live block's zones move. Returns the lock to drop. */
+struct tc_lock *tc_quarantine_lock_own(void);
+
+void tc_quarantine_lock_step(enum tc_lock_step step);
+
+#endif

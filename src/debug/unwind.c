@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Choosing an unwinder, and the two general ones. */
+#include "debug/unwind.h"
+
+#include "base/bits.h"
+#include "debug/self.h"
+#include "debug/walk.h"
+#include "sys/options.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <sys/auxv.h>
+#include <unwind.h>
+
+/* Room for the frames between an unwinder and the program. */
+#define MOST_OWN_FRAMES 12
+/* More than the code of any dynamic linker. */
+#define LINKER_REACH (256 * TC_KIB)
+
+static int (*libunwind_backtrace)(void **frames, int most);
+static bool prepared;
+static bool avoid_locks;
+
+struct trace {
+    uintptr_t frames[TC_STACK_MOST + MOST_OWN_FRAMES];
+    size_t depth, most;
+};
+
+void tc_unwind_prepare(void)
+{
+    if (!tc_options.stack_depth || tc_exchange(&prepared, true))
+        return;
+    if (tc_options.unwinder == TC_UNWIND_COMPILER || !getauxval(AT_BASE))
+        return;
+    int saved_errno = errno;
+    tc_self.inside++;
+    /* Locally, or its _Unwind_RaiseException could take over the program's exceptions. */
+    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+    void *function = library ? dlsym(library, "unw_backtrace") : NULL;
+    if (!function)
+        dlerror();
+    tc_store_release(&libunwind_backtrace, (int (*)(void **, int))function);
+    tc_self.inside--;
+    errno = saved_errno;
+}
+
+void tc_unwind_avoid_locks(void)
+{
+    avoid_locks = true;
+}
+
+bool tc_is_linker_code(uintptr_t address)
+{
+    return address - getauxval(AT_BASE) < LINKER_REACH;
+}
+
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument)
+{
+    struct trace *trace = argument;
+    uintptr_t address = _Unwind_GetIP(context);
+    if (!address)
+        return _URC_END_OF_STACK;
+    trace->frames[trace->depth++] = address;
+    return trace->depth < trace->most ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+/* libunwind's thread-local storage is dynamic, and the linker allocates while it updates that. */
+static bool libunwind_is_safe(const struct tc_frame *from)
+{
+    return !avoid_locks && !tc_holds_every_lock && !tc_is_linker_code(from->return_address);
+}
+
+static TC_SLOW tc_stack capture_slowly(const struct tc_frame *from, size_t most)
+{
+    /* In a static program the compiler's unwinder aborts if it runs before the constructors. */
+    if (tc_self.inside || (!TC_SHARED && !tc_load(&prepared)))
+        return 0;
+    struct trace trace;
+    trace.depth = 0;
+    trace.most = most + MOST_OWN_FRAMES;
+    int saved_errno = errno;
+    tc_self.inside++;
+    if (tc_load_acquire(&libunwind_backtrace) && libunwind_is_safe(from))
+        trace.depth = (size_t)libunwind_backtrace((void **)trace.frames, (int)trace.most);
+    else
+        _Unwind_Backtrace(add_frame, &trace);
+    tc_self.inside--;
+    errno = saved_errno;
+
+    size_t first = 0;
+    while (first < trace.depth && trace.frames[first] != from->return_address)
+        first++;
+    if (first == trace.depth)
+        return tc_stack_store(&from->return_address, 1);
+    while (first < trace.depth && tc_is_own_code(trace.frames[first]))
+        first++;
+    return tc_stack_store(trace.frames + first, tc_min(trace.depth - first, most));
+}
+
+tc_stack tc_stack_capture(const struct tc_frame *from)
+{
+    size_t most = tc_options.stack_depth;
+    tc_stack stack = 0;
+    if (!most || (tc_options.unwinder == TC_UNWIND_AUTO && tc_walk(from, most, &stack)))
+        return stack;
+    return capture_slowly(from, most);
+}
