@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 struct tc_libdw {
@@ -101,11 +102,16 @@ static int claim_for_module(struct dl_phdr_info *module, size_t size, void *argu
 static const char *demangle(struct tc_symbols *symbols, const char *name)
 {
     typedef char *demangler(const char *name, char *buffer, size_t *length, int *status);
-    if (!name || name[0] != '_' || name[1] != 'Z')
-        return name;
-    demangler *function = (demangler *)dlsym(RTLD_DEFAULT, "__cxa_demangle");
+    char *plain = name ? strndup(name, strcspn(name, "@")) : NULL; /* without its version */
+    demangler *function = plain && strncmp(plain, "_Z", 2) == 0
+                              ? (demangler *)dlsym(RTLD_DEFAULT, "__cxa_demangle")
+                              : NULL;
     free(symbols->demangled);
-    symbols->demangled = function ? function(name, NULL, NULL, NULL) : NULL;
+    symbols->demangled = function ? function(plain, NULL, NULL, NULL) : NULL;
+    if (symbols->demangled)
+        free(plain);
+    else
+        symbols->demangled = plain;
     return symbols->demangled ? symbols->demangled : name;
 }
 

@@ -22,7 +22,10 @@ is_reported() {
     text=$(preloaded "" "$BIN/misuse/helper" "${@:2}" 2>&1) || status=$?
     local address=${text%%$'\n'*}
     local report="tcalloc: ${NAME_OF[$4]}\(\): ($1) $address([ ,]$line)?"
-    local pattern="^0x[0-9a-f]+"$'\n'"$report("$'\n'"tcalloc: $line)?\$"
+    # Debug mode goes on to say where the block came from.
+    local more='?'
+    [[ $DEBUG_DEFAULT == 0 && -z ${TCALLOC_OPTIONS-} ]] || more='*'
+    local pattern="^0x[0-9a-f]+"$'\n'"$report("$'\n'"tcalloc: $line)$more\$"
     if ((status != STATUS_ABORTED)) || [[ ! $text =~ $pattern ]]; then
         fail "on ${LIBRARY##*/}, '${*:2}' should abort with '$1', but gave status $status and:" "$text"
     fi
