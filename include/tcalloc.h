@@ -46,6 +46,19 @@ void tcalloc_check_heap(void);
 void tcalloc_debug_begin(void);
 void tcalloc_debug_end(void);
 
+/*
+ * Reports the blocks from debug mode that nothing points to, and returns how many.
+ * If it cannot check, as when debug mode has never been on, it says why and returns
+ * (size_t)-1. Other threads stand still meanwhile, and a sleep may end with EINTR.
+ */
+size_t tcalloc_check_leaks(void);
+
+/*
+ * Keeps the block that `p` points into, and all that it leads to, out of leak reports
+ * until it is freed or resized. Returns zero if that is no live block from debug mode.
+ */
+int tcalloc_expect_leak(const void *p);
+
 enum tcalloc_fault {
     TCALLOC_WRITE_AFTER_FREE = 1,
     TCALLOC_OVERFLOW,

@@ -13,7 +13,6 @@
 #include "sys/options.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 __attribute__((used)) static const char *const ANCHORS[] = {&tc_anchor_malloc, &tc_anchor_aligned,
                                                             &tc_anchor_control};
@@ -81,26 +80,6 @@ __attribute__((constructor(101))) static void on_load(void)
         tc_debug_prepare();
 }
 
-static void check_at_exit(int status, void *unused)
-{
-    (void)status;
-    (void)unused;
-    tc_debug_check(NULL);
-}
-
-/* A handler added from a destructor runs after the other libraries' destructors. */
-static void check_last_of_all(void)
-{
-#ifdef HAVE_ON_EXIT
-    tc_self.inside++;
-    bool added = on_exit(check_at_exit, NULL) == 0;
-    tc_self.inside--;
-    if (added)
-        return;
-#endif
-    check_at_exit(0, NULL);
-}
-
 __attribute__((destructor(101))) static void on_unload(void)
 {
     if (tc_options.stats) {
@@ -108,7 +87,7 @@ __attribute__((destructor(101))) static void on_unload(void)
         tc_stats_summary(&text);
     }
     if (tc_debug_blocks_exist())
-        check_last_of_all();
+        tc_debug_check_at_exit();
     if (TC_COUNT_SHARING)
         tc_sharing_print();
 }

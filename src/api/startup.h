@@ -17,6 +17,9 @@ TC_INLINE struct tc_cache *tc_started_cache(void)
 /* Opens or closes the fast paths to suit the options. Call it after any of them changes. */
 void tc_apply_options(void);
 
+/* From the destructor: has debug mode's last checks made after the other libraries' destructors. */
+void tc_debug_check_at_exit(void);
+
 /* Installs the fork handlers, once. It may allocate. */
 void tc_fork_install(void);
 

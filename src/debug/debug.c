@@ -3,6 +3,8 @@
 #include "debug/debug.h"
 
 #include "debug/quarantine.h"
+#include "debug/roots.h"
+#include "debug/suppress.h"
 #include "debug/walk.h"
 #include "heap/heap.h"
 #include "heap/stats.h"
@@ -75,6 +77,7 @@ void tc_debug_prepare(void)
     tc_log_keep_stderr();
     tc_unwind_prepare();
     tc_walk_forget();
+    tc_suppressions_load();
 }
 
 static bool check_live_block(const struct tc_debug_block *block, void *evidence)
@@ -116,6 +119,8 @@ void tc_debug_trim(void)
 void tc_debug_after_fork(bool had_threads)
 {
     tc_self.thread = 0;
-    if (had_threads)
+    if (had_threads) {
         tc_unwind_avoid_locks();
+        tc_roots_keep_dead_stacks();
+    }
 }
