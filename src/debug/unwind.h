@@ -31,7 +31,7 @@ tc_stack tc_stack_capture(const struct tc_frame *from);
 /* Whether the address may be in the dynamic linker. */
 bool tc_is_linker_code(uintptr_t address);
 
-#ifdef PIC
+#if defined(PIC) && !TC_PREFIXED
 #define TC_SHARED 1
 #else
 #define TC_SHARED 0

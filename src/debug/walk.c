@@ -37,8 +37,9 @@ struct frame_state {
     unsigned short top_register, return_column;
     char how_saved[COLUMNS];
 };
-struct frame_state *read_frame_state(uintptr_t address,
-                                     struct frame_state *state) __asm__("__frame_state_for");
+/* Weak, since only the static libgcc has it. */
+__attribute__((weak)) struct frame_state *
+read_frame_state(uintptr_t address, struct frame_state *state) __asm__("__frame_state_for");
 
 static uint64_t *rules;
 
@@ -46,7 +47,7 @@ static union rule derive(uintptr_t address)
 {
     const union rule too_complex = {.kind = TOO_COMPLEX};
     struct frame_state state;
-    if (!read_frame_state(address - 1, &state))
+    if (!read_frame_state || !read_frame_state(address - 1, &state))
         return too_complex;
     if (state.how_saved[RETURN_COLUMN] == UNSAVED || state.how_saved[RETURN_COLUMN] > 5)
         return (union rule){.kind = OUTERMOST}; /* libgcc's codes for "undefined" */
