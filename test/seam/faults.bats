@@ -25,6 +25,12 @@ FOREVER=0xffffffffffffffff
     runs_on plain strategy=speed "$BIN/seam/helper" sweep 3 17
 }
 
+@test "calls that the heap can do without may fail among many threads" {
+    for arenas in "${ARENA_COUNTS[@]}"; do
+        runs_on unreliable "arenas=$arenas" "$BIN/seam/random" 1 700 6
+    done
+}
+
 @test "a process may start with no memory to be had" {
     runs_on exhausted "" "$BIN/seam/helper" starts_without_memory
 }

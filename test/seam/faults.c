@@ -2,9 +2,12 @@
 /* A fixed workload in every tier, with each of its kernel memory calls failing in turn. */
 #include <errno.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "seam/kernel.h"
+#include "span/resident.h"
+#include "span/space.h"
 #include "support/scenario.h"
 
 enum { SLOTS = 48, STEPS_PER_THREAD = 90, THREADS = 3, BURST = 700 };
@@ -18,9 +21,37 @@ static struct slot {
 static uint64_t random_state = 1;
 static size_t failures;
 
+/* Only resident pages are read: touching the others would take most of the test's time. */
+static void check_zero(char *start, char *end)
+{
+    unsigned char resident[4096];
+    size_t page = page_size();
+
+    for (start = tc_align_up(start, page); start + page <= end;) {
+        size_t pages = tc_min((size_t)(end - start) / page, sizeof resident);
+        CHECK(mincore(start, pages * page, resident) == 0);
+        for (size_t i = 0; i < pages; i++, start += page)
+            CHECK(!(resident[i] & 1) || is_filled(start, page, 0));
+    }
+}
+
+/* What calloc and limit=SIZE rely on, and the audit cannot know. */
+static void check_spaces(void)
+{
+    size_t counted = 0;
+
+    tc_for_each_space (space) {
+        counted += space->used + space->dirty + space->huge_bytes;
+        for (struct tc_span *span = NULL; (span = tc_lists_descend(&space->clean_spans, span));)
+            check_zero(span->start, tc_span_end(span));
+    }
+    CHECK(tc_resident_bytes() == counted);
+}
+
 static void check_everything(void)
 {
     tcalloc_check_heap();
+    check_spaces();
     for (struct slot *slot = slots; slot < slots + SLOTS; slot++)
         CHECK(!slot->block || has_stamp(slot->block, slot->size, SIZE_MAX, slot->tag));
 }

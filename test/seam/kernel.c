@@ -44,10 +44,12 @@ static const struct machine {
     bool always_moves;
     bool always_huge;
     bool starts_exhausted;
+    bool unreliable; /* one call in four fails, but for mmap */
 } machines[] = {
     {.name = "plain"},
     {"moving", .always_moves = true},
     {"exhausted", .starts_exhausted = true},
+    {"unreliable", .unreliable = true},
     {"pages-16k", .page_size = 16 * KIB},
     {"pages-64k", .page_size = 64 * KIB},
     {"39-bits", .place = below_39_bits, .largest = 16 * GIB},
@@ -157,7 +159,8 @@ static long hook(long number, long start, long size, long argument, long flags, 
     CHECK((size_t)start % tc_page_size == 0 && (size_t)size % tc_page_size == 0);
     NEXT(calls_by_kind[kind]);
     size_t call = NEXT(calls);
-    if (call >= first_refused && call - first_refused < refused_count) {
+    bool unlucky = machine->unreliable && kind != CALL_MAP && tc_scramble(call) % 4 == 0;
+    if (unlucky || (call >= first_refused && call - first_refused < refused_count)) {
         NEXT(refusals);
         return -ENOMEM;
     }

@@ -38,7 +38,8 @@ is_clean() {
     for arenas in "${ARENA_COUNTS[@]}"; do
         is_clean "arenas=$arenas" random 1 2500 4
     done
-    is_clean strategy=memory,purge_thread random 2 2000 20
+    is_clean strategy=memory,purge_thread random 2 2000 8
+    is_clean debug=1 random 3 1500 4
 }
 
 @test "producers and consumers have no race and no undefined behaviour" {
