@@ -39,7 +39,8 @@ is_clean() {
         is_clean "arenas=$arenas" random 1 2500 4
     done
     is_clean strategy=memory,purge_thread random 2 2000 8
-    is_clean debug=1 random 3 1500 4
+    # libunwind is not instrumented, so the sanitizer cannot see how it orders its threads.
+    is_clean debug=1,unwinder=compiler random 3 1500 4
 }
 
 @test "producers and consumers have no race and no undefined behaviour" {

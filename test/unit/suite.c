@@ -3,14 +3,20 @@
 #include "unit/suite.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* These tests are of the ordinary heap, in a build that defaults to debug mode too. */
-static void turn_debug_off(void)
+static void start_early(void)
 {
-    tc_options.debug = 0;
+    static char *settings[] = {"TCALLOC_OPTIONS=debug=0", NULL};
+    char **real = environ;
+
+    environ = settings;
+    tc_start();
+    environ = real;
 }
 
-__attribute__((used, section(".preinit_array"))) static void (*before_start)(void) = turn_debug_off;
+__attribute__((used, section(".preinit_array"))) static void (*before_start)(void) = start_early;
 
 void fail_comparison(const char *file, int line, const char *text, size_t left, size_t right)
 {
