@@ -22,7 +22,7 @@ static uint64_t random_state = 1;
 static size_t failures;
 
 /* Only resident pages are read: touching the others would take most of the test's time. */
-static void check_zero(char *start, char *end)
+static void check_zero(char *start, const char *end)
 {
     unsigned char resident[4096];
     size_t page = page_size();
