@@ -61,3 +61,4 @@ include packaging/Makefile.inc
 include fastpath/Makefile.inc
 include seam/Makefile.inc
 include unit/Makefile.inc
+include debug/Makefile.inc

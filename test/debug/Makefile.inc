@@ -1,0 +1,14 @@
+debug_tests = debug/damage.bats debug/leaks.bats debug/reports.bats
+TESTS += $(debug_tests) debug/programs.bats
+VARIANT_TESTS += debug/damage.bats
+EXTRA_DIST += $(debug_tests) debug/programs.bats debug/common.bash debug/table
+
+check_PROGRAMS += debug/helper debug/errors debug/patterns
+debug_helper_SOURCES = \
+	debug/catch.c debug/catch.h debug/damage.c debug/leaks.c debug/modes.c debug/traces.c
+# Reports must name lines, and find callers with no frame pointer to follow.
+debug_helper_CFLAGS = $(AM_CFLAGS) -g -fomit-frame-pointer -fno-optimize-sibling-calls
+debug_errors_SOURCES = debug/errors.cc debug/hazards.cc
+debug_patterns_SOURCES = debug/patterns.c
+debug_patterns_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(top_srcdir)/src -iquote $(top_builddir)
+debug_patterns_LDADD = $(LDADD) $(top_builddir)/src/libtcalloc-prefixed.la

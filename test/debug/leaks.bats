@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# Lost blocks are reported, and reachable ones are not.
+# shellcheck disable=SC2154 # `run` sets $stderr
+load common
+
+# suppressing CONTENTS: runs the scenario that loses 300 bytes in one place and 5,007 in another.
+suppressing() {
+    printf '%b' "$1" >"$BATS_TEST_TMPDIR/suppressions"
+    succeeds "leaks,suppressions=$BATS_TEST_TMPDIR/suppressions" "$HELPER" two_places
+}
+
+@test "at least 99 of 100 planted leaks are found, with cycles and from threads that have ended" {
+    passes_on_both "$QUICK" "$HELPER" planted
+    ((output >= 495 && output <= 500)) || fail "found $output of 500"
+}
+
+@test "leaks are grouped by stack, largest first" {
+    succeeds leaks "$HELPER" two_places
+    equal "$(grep -oE 'leaks?: [0-9]+ bytes in [0-9]+' <<<"$stderr" | xargs)" \
+        "leak: 5000 bytes in 1 leak: 300 bytes in 3 leak: 7 bytes in 1 leaks: 5307 bytes in 5"
+    says '#0 +lose_large'
+}
+
+@test "leak_exit_code fails a run that leaks, and loses none of its output" {
+    run --separate-stderr preloaded leak_exit_code=23,stack_depth=0 "$HELPER" two_places
+    equal "$status $output" "23 output"
+}
+
+@test "correct programs report nothing, even with threads running" {
+    passes_on_both leak_exit_code=23 "$HELPER" correct_with_threads
+    passes leak_exit_code=23 "$HELPER" main_thread_ends_first
+    passes leak_exit_code=23 "$ERRORS" unwinder_hazards "$BIN/process/.libs/plugin.so"
+    passes debug=0 "$HELPER" held_by_ordinary_block
+}
+
+@test "a registered leak is not reported, nor what it points to" {
+    passes leak_exit_code=23 "$HELPER" expected
+}
+
+@test "leaks are suppressed by function, file or module" {
+    for contents in 'lose_plain' '\xef\xbb\xbfleak: ^lose_p*n$ \r\n' '# why\r\rlose_plain # how\r'; do
+        suppressing "$contents"
+        says 'leaks: 5007 bytes in 2 blocks lost'
+    done
+    suppressing '^plain\nlose_p$\nlose_large\n'
+    says 'leaks: 300 bytes in 3 blocks lost'
+    for contents in 'debug/helper' 'leaks.c'; do
+        suppressing "$contents"
+        equal "$stderr" ""
+    done
+}
+
+@test "a suppression file that cannot be used gets a message, and suppresses nothing" {
+    suppressing '\xff\xfel\0o\0s\0e\0'
+    says 'not UTF-8'
+    says 'leaks: 5307 bytes'
+    succeeds leaks,suppressions=/nonexistent "$HELPER" two_places
+    says 'cannot read suppressions=/nonexistent: No such file'
+}

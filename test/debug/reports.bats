@@ -1,0 +1,97 @@
+#!/usr/bin/env bats
+# What debug mode's reports say, and where they go.
+# shellcheck disable=SC2154 # `run` sets $stderr
+load common
+
+# stack_of EVENT: the functions of that stack, on one line.
+stack_of() {
+    awk -v event="$1" '$2 !~ /^#/ { inside = $2 == event; next } inside { printf "%s ", $3 }' <<<"$stderr"
+}
+
+# shows EVENT PATTERN
+shows() {
+    [[ $(stack_of "$1") =~ $2 ]] || fail "the stack '$1' does not match '$2' in:" "$stderr"
+}
+
+@test "a report gives the block, the bytes, the threads and three stacks" {
+    aborts debug "$HELPER" stale_write variable
+    says '^tcalloc: tcalloc_check_heap\(\): write after free in 0x[0-9a-f]+ \(40-byte block\) at offset 5$'
+    says '4 bytes changed, at offsets 5 to 8'
+    says ' 5:\[1b\]\[5b\]\[32\]\[4a\] df .*\|\.\[2J\.+\|$'
+    says 'block 0x[0-9a-f]+, 40 bytes, serial [1-9]'
+    shows freed '^drop_victim'
+    shows detected '^scenario_stale_write'
+    equal "$(grep -oE 'by thread [0-9]+' <<<"$stderr" | sort -u | wc -l)" 2
+}
+
+@test "a frame's file and line are right, and its module and offset lead addr2line there" {
+    aborts debug "$HELPER" stale_write variable
+    line=$(grep -n 'victim = malloc' "$BATS_TEST_DIRNAME/traces.c" | cut -d: -f1)
+    says "#0 +make_victim .*traces.c:$line \(.*/helper\+0x[0-9a-f]+\)"
+    offset=$(sed -n 's/.*make_victim .*+\(0x.*\))/\1/p' <<<"$stderr")
+    [[ $(addr2line -e "$HELPER" "$offset") == *"traces.c:$line"* ]]
+}
+
+@test "every unwinder gets through variable, realigned and signal frames" {
+    for unwinder in auto libunwind compiler; do
+        for kind in variable realigned signal; do
+            aborts "debug,unwinder=$unwinder" "$HELPER" stale_write "$kind"
+            shows allocated '^make_victim variable_frame.* scenario_stale_write main'
+        done
+    done
+}
+
+@test "stack_depth bounds a trace" {
+    for depth in 0 1 64; do
+        aborts "debug,stack_depth=$depth" "$HELPER" stale_write deep
+        equal "$(stack_of allocated | wc -w)" "$depth"
+    done
+    aborts debug "$HELPER" stale_write deep
+    equal "$(stack_of allocated | wc -w)" 16
+}
+
+@test "with traces on, exceptions, dlclose, JIT frames, fork and dl_iterate_phdr make progress" {
+    for unwinder in auto compiler; do
+        TIME_LIMIT=60 passes_on_both "debug,unwinder=$unwinder" "$ERRORS" unwinder_hazards \
+            "$BIN/process/.libs/plugin.so"
+    done
+}
+
+@test "break_at stops at the allocation that a report names" {
+    aborts "$QUICK" "$ERRORS" overflow_by_one
+    serial=$(sed -n 's/.*, serial //p' <<<"$stderr")
+    run --separate-stderr preloaded "break_at=$serial" "$ERRORS" overflow_by_one
+    equal "$status" $((128 + 5))
+    says "break_at=$serial: allocating .*41-byte"
+}
+
+@test "a report goes to the log" {
+    aborts "$QUICK,log=$BATS_TEST_TMPDIR/report.%p" "$ERRORS" double_free
+    equal "$stderr" ""
+    grep -q 'freed by thread' "$BATS_TEST_TMPDIR"/report.[0-9]*
+}
+
+@test "each kind of error is called by its name" {
+    while read -r kind pattern; do
+        aborts "$QUICK" "$ERRORS" "$kind"
+        says "^tcalloc: $pattern"
+    done <<'KINDS'
+double_free_after_a_write free\(\): double free of
+double_free_after_reuse free\(\): double free of
+size_too_small operator delete\(\): invalid size 36 for
+new_then_free free\(\): mismatched release .* from operator new\)
+malloc_then_delete operator delete\(\): mismatched release .* from malloc\)
+new_array_then_delete operator delete\(\): mismatched release .* from operator new\[\]\)
+new_then_delete_array operator delete\[\]\(\): mismatched release
+overflow_by_one free\(\): buffer overflow .* offset 41$
+underflow_by_one free\(\): buffer underflow .* offset -1$
+write_after_reuse exit: write after free .* offset 20$
+write_after_realloc exit: write after free .* offset 20$
+KINDS
+}
+
+@test "the manual's table is what libtcalloc does" {
+    [[ -f $(cc -print-file-name=libjemalloc.so.2) ]] || skip "jemalloc is not installed"
+    diff <(grep '^|' "$TOP_SRCDIR/docs/detection.md" | cut -d'|' -f2-4) \
+        <("$BATS_TEST_DIRNAME/table" "$TOP_BUILDDIR" | cut -d'|' -f2-4)
+}
