@@ -46,13 +46,14 @@ static TC_COLD void *give_up(char *start)
 
 TC_INLINE bool open_record(struct tc_debug_block *block, size_t kind)
 {
-    block->table = tc_ledger_table(block->start);
-    if (tc_unlikely(!block->table || block->table->kind != kind))
-        block->table = tc_ledger_swap_table(block->start, kind);
-    if (tc_unlikely(!block->table))
+    union tc_table table = tc_ledger_table(block->start);
+    if (tc_unlikely(!table.word || table.kind != kind))
+        table = tc_ledger_swap_table(block->start, kind);
+    if (tc_unlikely(!table.word))
         return false;
-    block->record = tc_ledger_record(block->table, block->start);
-    block->usable = block->table->block_size;
+    block->kind = kind;
+    block->record = tc_ledger_record(table, block->start);
+    block->usable = tc_ledger_shape(kind)->size;
     return true;
 }
 

@@ -9,7 +9,7 @@
 
 _Static_assert(TC_CALL_REALLOC < 4, "tc_origin has two bits for the calls that allocate");
 
-TC_COLD void tc_debug_count_call(enum tc_call call);
+void tc_debug_count_call(enum tc_call call);
 TC_COLD void tc_debug_break(const void *user, size_t size);
 
 /* For realloc, which has its stack already. */
@@ -42,7 +42,7 @@ TC_INLINE uint64_t tc_birth_record(const struct tc_debug_block *block, tc_stack 
                               .front_log = tc_lowest_bit((size_t)(block->user - block->start)),
                               .place = tc_ledger_place(block->start),
                               .stack = stack};
-    if (tc_unlikely(block->table->kind == TC_SPANS)) {
+    if (tc_unlikely(block->kind == TC_SPANS)) {
         tc_store(&tc_ledger_extent(block)->size, block->size);
         tc_store(&tc_ledger_extent(block)->usable, block->usable);
     }

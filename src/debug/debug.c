@@ -42,8 +42,7 @@ void tc_debug_unlock_all(bool taken)
 static bool discount(const struct tc_debug_block *block, void *context)
 {
     struct tc_stats *stats = context;
-    const struct tc_span *span =
-        block->table->kind == TC_SPANS ? tc_span_containing(block->start) : NULL;
+    const struct tc_span *span = block->kind == TC_SPANS ? tc_span_containing(block->start) : NULL;
     bool huge = span && tc_span_state(span) == TC_SPAN_HUGE;
     bool freed = block->status.state == TC_FREED;
     size_t bytes = freed ? block->usable : huge ? 0 : block->usable - block->size;

@@ -26,6 +26,8 @@ TC_INLINE bool is_live_at(char *start, const char *p, struct tc_debug_block *blo
 
 TC_INLINE bool find_live(char *p, struct tc_debug_block *block)
 {
+    __builtin_prefetch(p - TC_ALIGNMENT, 1); /* while the record comes; it cannot fault */
+    __builtin_prefetch(p + 3 * TC_ALIGNMENT, 1);
     return tc_likely(is_live_at(p - TC_ALIGNMENT, p, block)) ||
            is_live_at(start_of_aligned(p), p, block);
 }
@@ -88,7 +90,8 @@ TC_INLINE void retire(const struct tc_debug_block *block, enum tc_call call, tc_
                                   .stack = stack};
     if (tc_likely(farewell.filled))
         tc_pattern_fill(block->user, block->size, farewell.byte);
-    tc_quarantine_add(block->start, block->usable, farewell, block->status.checked);
+    tc_quarantine_add(block->start, block->usable, block->kind, block->record, farewell,
+                      block->status.checked);
 }
 
 static TC_SLOW void free_other(void *p, enum tc_call call)
@@ -107,7 +110,6 @@ void tc_debug_free(void *p, enum tc_call call)
         free_other(p, call);
         return;
     }
-    __builtin_prefetch(block.user + block.size);
     tc_stack stack = tc_debug_enter(call, TC_THIS_FRAME);
     check(&block, call);
     retire(&block, call, stack);

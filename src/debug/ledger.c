@@ -15,7 +15,8 @@ struct tc_ledger_leaf **tc_ledger;
 
 static struct tc_lock lock;
 static struct tc_ledger_leaf *lowest_leaf;
-static struct tc_table *spares[TC_SPANS + 1];
+/* Linked through the origins of their first records. */
+static struct tc_record *spares[TC_SPANS + 1];
 
 static struct tc_ledger_leaf *make_leaf(size_t index)
 {
@@ -36,42 +37,46 @@ static struct tc_ledger_leaf *make_leaf(size_t index)
     return leaf;
 }
 
-static struct tc_table *make_table(size_t kind)
+static size_t records_in(size_t kind)
 {
-    struct tc_table *table = spares[kind];
-    if (table) {
-        spares[kind] = table->next_spare;
-        memset(table->records, 0, table->count * sizeof(struct tc_record));
-        return table;
+    return (TC_SLAB_UNIT - 1) / tc_ledger_shape(kind)->size + 1;
+}
+
+static struct tc_record *records_of(union tc_table table)
+{
+    return (struct tc_record *)(uintptr_t)table.address;
+}
+
+static union tc_table make_table(size_t kind)
+{
+    size_t size = records_in(kind) * sizeof(struct tc_record) * (kind == TC_SPANS ? 2 : 1);
+    struct tc_record *records = spares[kind];
+    if (records) {
+        spares[kind] = (struct tc_record *)records->origin.word;
+        memset(records, 0, size);
+    } else {
+        records = tc_metadata_alloc(size);
     }
-    /* Spans start at least as far apart as the largest small blocks. */
-    const struct tc_class *shape = &tc_classes[tc_min(kind, TC_CLASSES - 1)];
-    size_t count = (TC_SLAB_UNIT - 1) / shape->size + 1;
-    size_t each = sizeof(struct tc_record) + (kind == TC_SPANS ? sizeof(struct tc_extent) : 0);
-    table = tc_metadata_alloc(sizeof *table + count * each);
-    if (table)
-        *table = (struct tc_table){(uint32_t)kind, shape->magic, shape->size, (uint32_t)count,
-                                   .extents = (struct tc_extent *)(table->records + count)};
-    return table;
+    return (union tc_table){.kind = records ? kind : 0, .address = (uintptr_t)records};
 }
 
-static void retire(struct tc_table *table)
+static void retire(union tc_table table)
 {
-    table->next_spare = spares[table->kind];
-    spares[table->kind] = table;
+    records_of(table)->origin.word = (uintptr_t)spares[table.kind];
+    spares[table.kind] = records_of(table);
 }
 
-struct tc_table *tc_ledger_swap_table(const char *start, size_t kind)
+union tc_table tc_ledger_swap_table(const char *start, size_t kind)
 {
     size_t unit = (uintptr_t)start / TC_SLAB_UNIT;
     tc_lock_acquire(&lock, TC_RANK_DEBUG);
     struct tc_ledger_leaf *leaf = make_leaf(unit / TC_UNITS_IN_LEAF);
-    struct tc_table *table = leaf ? leaf->tables[unit % TC_UNITS_IN_LEAF] : NULL;
-    if (leaf && (!table || table->kind != kind)) {
-        if (table)
+    union tc_table table = tc_ledger_table(start);
+    if (leaf && (!table.word || table.kind != kind)) {
+        if (table.word)
             retire(table);
         table = make_table(kind);
-        tc_store_release(&leaf->tables[unit % TC_UNITS_IN_LEAF], table);
+        tc_store_release(&leaf->tables[unit % TC_UNITS_IN_LEAF].word, table.word);
     }
     tc_lock_release(&lock, TC_RANK_DEBUG);
     return table;
@@ -86,9 +91,10 @@ void tc_ledger_walk(bool (*visit)(const struct tc_debug_block *block, void *cont
 {
     for (const struct tc_ledger_leaf *leaf = lowest_leaf; leaf; leaf = leaf->next) {
         for (size_t unit = 0; unit < TC_UNITS_IN_LEAF; unit++) {
-            const struct tc_table *table = leaf->tables[unit];
-            for (size_t i = 0; table && i < table->count; i++) {
-                union tc_status status = {tc_load(&table->records[i].status.word)};
+            union tc_table table = leaf->tables[unit];
+            size_t count = table.word ? records_in(table.kind) : 0;
+            for (size_t i = 0; i < count; i++) {
+                union tc_status status = {tc_load(&records_of(table)[i].status.word)};
                 struct tc_debug_block block;
                 if ((status.state == TC_LIVE || status.state == TC_FREED) &&
                     tc_ledger_find(unit_start(leaf, unit) + status.place * TC_ALIGNMENT, &block) &&
@@ -99,10 +105,10 @@ void tc_ledger_walk(bool (*visit)(const struct tc_debug_block *block, void *cont
     }
 }
 
-static void purge_records(struct tc_table *table)
+static void purge_records(union tc_table table)
 {
-    char *first = tc_align_up((char *)table->records, tc_page_size);
-    char *end = tc_align_down((char *)(table->records + table->count), tc_page_size);
+    char *first = tc_align_up((char *)records_of(table), tc_page_size);
+    char *end = tc_align_down((char *)(records_of(table) + records_in(table.kind)), tc_page_size);
     if (first < end)
         tc_memory_purge(first, (size_t)(end - first));
 }
@@ -111,8 +117,8 @@ void tc_ledger_trim(void)
 {
     for (const struct tc_ledger_leaf *leaf = lowest_leaf; leaf; leaf = leaf->next) {
         for (size_t unit = 0; unit < TC_UNITS_IN_LEAF; unit++) {
-            struct tc_table *table = leaf->tables[unit];
-            if (table && table->kind != TC_SPANS && !tc_span_containing(unit_start(leaf, unit)))
+            union tc_table table = leaf->tables[unit];
+            if (table.word && table.kind != TC_SPANS && !tc_span_containing(unit_start(leaf, unit)))
                 purge_records(table);
         }
     }

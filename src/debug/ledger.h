@@ -57,20 +57,26 @@ struct tc_record {
 #define TC_SPANS_IN_UNIT (TC_SLAB_UNIT / TC_SMALL_MAX)
 #define TC_UNITS_IN_LEAF (TC_LEAF_PAGES * TC_PAGE / TC_SLAB_UNIT)
 
-struct tc_table {
-    uint32_t kind;
-    uint32_t magic;      /* from an offset in the unit to an index, as in struct tc_class */
-    uint32_t block_size; /* of a class */
-    uint32_t count;
-    struct tc_table *next_spare;
-    struct tc_extent {
-        size_t size, usable;
-    } * extents; /* of spans */
-    struct tc_record records[];
+struct tc_extent {
+    size_t size, usable;
+};
+
+_Static_assert(sizeof(struct tc_extent) == sizeof(struct tc_record), "they share an array");
+
+/*
+ * A table is an array of records, followed for spans by their extents. It is named
+ * by one word, so that finding a record touches no line but its own. Zero is none.
+ */
+union tc_table {
+    uint64_t word;
+    struct {
+        uint64_t kind : 8;
+        uint64_t address : 56;
+    };
 };
 
 struct tc_ledger_leaf {
-    struct tc_table *tables[TC_UNITS_IN_LEAF];
+    union tc_table tables[TC_UNITS_IN_LEAF];
     struct tc_ledger_leaf *next; /* in address order */
     size_t index;
 };
@@ -81,7 +87,7 @@ struct tc_debug_block {
     size_t usable;
     char *user; /* the program's part of it */
     size_t size;
-    struct tc_table *table;
+    size_t kind;
     struct tc_record *record;
     union tc_status status;
 };
@@ -89,8 +95,8 @@ struct tc_debug_block {
 /* The leaves. NULL until the first debug block is made. */
 extern TC_HIDDEN struct tc_ledger_leaf **tc_ledger;
 
-/* Gives the unit a table of this kind. NULL if memory has run out. */
-struct tc_table *tc_ledger_swap_table(const char *start, size_t kind);
+/* Gives the unit a table of this kind. Zero if memory has run out. */
+union tc_table tc_ledger_swap_table(const char *start, size_t kind);
 
 /*
  * Visits, in address order, the blocks that are live or freed, until `visit`
@@ -105,19 +111,27 @@ void tc_ledger_trim(void);
 void tc_ledger_lock_step(enum tc_lock_step step);
 
 /* Takes any address. */
-TC_INLINE struct tc_table *tc_ledger_table(const char *p)
+TC_INLINE union tc_table tc_ledger_table(const char *p)
 {
     struct tc_ledger_leaf **leaves = tc_load_acquire(&tc_ledger);
     size_t unit = (uintptr_t)p / TC_SLAB_UNIT;
     if (tc_unlikely(!leaves || unit / TC_UNITS_IN_LEAF >= TC_LEAVES))
-        return NULL;
+        return (union tc_table){0};
     struct tc_ledger_leaf *leaf = tc_load_acquire(&leaves[unit / TC_UNITS_IN_LEAF]);
-    return tc_likely(leaf) ? tc_load_acquire(&leaf->tables[unit % TC_UNITS_IN_LEAF]) : NULL;
+    return (union tc_table){
+        tc_likely(leaf) ? tc_load_acquire(&leaf->tables[unit % TC_UNITS_IN_LEAF].word) : 0};
 }
 
-TC_INLINE struct tc_record *tc_ledger_record(struct tc_table *table, const char *start)
+/* Spans start at least as far apart as the largest small blocks. */
+TC_INLINE const struct tc_class *tc_ledger_shape(size_t kind)
 {
-    return &table->records[tc_block_index((uintptr_t)start % TC_SLAB_UNIT, table->magic)];
+    return &tc_classes[tc_min(kind, TC_CLASSES - 1)];
+}
+
+TC_INLINE struct tc_record *tc_ledger_record(union tc_table table, const char *start)
+{
+    return (struct tc_record *)(uintptr_t)table.address +
+           tc_block_index((uintptr_t)start % TC_SLAB_UNIT, tc_ledger_shape(table.kind)->magic);
 }
 
 TC_INLINE size_t tc_ledger_place(const char *start)
@@ -127,26 +141,32 @@ TC_INLINE size_t tc_ledger_place(const char *start)
 
 TC_INLINE struct tc_extent *tc_ledger_extent(const struct tc_debug_block *block)
 {
-    return &block->table->extents[block->record - block->table->records];
+    return (struct tc_extent *)(block->record + TC_SPANS_IN_UNIT);
+}
+
+TC_INLINE void tc_ledger_describe(char *start, size_t kind, struct tc_record *record,
+                                  struct tc_debug_block *block)
+{
+    block->kind = kind;
+    block->record = record;
+    block->status.word = tc_load_acquire(&record->status.word);
+    block->start = start;
+    block->user = start + ((size_t)1 << block->status.front_log);
+    block->size = block->status.size;
+    block->usable = tc_ledger_shape(kind)->size;
+    if (tc_unlikely(kind == TC_SPANS)) {
+        block->size = tc_load(&tc_ledger_extent(block)->size);
+        block->usable = tc_load(&tc_ledger_extent(block)->usable);
+    }
 }
 
 /* Describes the debug block, in any state, whose heap block starts at an address. Takes any. */
 TC_INLINE bool tc_ledger_find(char *start, struct tc_debug_block *block)
 {
-    struct tc_table *table = tc_ledger_table(start);
-    if (tc_unlikely(!table))
+    union tc_table table = tc_ledger_table(start);
+    if (tc_unlikely(!table.word))
         return false;
-    block->table = table;
-    block->record = tc_ledger_record(table, start);
-    block->status.word = tc_load_acquire(&block->record->status.word);
-    block->start = start;
-    block->user = start + ((size_t)1 << block->status.front_log);
-    block->size = block->status.size;
-    block->usable = table->block_size;
-    if (tc_unlikely(table->kind == TC_SPANS)) {
-        block->size = tc_load(&tc_ledger_extent(block)->size);
-        block->usable = tc_load(&tc_ledger_extent(block)->usable);
-    }
+    tc_ledger_describe(start, table.kind, tc_ledger_record(table, start), block);
     return block->status.state != TC_NO_BLOCK &&
            (size_t)block->status.place * TC_ALIGNMENT == (uintptr_t)start % TC_SLAB_UNIT;
 }

@@ -11,9 +11,12 @@
 /* One more shard holds the last block that was too large for a share. */
 #define OVERSIZE SHARDS
 /* Blocks that leave under one hold of the lock. */
-#define BATCH 8
+#define BATCH 16
+/* A full shard sheds a little more than it must, so that blocks leave in batches. */
+#define SLACK TC_KIB
+#define BOOKKEEPING (sizeof(struct tc_waiting) + sizeof(struct tc_record))
 /* The oldest blocks have left the processor's cache; fetch them this many turns ahead. */
-#define PREFETCH_DISTANCE 12
+#define PREFETCH_DISTANCE 16
 
 static struct shard {
     struct tc_lock lock;
@@ -41,28 +44,26 @@ static TC_SLOW void release_span(char *start)
 TC_INLINE void release(struct tc_waiting entry, enum tc_call call, const char *when)
 {
     struct tc_debug_block block;
-    if (!tc_ledger_find(entry.start, &block))
-        __builtin_unreachable();
+    tc_ledger_describe(entry.start, entry.kind, entry.record, &block);
     if (block.status.checked && tc_options.validate &&
         tc_unlikely(!tc_freed_block_holds(&block, entry.farewell)))
         tc_fault_in_block(block, entry.farewell, when ? when : tc_call_name(call));
     block.status.state = TC_GONE;
     tc_store_release(&block.record->status.word, block.status.word);
-    if (tc_unlikely(block.table->kind == TC_SPANS)) {
+    if (tc_unlikely(block.kind == TC_SPANS)) {
         release_span(block.start);
     } else {
         *tc_mark_word(block.start) = tc_zone_mark(&block);
-        tc_cache_push(tc_thread_cache(), block.table->kind, block.start);
+        tc_cache_push(tc_thread_cache(), block.kind, block.start);
     }
 }
 
-TC_INLINE void prefetch(const char *start)
+TC_INLINE void prefetch(const struct tc_waiting *entry)
 {
-    struct tc_table *table = tc_ledger_table(start);
-    if (table)
-        __builtin_prefetch(tc_ledger_record(table, start), 1);
-    __builtin_prefetch(start, 1);
-    __builtin_prefetch(start + TC_CACHE_LINE - 1, 1);
+    __builtin_prefetch(entry->record, 1);
+    __builtin_prefetch(entry->start, 1);
+    __builtin_prefetch(entry->start + tc_min(entry->cost - BOOKKEEPING, 2 * TC_CACHE_LINE) - 1, 1);
+    __builtin_prefetch(entry + PREFETCH_DISTANCE);
 }
 
 /* Releases the oldest blocks until no more than `limit` bytes are left, and drops the lock. */
@@ -102,9 +103,9 @@ struct tc_lock *tc_quarantine_lock_own(void)
     return lock;
 }
 
-void tc_quarantine_add(char *start, size_t usable, union tc_farewell farewell, bool hold)
+static TC_SLOW void add_with_care(struct tc_waiting entry, bool hold)
 {
-    struct tc_waiting entry = {start, farewell, usable + sizeof entry + sizeof(struct tc_record)};
+    union tc_farewell farewell = entry.farewell;
     if (tc_unlikely(tc_lock_is_held(&shards[tc_self.shard].lock)) && !tc_holds_every_lock &&
         !tc_lock_is_held(&shards[OVERSIZE].lock)) /* as it is during a check of the whole heap */
         move_on(farewell.call);
@@ -119,12 +120,28 @@ void tc_quarantine_add(char *start, size_t usable, union tc_farewell farewell, b
     }
     tc_lock_acquire(&shard->lock, TC_RANK_DEBUG);
     hold = hold && tc_queue_push(&shard->queue, entry);
-    if (shard->queue.bytes > limit)
-        shed(shard, limit, farewell.call, NULL);
-    else
-        tc_lock_release(&shard->lock, TC_RANK_DEBUG);
-    if (tc_unlikely(!hold))
+    shed(shard, limit, farewell.call, NULL);
+    if (!hold)
         release(entry, farewell.call, NULL);
+}
+
+void tc_quarantine_add(char *start, size_t usable, size_t kind, struct tc_record *record,
+                       union tc_farewell farewell, bool hold)
+{
+    size_t cost = usable + BOOKKEEPING;
+    struct shard *shard = &shards[tc_self.shard];
+    size_t limit = share();
+    if (tc_likely(hold && cost + SLACK <= limit && tc_lock_try(&shard->lock, TC_RANK_DEBUG))) {
+        bool held =
+            tc_queue_push(&shard->queue, (struct tc_waiting){start, farewell, record, kind, cost});
+        if (shard->queue.bytes > limit)
+            shed(shard, limit - SLACK, farewell.call, NULL);
+        else
+            tc_lock_release(&shard->lock, TC_RANK_DEBUG);
+        if (tc_likely(held))
+            return;
+    }
+    add_with_care((struct tc_waiting){start, farewell, record, kind, cost}, hold);
 }
 
 bool tc_quarantine_drain(const char *when)
@@ -159,8 +176,8 @@ bool tc_quarantine_find_damage(struct tc_evidence *evidence)
         for (struct tc_queue rest = shard->queue; rest.bytes;) {
             struct tc_waiting entry = tc_queue_pop(&rest);
             struct tc_debug_block block;
-            if (tc_ledger_find(entry.start, &block) &&
-                !tc_freed_block_holds(&block, entry.farewell)) {
+            tc_ledger_describe(entry.start, entry.kind, entry.record, &block);
+            if (!tc_freed_block_holds(&block, entry.farewell)) {
                 tc_evidence_take(evidence, &block, entry.farewell);
                 return true;
             }

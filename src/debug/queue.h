@@ -6,12 +6,14 @@
 #include "debug/zones.h"
 
 /* 8 KiB chunks. */
-#define TC_CHUNK_ENTRIES 340
+#define TC_CHUNK_ENTRIES 255
 
 struct tc_waiting {
     char *start;
     union tc_farewell farewell;
-    size_t cost; /* in bytes of the quarantine */
+    struct tc_record *record;
+    uint64_t kind : 8;
+    uint64_t cost : 56; /* in bytes of the quarantine */
 };
 
 struct tc_chunk {
@@ -65,12 +67,12 @@ TC_INLINE struct tc_waiting tc_queue_pop(struct tc_queue *queue)
     return entry;
 }
 
-/* The block that will leave `distance` pops from now. A hint: it may be stale, or NULL. */
-TC_INLINE const char *tc_queue_peek(const struct tc_queue *queue, size_t distance)
+/* The entry that will leave `distance` pops from now. A hint: it may be stale, or zeroes. */
+TC_INLINE const struct tc_waiting *tc_queue_peek(const struct tc_queue *queue, size_t distance)
 {
     size_t index = queue->head + distance;
-    return index < TC_CHUNK_ENTRIES ? queue->oldest->entries[index].start
-                                    : queue->oldest->next->entries[index - TC_CHUNK_ENTRIES].start;
+    return index < TC_CHUNK_ENTRIES ? &queue->oldest->entries[index]
+                                    : &queue->oldest->next->entries[index - TC_CHUNK_ENTRIES];
 }
 
 #endif

@@ -21,7 +21,7 @@ struct tc_self {
 extern TC_HIDDEN TC_THREAD_LOCAL struct tc_self tc_self;
 extern TC_HIDDEN uint64_t tc_serial_floor;
 
-TC_COLD uint32_t tc_self_learn_thread(void);
+uint32_t tc_self_learn_thread(void);
 void tc_serial_take_batch(void);
 
 /* Every serial number given before this call is at most the result, and every later one above. */

@@ -50,7 +50,7 @@ TC_INLINE size_t tc_tail_size(const struct tc_debug_block *block)
 /* What the heap block's second word holds. */
 TC_INLINE uint64_t tc_zone_mark(const struct tc_debug_block *block)
 {
-    if (tc_unlikely(block->table->kind == TC_SPANS))
+    if (tc_unlikely(block->kind == TC_SPANS))
         return tc_pattern_word(TC_ZONE_BYTE);
     const struct tc_slab_entry *entry = tc_slab_map_entry(block->start);
     bool mapped = (uintptr_t)block->start - tc_load(&entry->start) < TC_SLAB_MAX;
