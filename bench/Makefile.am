@@ -14,11 +14,16 @@ AM_DEFAULT_SOURCE_EXT = .c
 EXTRA_PROGRAMS = \
 	workloads/aligned workloads/buffers workloads/grow workloads/handoff workloads/loop \
 	workloads/medium workloads/random workloads/resize workloads/scratch workloads/server \
-	workloads/staging workloads/trees workloads/zeroed footprint/footprint programs/containers
+	workloads/staging workloads/trees workloads/zeroed footprint/footprint programs/containers \
+	debug/patterns
 
 footprint_footprint_SOURCES = \
 	footprint/footprint.h footprint/main.c footprint/reuse.c footprint/shifting.c \
 	footprint/single.c footprint/steps.c footprint/threaded.c
+
+debug_patterns_SOURCES = debug/patterns.c debug/versions.c
+debug_patterns_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(top_srcdir)/src -iquote $(top_builddir)
+debug_patterns_CFLAGS = $(AM_CFLAGS) $(TUNE_CFLAGS)
 
 programs_containers_SOURCES = programs/containers.cc
 programs_containers_LDADD =

@@ -12,6 +12,8 @@ COMMANDS = """commands:
   footprint    the footprint cases
   variants     build the library without each mechanism, and compare
   sharing      count locks and writes to shared cache lines at 2, 16 and 64 threads
+  debug        debug mode on the programs, beside gperftools' debug library and AddressSanitizer
+  patterns     debug mode's malloc and free, built with each version of the fill and validator
   resume FILE  finish an interrupted run
   report FILE  recompute every figure from the samples, as Markdown
   list         the workloads with their parameters, and the programs
@@ -26,6 +28,8 @@ OPTIONS: dict[str, set[str]] = {
     "footprint": _RUN | _WHO | {"check", "scale", "large"},
     "variants": _RUN | _ROUNDS,
     "sharing": _RUN | {"subject"},
+    "debug": _RUN | _ROUNDS | {"subject", "mode"},
+    "patterns": _RUN | _ROUNDS,
     "resume": {"file", "details", "chart"},
     "report": {"file", "chart"},
     "list": set(),

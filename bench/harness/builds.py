@@ -11,7 +11,7 @@ from .machine import SOURCE
 from .plan import Contestant
 
 
-def _step(directory: Path, *command: str) -> None:
+def step(directory: Path, *command: str) -> None:
     done = subprocess.run(command, cwd=directory, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                           text=True, check=False)
     if done.returncode != 0:
@@ -27,8 +27,8 @@ def built(build: Path, name: str, role: str, *arguments: str) -> Contestant:
                  "CFLAGS=-O2", *arguments]
     stamp = directory / "configured-with"
     if not stamp.exists() or stamp.read_text() != repr(configure):
-        _step(directory, *configure)
-        _step(directory, "make", "-C", "src", "clean")
+        step(directory, *configure)
+        step(directory, "make", "-C", "src", "clean")
         stamp.write_text(repr(configure))
-    _step(directory, "make", f"-j{len(os.sched_getaffinity(0))}", "-C", "src")
+    step(directory, "make", f"-j{len(os.sched_getaffinity(0))}", "-C", "src")
     return contestant(name, role, str(directory / BUILT_LIBRARY))

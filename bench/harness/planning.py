@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from . import BenchError, contestants, footprint, sharing, speed, variants
+from . import BenchError, contestants, debugging, footprint, sharing, speed, variants
 from .builds import built
 from .plan import BASELINE, SUBJECT, Case, Plan
 
@@ -79,4 +79,19 @@ def _sharing(args: Namespace) -> Plan:
     return Plan("sharing", [subject], cases)
 
 
-PLANNERS = {"speed": _speed, "footprint": _footprint, "variants": _variants, "sharing": _sharing}
+def _debug(args: Namespace) -> Plan:
+    return _speed(debugging.with_tools(args))
+
+
+def _patterns(args: Namespace) -> Plan:
+    everyone = debugging.pattern_builds(args.build)
+    everyone.append(contestants.control_for(everyone[1]))
+    names = [each.name for each in everyone]
+    cases = select(debugging.cycle_cases(names) + speed.timed_cases(names),
+                   args.only or ",".join(case.name for case in debugging.cycle_cases(names)),
+                   _case_names)
+    return Plan("speed", everyone, _with_rounds(args, cases, FULL_ROUNDS))
+
+
+PLANNERS = {"speed": _speed, "footprint": _footprint, "variants": _variants, "sharing": _sharing,
+            "debug": _debug, "patterns": _patterns}

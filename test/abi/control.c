@@ -114,6 +114,8 @@ Test(control, mallinfo_agrees_with_mallinfo2)
 
 Test(control, malloc_trim_lowers_rss_below_a_live_block)
 {
+    if (TC_DEBUG_DEFAULT)
+        cr_skip_test("debug mode keeps its records of freed blocks");
     for (size_t i = 0; i < COUNT_OF(one_size_per_tier); i++) {
         size_t before = resident_bytes();
         void *chain = chain_allocate(one_size_per_tier[i], TOTAL);

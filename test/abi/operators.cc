@@ -86,6 +86,8 @@ Test(operators, every_form_allocates_and_frees_in_every_tier)
 /* As when an object with trailing storage is deleted. */
 Test(operators, delete_tolerates_too_small_a_size)
 {
+    if (TC_DEBUG_DEFAULT)
+        cr_skip_test("debug mode reports any wrong size");
     for (const form &each : forms) {
         size_t before = bytes_in_use();
 

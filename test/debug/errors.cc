@@ -30,6 +30,9 @@ void damage(size_t size, ptrdiff_t offset)
     free(opaque(block));
 }
 
+} // namespace
+
+/* With external linkage, or the compiler would know which function to call. */
 struct Shape {
     virtual ~Shape() = default;
     virtual int corners()
@@ -37,8 +40,6 @@ struct Shape {
         return 0;
     }
 };
-
-} // namespace
 
 SCENARIO(double_free)
 {
@@ -162,7 +163,10 @@ SCENARIO(uninitialised_pointer)
 
 SCENARIO(read_past_the_end)
 {
-    opaque_size(static_cast<unsigned char>(block_of(41)[41]));
+    char *block = block_of(41);
+
+    opaque_size(static_cast<unsigned char>(block[41]));
+    free(block);
 }
 
 SCENARIO(leak)
