@@ -35,7 +35,7 @@ static TC_SLOW char *take_from_heap(size_t size, size_t alignment, size_t spare,
     return tc_heap_alloc(tc_thread_cache(), &request);
 }
 
-static TC_COLD void *give_up(char *start)
+static TC_SLOW void *give_up(char *start)
 {
     struct tc_block block;
     tc_block_find(start, &block);

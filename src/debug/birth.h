@@ -10,7 +10,7 @@
 _Static_assert(TC_CALL_REALLOC < 4, "tc_origin has two bits for the calls that allocate");
 
 void tc_debug_count_call(enum tc_call call);
-TC_COLD void tc_debug_break(const void *user, size_t size);
+void tc_debug_break(const void *user, size_t size);
 
 /* For realloc, which has its stack already. */
 void *tc_debug_alloc_at(size_t size, size_t spare, tc_stack stack);

@@ -10,6 +10,14 @@
 
 #define DUMP_ROW 16
 
+static struct tc_debug_block block_at(char *start)
+{
+    struct tc_debug_block block;
+    union tc_table table = tc_ledger_table(start);
+    tc_ledger_describe(start, table.kind, tc_ledger_record(table, start), &block);
+    return block;
+}
+
 static void add_history(struct tc_report *report, const struct tc_evidence *block)
 {
     union tc_farewell farewell = block->farewell;
@@ -90,8 +98,9 @@ void tc_fault_damage(const struct tc_evidence *evidence, const char *when)
     finish(&report, when);
 }
 
-void tc_fault_in_block(struct tc_debug_block block, union tc_farewell farewell, const char *when)
+void tc_fault_in_block(char *start, union tc_farewell farewell, const char *when)
 {
+    struct tc_debug_block block = block_at(start);
     struct tc_evidence evidence;
     tc_evidence_take(&evidence, &block, farewell);
     tc_fault_damage(&evidence, when);
@@ -134,8 +143,9 @@ void tc_fault_pointer(enum tc_call call, void *p)
     finish(&report, tc_call_name(call));
 }
 
-void tc_fault_size(enum tc_call call, struct tc_debug_block block, size_t size, size_t alignment)
+void tc_fault_size(enum tc_call call, char *start, size_t size, size_t alignment)
 {
+    struct tc_debug_block block = block_at(start);
     struct tc_report report;
     begin(&report, TCALLOC_INVALID_SIZE);
     if (size != block.size)
@@ -148,8 +158,9 @@ void tc_fault_size(enum tc_call call, struct tc_debug_block block, size_t size, 
     finish(&report, tc_call_name(call));
 }
 
-void tc_fault_mismatch(enum tc_call call, struct tc_debug_block block)
+void tc_fault_mismatch(enum tc_call call, char *start)
 {
+    struct tc_debug_block block = block_at(start);
     struct tc_report report;
     begin(&report, TCALLOC_MISMATCH);
     tc_report_line(&report, "%s(): mismatched release of %p (%zu-byte block from %s)",

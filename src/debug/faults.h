@@ -32,14 +32,12 @@ TC_COLD void tc_evidence_take(struct tc_evidence *evidence, const struct tc_debu
 TC_COLD void tc_fault_damage(const struct tc_evidence *evidence, const char *when);
 
 /* Both of the above, for a block that only the caller can reach. */
-TC_COLD void tc_fault_in_block(struct tc_debug_block block, union tc_farewell farewell,
-                               const char *when);
+TC_COLD void tc_fault_in_block(char *start, union tc_farewell farewell, const char *when);
 
 /* `p` is not a live block of either kind. */
 TC_COLD void tc_fault_pointer(enum tc_call call, void *p);
 
-TC_COLD void tc_fault_size(enum tc_call call, struct tc_debug_block block, size_t size,
-                           size_t alignment);
-TC_COLD void tc_fault_mismatch(enum tc_call call, struct tc_debug_block block);
+TC_COLD void tc_fault_size(enum tc_call call, char *start, size_t size, size_t alignment);
+TC_COLD void tc_fault_mismatch(enum tc_call call, char *start);
 
 #endif

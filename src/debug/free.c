@@ -59,9 +59,9 @@ TC_INLINE void check(const struct tc_debug_block *block, enum tc_call call)
     if (tc_unlikely(!block->status.checked))
         return;
     if (tc_unlikely(!pairs_with(block->record->origin.call, call)) && tc_options.mismatch)
-        tc_fault_mismatch(call, *block);
+        tc_fault_mismatch(call, block->start);
     if (tc_options.validate && tc_unlikely(!tc_zones_hold(block)))
-        tc_fault_in_block(*block, (union tc_farewell){0}, tc_call_name(call));
+        tc_fault_in_block(block->start, (union tc_farewell){0}, tc_call_name(call));
 }
 
 /* Of two frees at the same instant, one loses. */
@@ -90,8 +90,7 @@ TC_INLINE void retire(const struct tc_debug_block *block, enum tc_call call, tc_
                                   .stack = stack};
     if (tc_likely(farewell.filled))
         tc_pattern_fill(block->user, block->size, farewell.byte);
-    tc_quarantine_add(block->start, block->usable, block->kind, block->record, farewell,
-                      block->status.checked);
+    tc_quarantine_add(block->start, block->usable, block->record, farewell, block->status.checked);
 }
 
 static TC_SLOW void free_other(void *p, enum tc_call call)
@@ -137,7 +136,7 @@ void tc_debug_free_sized(void *p, size_t size, size_t alignment, enum tc_call ca
     }
     tc_stack stack = tc_debug_enter(call, TC_THIS_FRAME);
     if (tc_unlikely(!has_size(&block, size, alignment, call)))
-        tc_fault_size(call, block, size, alignment);
+        tc_fault_size(call, block.start, size, alignment);
     check(&block, call);
     retire(&block, call, stack);
 }

@@ -38,6 +38,12 @@ union tc_status {
     };
 };
 
+TC_INLINE uint64_t tc_status_in(union tc_status status, enum tc_state state)
+{
+    status.state = state;
+    return status.word;
+}
+
 union tc_origin {
     uint64_t word;
     struct {

@@ -2,8 +2,6 @@
 /* The versions of the fill and the validator. */
 #include "debug/pattern.h"
 
-#include "base/bits.h"
-
 #include <string.h>
 
 #if defined(__x86_64__)

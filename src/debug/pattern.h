@@ -9,13 +9,13 @@
 #ifndef TC_DEBUG_PATTERN_H
 #define TC_DEBUG_PATTERN_H
 
-#include "base/atomic.h"
+#include "base/bits.h"
 
 /* For the benchmark: use the version of this name, wherever the processor has it. */
 #ifndef TC_VARIANT_PATTERN
 #define TC_VARIANT_PATTERN ""
 #endif
-/* Up to here, a call costs more than wider registers save. From 64 to 256. */
+/* Up to here, a call costs more than wider registers save. A multiple of 16. */
 #ifndef TC_PATTERN_SHORT
 #define TC_PATTERN_SHORT 128
 #endif
@@ -40,42 +40,29 @@ TC_INLINE uint64_t tc_pattern_word(uint8_t byte)
     return byte * (uint64_t)0x0101010101010101;
 }
 
-/* Both ends of a range of `reach` to 2 * `reach` bytes. */
-TC_INLINE void tc_fill_ends(char *start, size_t size, size_t reach, uint64_t word)
-{
-#pragma GCC unroll 16
-    for (size_t i = 0; i < reach; i += sizeof word)
-        *(tc_any_word *)(start + i) = word;
-#pragma GCC unroll 16
-    for (size_t i = 0; i < reach; i += sizeof word)
-        *(tc_any_word *)(start + size - reach + i) = word;
-}
+/*
+ * A program's sizes are hard to predict, so there are only two cases: three words,
+ * or a fixed number of word pairs that pile up at the end of a shorter range.
+ */
+#define TC_PATTERN_TINY 24
 
-TC_INLINE uint64_t tc_ends_differ(const char *start, size_t size, size_t reach, uint64_t word)
-{
-    uint64_t difference = 0;
-#pragma GCC unroll 16
-    for (size_t i = 0; i < reach; i += sizeof word)
-        difference |= (*(const tc_any_word *)(start + i) ^ word) |
-                      (*(const tc_any_word *)(start + size - reach + i) ^ word);
-    return difference;
-}
+typedef uint64_t __attribute__((vector_size(16), may_alias, aligned(1))) tc_word_pair;
 
 TC_INLINE void tc_pattern_fill(char *start, size_t size, uint8_t byte)
 {
     uint64_t word = tc_pattern_word(byte);
-    if (size < sizeof word || size > TC_PATTERN_SHORT)
+    tc_word_pair pair = {word, word};
+    if (size < sizeof word || size > TC_PATTERN_SHORT) {
         tc_pattern.fill(start, size, byte);
-    else if (size <= 16)
-        tc_fill_ends(start, size, 8, word);
-    else if (size <= 32)
-        tc_fill_ends(start, size, 16, word);
-    else if (size <= 64)
-        tc_fill_ends(start, size, 32, word);
-    else if (size <= 128)
-        tc_fill_ends(start, size, 64, word);
-    else
-        tc_fill_ends(start, size, 128, word);
+    } else if (size <= TC_PATTERN_TINY) {
+        *(tc_any_word *)start = word;
+        *(tc_any_word *)(start + (size - sizeof word) / 2) = word;
+        *(tc_any_word *)(start + size - sizeof word) = word;
+    } else {
+#pragma GCC unroll 16
+        for (size_t i = 0; i < TC_PATTERN_SHORT; i += sizeof pair)
+            *(tc_word_pair *)(start + tc_min(i, size - sizeof pair)) = pair;
+    }
 }
 
 TC_INLINE bool tc_pattern_holds(const char *start, size_t size, uint8_t byte)
@@ -83,15 +70,16 @@ TC_INLINE bool tc_pattern_holds(const char *start, size_t size, uint8_t byte)
     uint64_t word = tc_pattern_word(byte);
     if (size < sizeof word || size > TC_PATTERN_SHORT)
         return tc_pattern.holds(start, size, byte);
-    if (size <= 16)
-        return !tc_ends_differ(start, size, 8, word);
-    if (size <= 32)
-        return !tc_ends_differ(start, size, 16, word);
-    if (size <= 64)
-        return !tc_ends_differ(start, size, 32, word);
-    if (size <= 128)
-        return !tc_ends_differ(start, size, 64, word);
-    return !tc_ends_differ(start, size, 128, word);
+    if (size <= TC_PATTERN_TINY)
+        return !((*(const tc_any_word *)start ^ word) |
+                 (*(const tc_any_word *)(start + (size - sizeof word) / 2) ^ word) |
+                 (*(const tc_any_word *)(start + size - sizeof word) ^ word));
+    tc_word_pair pair = {word, word};
+    tc_word_pair difference = {0, 0};
+#pragma GCC unroll 16
+    for (size_t i = 0; i < TC_PATTERN_SHORT; i += sizeof pair)
+        difference |= *(const tc_word_pair *)(start + tc_min(i, size - sizeof pair)) ^ pair;
+    return !(difference[0] | difference[1]);
 }
 
 #endif

@@ -31,6 +31,12 @@ TC_INLINE size_t share(void)
     return others ? tc_options.quarantine / tc_min(others + 1, SHARDS) : tc_options.quarantine;
 }
 
+TC_INLINE size_t kind_of(struct tc_waiting entry)
+{
+    size_t usable = entry.cost - BOOKKEEPING;
+    return tc_likely(usable <= TC_SMALL_MAX) ? tc_class_of(usable) : TC_SPANS;
+}
+
 static TC_SLOW void release_span(char *start)
 {
     struct tc_block block;
@@ -44,12 +50,11 @@ static TC_SLOW void release_span(char *start)
 TC_INLINE void release(struct tc_waiting entry, enum tc_call call, const char *when)
 {
     struct tc_debug_block block;
-    tc_ledger_describe(entry.start, entry.kind, entry.record, &block);
+    tc_ledger_describe(entry.start, kind_of(entry), entry.record, &block);
     if (block.status.checked && tc_options.validate &&
         tc_unlikely(!tc_freed_block_holds(&block, entry.farewell)))
-        tc_fault_in_block(block, entry.farewell, when ? when : tc_call_name(call));
-    block.status.state = TC_GONE;
-    tc_store_release(&block.record->status.word, block.status.word);
+        tc_fault_in_block(block.start, entry.farewell, when ? when : tc_call_name(call));
+    tc_store_release(&block.record->status.word, tc_status_in(block.status, TC_GONE));
     if (tc_unlikely(block.kind == TC_SPANS)) {
         release_span(block.start);
     } else {
@@ -62,7 +67,10 @@ TC_INLINE void prefetch(const struct tc_waiting *entry)
 {
     __builtin_prefetch(entry->record, 1);
     __builtin_prefetch(entry->start, 1);
-    __builtin_prefetch(entry->start + tc_min(entry->cost - BOOKKEEPING, 2 * TC_CACHE_LINE) - 1, 1);
+    size_t last = entry->cost - BOOKKEEPING - 1;
+    __builtin_prefetch(entry->start + tc_min(last, TC_CACHE_LINE), 1);
+    __builtin_prefetch(entry->start + tc_min(last, 2 * TC_CACHE_LINE), 1);
+    __builtin_prefetch(entry->start + last, 1);
     __builtin_prefetch(entry + PREFETCH_DISTANCE);
 }
 
@@ -125,7 +133,7 @@ static TC_SLOW void add_with_care(struct tc_waiting entry, bool hold)
         release(entry, farewell.call, NULL);
 }
 
-void tc_quarantine_add(char *start, size_t usable, size_t kind, struct tc_record *record,
+void tc_quarantine_add(char *start, size_t usable, struct tc_record *record,
                        union tc_farewell farewell, bool hold)
 {
     size_t cost = usable + BOOKKEEPING;
@@ -133,7 +141,7 @@ void tc_quarantine_add(char *start, size_t usable, size_t kind, struct tc_record
     size_t limit = share();
     if (tc_likely(hold && cost + SLACK <= limit && tc_lock_try(&shard->lock, TC_RANK_DEBUG))) {
         bool held =
-            tc_queue_push(&shard->queue, (struct tc_waiting){start, farewell, record, kind, cost});
+            tc_queue_push(&shard->queue, (struct tc_waiting){start, farewell, record, cost});
         if (shard->queue.bytes > limit)
             shed(shard, limit - SLACK, farewell.call, NULL);
         else
@@ -141,7 +149,7 @@ void tc_quarantine_add(char *start, size_t usable, size_t kind, struct tc_record
         if (tc_likely(held))
             return;
     }
-    add_with_care((struct tc_waiting){start, farewell, record, kind, cost}, hold);
+    add_with_care((struct tc_waiting){start, farewell, record, cost}, hold);
 }
 
 bool tc_quarantine_drain(const char *when)
@@ -176,7 +184,7 @@ bool tc_quarantine_find_damage(struct tc_evidence *evidence)
         for (struct tc_queue rest = shard->queue; rest.bytes;) {
             struct tc_waiting entry = tc_queue_pop(&rest);
             struct tc_debug_block block;
-            tc_ledger_describe(entry.start, entry.kind, entry.record, &block);
+            tc_ledger_describe(entry.start, kind_of(entry), entry.record, &block);
             if (!tc_freed_block_holds(&block, entry.farewell)) {
                 tc_evidence_take(evidence, &block, entry.farewell);
                 return true;

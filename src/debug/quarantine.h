@@ -17,7 +17,7 @@
 #include "debug/faults.h"
 
 /* Takes a FREED block, and releases those that it displaces. Unless `hold`, it leaves at once. */
-void tc_quarantine_add(char *start, size_t usable, size_t kind, struct tc_record *record,
+void tc_quarantine_add(char *start, size_t usable, struct tc_record *record,
                        union tc_farewell farewell, bool hold);
 
 /* Validates and releases every block. `when` is for the report. Returns whether there was any. */

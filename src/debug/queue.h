@@ -12,8 +12,7 @@ struct tc_waiting {
     char *start;
     union tc_farewell farewell;
     struct tc_record *record;
-    uint64_t kind : 8;
-    uint64_t cost : 56; /* in bytes of the quarantine */
+    size_t cost; /* in bytes of the quarantine */
 };
 
 struct tc_chunk {
@@ -50,7 +49,12 @@ TC_INLINE bool tc_queue_push(struct tc_queue *queue, struct tc_waiting entry)
 {
     if (tc_unlikely(!queue->room) && !tc_queue_extend(queue))
         return false;
-    queue->newest->entries[TC_CHUNK_ENTRIES - queue->room--] = entry;
+    /* Word by word: a copy of the whole goes through the stack, and stalls on reading it back. */
+    struct tc_waiting *place = &queue->newest->entries[TC_CHUNK_ENTRIES - queue->room--];
+    tc_store(&place->start, entry.start);
+    tc_store(&place->farewell.word, entry.farewell.word);
+    tc_store(&place->record, entry.record);
+    tc_store(&place->cost, entry.cost);
     queue->bytes += entry.cost;
     return true;
 }
