@@ -17,6 +17,12 @@
 /* More than the code of any dynamic linker. */
 #define LINKER_REACH (256 * TC_KIB)
 
+#if defined(__x86_64__)
+#define LIBUNWIND_PREFIX "_ULx86_64_"
+#else
+#define LIBUNWIND_PREFIX "_ULaarch64_"
+#endif
+
 static int (*libunwind_backtrace)(void **frames, int most);
 static bool prepared;
 static bool avoid_locks;
@@ -25,6 +31,19 @@ struct trace {
     uintptr_t frames[TC_STACK_MOST + MOST_OWN_FRAMES];
     size_t depth, most;
 };
+
+/*
+ * libunwind calls dl_iterate_phdr under the lock of its shared cache, which deadlocks
+ * against a thread that allocates in a callback of that. Each thread's own cache stays.
+ */
+static bool disable_shared_cache(void *library)
+{
+    const int no_cache = 0;
+    void **space = dlsym(library, LIBUNWIND_PREFIX "local_addr_space");
+    int (*set_policy)(void *space, int policy) =
+        (int (*)(void *, int))dlsym(library, LIBUNWIND_PREFIX "set_caching_policy");
+    return space && set_policy && set_policy(*space, no_cache) == 0;
+}
 
 void tc_unwind_prepare(void)
 {
@@ -36,7 +55,8 @@ void tc_unwind_prepare(void)
     tc_self.inside++;
     /* Locally, or its _Unwind_RaiseException could take over the program's exceptions. */
     void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-    void *function = library ? dlsym(library, "unw_backtrace") : NULL;
+    void *function =
+        library && disable_shared_cache(library) ? dlsym(library, "unw_backtrace") : NULL;
     if (!function)
         dlerror();
     tc_store_release(&libunwind_backtrace, (int (*)(void **, int))function);

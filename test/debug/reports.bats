@@ -51,7 +51,7 @@ shows() {
 }
 
 @test "with traces on, exceptions, dlclose, JIT frames, fork and dl_iterate_phdr make progress" {
-    for unwinder in auto compiler; do
+    for unwinder in auto libunwind compiler; do
         TIME_LIMIT=60 passes_on_both "debug,unwinder=$unwinder" "$ERRORS" unwinder_hazards \
             "$BIN/process/.libs/plugin.so"
     done
