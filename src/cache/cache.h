@@ -84,6 +84,7 @@ TC_INLINE struct tc_cache *tc_thread_cache(void)
     return tc_thread_bins == &tc_no_bins ? NULL : (struct tc_cache *)tc_thread_bins;
 }
 
+/* tc_opaque stops gcc from spending an instruction on an address that these accesses share. */
 TC_INLINE void tc_bin_set_top(struct tc_bins *bins, size_t cls, void **top)
 {
     bins->head[cls] = top[-1];
@@ -95,7 +96,9 @@ TC_INLINE void tc_bin_set_top(struct tc_bins *bins, size_t cls, void **top)
 TC_INLINE void tc_bin_push(struct tc_bins *bins, size_t cls, void **top, void *block)
 {
     *top = block;
+    tc_opaque(cls);
     bins->head[cls] = block;
+    tc_opaque(cls);
     tc_store_plain(&bins->top[cls], top + 1);
 }
 

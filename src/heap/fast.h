@@ -21,7 +21,7 @@ TC_INLINE bool tc_fast_alloc(size_t size, void **block)
     *block = bins->head[cls];
     if (tc_unlikely(!*block || --bins->countdown < 0))
         return false;
-    tc_opaque(cls); /* or gcc spends an instruction on sharing the address arithmetic */
+    tc_opaque(cls);
     void **top = bins->top[cls];
     tc_opaque(cls);
     tc_bin_set_top(bins, cls, top - 1);
@@ -59,6 +59,7 @@ TC_INLINE bool tc_fast_push(const struct tc_slab_entry *entry, void *p)
     struct tc_bins *bins = tc_thread_bins;
     size_t cls = entry->cls;
     void **top = bins->top[cls];
+    tc_opaque(cls);
     if (tc_unlikely(top == bins->end[cls]))
         return false;
     if (!TC_VARIANT_NO_CHECKS) {

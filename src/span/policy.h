@@ -58,20 +58,23 @@ TC_INLINE size_t tc_mapping_step(size_t mapped, size_t request)
 }
 
 /* A space of this size can afford the unused part of one huge page. */
-#define TC_DENSE_ENOUGH (4 * TC_MIB)
+#define TC_LARGE_ENOUGH (4 * TC_MIB)
 
 /*
- * `dense` is the fresh memory that the program has lately been seen to fill. No
- * more than that is staked on its filling the next request too.
+ * `dense` is the fresh memory that the program has been seen to fill, less twice
+ * what it has left empty. The stake on its filling the next request too is kept
+ * in proportion.
  */
 TC_INLINE bool tc_huge_pages_pay(size_t dense, size_t used, size_t request)
 {
-    return tc_min(dense, used) >= TC_DENSE_ENOUGH && request <= 2 * dense;
+    return used >= TC_LARGE_ENOUGH && tc_max(request, TC_HUGE_PAGE_SIZE) <= 2 * dense;
 }
 
 TC_INLINE size_t tc_dense_after_probe(size_t dense, size_t probed, bool filled)
 {
-    return filled ? dense + probed : tc_excess(dense / 2, 2 * probed);
+    /* However long the record, a few empty findings in a row must be able to undo it. */
+    const size_t forgiven = 8 * TC_MIB;
+    return filled ? dense + probed : tc_excess(tc_min(dense, dense / 4 + forgiven), 2 * probed);
 }
 
 #endif
