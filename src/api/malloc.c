@@ -95,7 +95,7 @@ TC_EXPORT void *TC_NAME(reallocarray)(void *p, size_t count, size_t size)
 TC_ENTRY size_t TC_NAME(malloc_usable_size)(void *p)
 {
     const struct tc_slab_entry *entry = tc_slab_map_entry(p);
-    return tc_fast_is_live(entry, p) ? tc_classes[entry->cls].size : tc_slow_usable_size(p);
+    return tc_fast_is_block(entry, p) ? tc_classes[entry->cls].size : tc_slow_usable_size(p);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's names */

@@ -39,8 +39,8 @@ struct tc_arena {
     size_t purged_pages; /* inside its slabs */
     size_t contended;    /* times that a thread found it locked */
     uint64_t slabs_made;
-    size_t threads TC_LINE_ALIGNED;
-    struct tc_stash records[TC_RECORD_KINDS];
+    size_t threads TC_LINE_ALIGNED; /* other arenas read it often, so it has a line to itself */
+    struct tc_stash records[TC_RECORD_KINDS] TC_LINE_ALIGNED;
     struct tc_shelf shelves[TC_CLASSES];
 } TC_LINE_ALIGNED;
 

@@ -26,12 +26,24 @@ static void make_current(struct tc_arena *arena, struct tc_shelf *shelf, struct 
     shelf->current = slab;
 }
 
-static bool can_spare_a_slab(const struct tc_arena *arena, size_t cls, bool any)
+/* How far a refill goes to find a part-used slab in another arena. */
+enum need {
+    BEFORE_REUSE,  /* only arenas that nobody is using */
+    BEFORE_GROWTH, /* also those with a slab's worth of free blocks */
+    OUT_OF_MEMORY, /* any free block */
+};
+
+static size_t free_blocks(const struct tc_arena *arena, size_t cls)
 {
     const struct tc_shelf *shelf = &arena->shelves[cls];
-    size_t blocks = tc_classes[cls].blocks;
-    size_t free = tc_excess(tc_load(&shelf->slabs) * blocks, tc_load(&shelf->out));
-    return free > (any ? 0 : blocks);
+    return tc_excess(tc_load(&shelf->slabs) * tc_classes[cls].blocks, tc_load(&shelf->out));
+}
+
+/* A thread that is only between time slices would share cache lines with the taker. */
+static bool is_unused(const struct tc_arena *arena, size_t cls, uint64_t now_ms)
+{
+    return !tc_load(&arena->threads) ||
+           (tc_classes[cls].size >= LEAST_UNSHARED_BLOCK && tc_space_is_idle(&tc_spaces[arena - tc_arenas], now_ms));
 }
 
 /* Both locks are held. */
@@ -53,14 +65,15 @@ static void move_slab(struct tc_arena *arena, struct tc_arena *donor, struct tc_
 }
 
 /* Takes over a part-used slab. The second lock is only tried, so the order does not matter. */
-static bool adopt_slab(struct tc_arena *arena, size_t cls, bool desperate)
+static bool adopt_slab(struct tc_arena *arena, size_t cls, enum need need)
 {
+    if (tc_load(&tc_spaces_in_use) == 1)
+        return false;
     uint64_t now = tc_clock_ms();
-    bool unshared = tc_classes[cls].size >= LEAST_UNSHARED_BLOCK;
     tc_for_each_arena (donor) {
-        bool any = desperate || !tc_load(&donor->threads) ||
-                   (unshared && tc_space_is_idle(donor->space, now));
-        if (donor == arena || !can_spare_a_slab(donor, cls, any) ||
+        bool any = need == OUT_OF_MEMORY || is_unused(donor, cls, now);
+        if (donor == arena || (!any && need == BEFORE_REUSE) ||
+            free_blocks(donor, cls) <= (any ? 0 : tc_classes[cls].blocks) ||
             !tc_lock_try(&donor->lock, TC_RANK_ARENA))
             continue;
         struct tc_slab *slab = tc_shelf_first(&donor->shelves[cls]);
@@ -103,16 +116,18 @@ static enum tc_use expected_use(const struct tc_shelf *shelf, size_t cls)
 static TC_SLOW bool get_slab(struct tc_arena *arena, size_t cls)
 {
     size_t size = tc_classes[cls].slab_size;
+    if (adopt_slab(arena, cls, BEFORE_REUSE))
+        return true;
     struct tc_span *span = tc_span_reuse(arena->space, size, TC_SLAB_UNIT);
     if (!span) {
-        if (adopt_slab(arena, cls, false))
+        if (adopt_slab(arena, cls, BEFORE_GROWTH))
             return true;
         enum tc_use use = expected_use(&arena->shelves[cls], cls);
         tc_arena_unlock(arena);
         span = tc_span_alloc(arena->space, size, TC_SLAB_UNIT, use);
         tc_arena_lock(arena);
     }
-    return (span && open_slab(arena, cls, span)) || adopt_slab(arena, cls, true);
+    return (span && open_slab(arena, cls, span)) || adopt_slab(arena, cls, OUT_OF_MEMORY);
 }
 
 /* Blocks just carved. They are marked outside the lock, since that may fault pages in. */

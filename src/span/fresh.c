@@ -17,7 +17,7 @@ struct request {
 static bool map_more(struct tc_space *space, size_t needed)
 {
     needed = tc_round_up(needed, tc_page_size);
-    size_t size = tc_max(tc_mapping_step(tc_load(&space->mapped), needed), needed);
+    size_t size = tc_max(tc_mapping_step(tc_min(tc_load(&space->mapped), tc_load(&space->grown)), needed), needed);
     char *start;
     while (!(start = tc_memory_map(size)) && size > needed)
         size = tc_max(tc_round_up(size / 4, tc_page_size), needed);
@@ -29,6 +29,7 @@ static bool map_more(struct tc_space *space, size_t needed)
         tc_space_lock(space);
         span = tc_space_new_record(space, start, size);
         if (span) {
+            tc_raise(&space->grown, size);
             tc_space_adopt(space, span);
             tc_space_put(space, span, TC_SPAN_CLEAN);
         }
@@ -41,7 +42,6 @@ static bool map_more(struct tc_space *space, size_t needed)
 
 static struct request prepare(struct tc_space *space, size_t size, enum tc_use use)
 {
-    tc_purge_before_growth(size);
     bool huge_pages = tc_density_wants_huge_pages(&space->density, tc_load(&space->used), size);
     return (struct request){size, use, huge_pages};
 }
@@ -96,7 +96,7 @@ static struct tc_span *settle(struct tc_space *space, struct tc_span *span, stru
 {
     if (!span)
         return NULL;
-    tc_purge_note_growth(span->size);
+    tc_purge_for_growth(span->size, request.size);
     tc_density_note(&space->density, request.use, span->start, request.size, span->size);
     if (request.huge_pages)
         populate_huge_pages(span, request.size);

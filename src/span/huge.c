@@ -98,13 +98,12 @@ struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignm
         tc_memory_unmap(start, size);
         return NULL;
     }
-    tc_purge_before_growth(size);
-    tc_purge_note_growth(tc_min(size, MOST_KEPT));
     size_t used = tc_load(&space->used) + tc_load(&space->huge_bytes);
     if (size >= LEAST_ADVISED && tc_density_wants_huge_pages(&space->density, used, size))
         advise(span);
     tc_density_note(&space->density, TC_USE_UNKNOWN, start, size, size);
     enter(space, span, TC_SPAN_HUGE);
+    tc_purge_for_growth(size, size);
     return span;
 }
 
@@ -183,7 +182,7 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
     if (filled && !span->advised)
         advise(span);
     enter(space, span, TC_SPAN_HUGE);
-    tc_purge_before_growth(growth);
-    tc_purge_note_growth(tc_min(growth, MOST_KEPT));
+    if (growth)
+        tc_purge_for_growth(growth, size);
     return true;
 }

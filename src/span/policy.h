@@ -28,10 +28,15 @@ TC_INLINE size_t tc_dirty_target(struct tc_purge_policy policy, size_t live, siz
     return tc_dirty_cap(policy, live, 0) / 4 * 3 + bonus;
 }
 
-/* The cap while the heap is growing: whatever stays then adds to the peak. */
-TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t live, size_t bonus)
+/*
+ * The cap while the heap is growing: whatever stays then adds to the peak. Large
+ * blocks need large gaps between them if they are to find a fit.
+ */
+TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t live, size_t bonus,
+                                        size_t request)
 {
-    return tc_max(policy.floor / 2, live >> (policy.live_shift + 2)) + tc_min(bonus, live / 2);
+    return tc_max(policy.floor / 2, live >> (policy.live_shift + 3)) +
+           tc_min(tc_min(bonus, live / 2), 32 * request);
 }
 
 /* The bonus after a period in which `unused` dirty bytes lay untouched, and `dirty` remain. */

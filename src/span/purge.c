@@ -60,7 +60,7 @@ void tc_purge_note_returned(size_t size)
     tc_store(&learned.lately_returned, tc_load(&learned.lately_returned) + size);
 }
 
-void tc_purge_note_growth(size_t size)
+static void note_growth(size_t size)
 {
     size_t returned = tc_load(&learned.lately_returned);
     size_t regretted = tc_min(size, returned);
@@ -198,10 +198,11 @@ bool tc_purge_has_room(size_t size)
            tc_dirty_cap(tc_purge_policy(), totals.live, tc_load(&learned.bonus));
 }
 
-void tc_purge_before_growth(size_t size)
+void tc_purge_for_growth(size_t size, size_t request)
 {
-    size_t live = add_up().live + size;
-    purge_down_to(tc_dirty_cap_in_growth(tc_purge_policy(), live, tc_load(&learned.bonus)), size);
+    size_t bonus = tc_load(&learned.bonus);
+    note_growth(size);
+    purge_down_to(tc_dirty_cap_in_growth(tc_purge_policy(), add_up().live, bonus, request), size);
 }
 
 void tc_purge_decay(void)

@@ -26,12 +26,15 @@ TC_INLINE void tc_purge_if_due(const struct tc_space *space)
 /* Whether `size` more dirty bytes would stay under the cap. */
 bool tc_purge_has_room(size_t size);
 
-/* Call before faulting in `size` bytes because no dirty span would do. */
-void tc_purge_before_growth(size_t size);
+/*
+ * Call before faulting in `size` bytes, now counted as used, because no dirty
+ * span would hold `request`. Purges as much in exchange, if too much lies dirty.
+ * Growth soon after a purge raises the cap.
+ */
+void tc_purge_for_growth(size_t size, size_t request);
 
-/* The two events from which the cap learns. */
+/* Records memory that was given back and may be missed. */
 void tc_purge_note_returned(size_t size);
-void tc_purge_note_growth(size_t size);
 
 /* Ends a period: purges what lay unused throughout it. */
 void tc_purge_decay(void);

@@ -28,10 +28,11 @@ struct tc_space {
     struct tc_lists dirty_spans;
     struct tc_lists clean_spans;
     size_t mapped;
+    size_t grown; /* all that it has asked of the kernel itself */
     size_t huge_bytes;
     size_t huge_blocks;
     struct tc_density density;
-    uint64_t active_ms; /* when a thread of its arena last looked at the clock */
+    uint64_t active_ms TC_LINE_ALIGNED; /* when a thread of its arena last looked at the clock */
 } TC_LINE_ALIGNED;
 
 extern TC_HIDDEN struct tc_space tc_spaces[TC_MAX_ARENAS];

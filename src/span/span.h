@@ -56,6 +56,7 @@ TC_INLINE char *tc_span_end(const struct tc_span *span)
     return span->start + span->size;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it misreads the atomic store */
 TC_INLINE void tc_span_set_range(struct tc_span *span, char *start, size_t size)
 {
     tc_store_release(&span->version, span->version + 1);

@@ -34,7 +34,7 @@ static const char *const UNWINDERS[] = {"auto", "libunwind", "compiler", NULL};
 /* Larger caches take fewer locks, and keep more memory from other threads. */
 static const size_t CACHE_BUDGETS[] = {
     [TC_SPEED] = 256 * TC_MIB,
-    [TC_BALANCED] = 24 * TC_MIB,
+    [TC_BALANCED] = 16 * TC_MIB,
     [TC_MEMORY] = 4 * TC_MIB,
 };
 

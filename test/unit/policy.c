@@ -22,7 +22,7 @@ Test(policy, a_purge_ends_under_the_cap_and_the_bonus_only_decays)
         size_t bonus = random_size(&random, 0, 40) - 1;
         size_t cap = tc_dirty_cap(policy, live, bonus);
         assert_ordered(tc_dirty_target(policy, live, bonus), <, cap);
-        assert_ordered(tc_dirty_cap_in_growth(policy, live, bonus), <=, cap);
+        assert_ordered(tc_dirty_cap_in_growth(policy, live, bonus, live), <=, cap);
         assert_ordered(cap, <=, tc_dirty_cap(policy, 2 * live, bonus));
         assert_ordered(tc_bonus_after_period(bonus, live % (bonus + 1), live), <=, bonus);
         assert_equal(tc_mapping_step(live, bonus) % TC_REGION, 0);
