@@ -107,7 +107,9 @@ static struct tc_arena *store_for(const struct tc_arena *home, void *const *bloc
 size_t tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count)
 {
     size_t emptied = 0;
-    struct tc_arena *recipient = home && count && tc_classes[cls].size <= MOST_STORED_BLOCK ? store_for(home, blocks, count) : NULL;
+    struct tc_arena *recipient = home && count && tc_classes[cls].size <= MOST_STORED_BLOCK
+                                     ? store_for(home, blocks, count)
+                                     : NULL;
     struct flush flush = {.cls = cls};
     for (struct tc_arena *arena = recipient; count; arena = NULL) {
         bool offer = arena != NULL;

@@ -42,8 +42,8 @@ static size_t free_blocks(const struct tc_arena *arena, size_t cls)
 /* A thread that is only between time slices would share cache lines with the taker. */
 static bool is_unused(const struct tc_arena *arena, size_t cls, uint64_t now_ms)
 {
-    return !tc_load(&arena->threads) ||
-           (tc_classes[cls].size >= LEAST_UNSHARED_BLOCK && tc_space_is_idle(&tc_spaces[arena - tc_arenas], now_ms));
+    return !tc_load(&arena->threads) || (tc_classes[cls].size >= LEAST_UNSHARED_BLOCK &&
+                                         tc_space_is_idle(&tc_spaces[arena - tc_arenas], now_ms));
 }
 
 /* Both locks are held. */

@@ -74,12 +74,23 @@ bool tc_cache_grow(struct tc_cache *cache, size_t part, size_t bytes)
     return false;
 }
 
+static size_t extend_streak(struct tc_cache *cache, size_t cls)
+{
+    struct tc_bin_state *state = &cache->states[cls];
+    uint32_t now = (uint32_t)tc_cache_calls(cache);
+    bool heavy = tc_bin_is_in_heavy_use(capacity_of(cache, cls), now - state->last_call);
+    state->last_call = now;
+    state->streak = heavy ? (uint16_t)(state->streak + 1) : 0;
+    return state->streak;
+}
+
 static bool grow_bin(struct tc_cache *cache, size_t cls)
 {
     struct tc_bins *bins = &cache->bins;
     size_t size = tc_classes[cls].size;
     size_t old = capacity_of(cache, cls);
-    if (old == TC_BIN_MOST_BLOCKS || (old + 1) * size > TC_BIN_MOST_BYTES)
+    if (old == TC_BIN_MOST_BLOCKS || (old + 1) * size > TC_BIN_MOST_BYTES ||
+        !tc_bin_deserves_more(old, size, extend_streak(cache, cls)))
         return false;
     size_t capacity = tc_bin_grown(old, size);
     if (!tc_cache_grow(cache, cls, (capacity - old) * size))
@@ -98,6 +109,7 @@ static bool grow_bin(struct tc_cache *cache, size_t cls)
         tc_store(&bins->top[cls], array + count);
     }
     bins->end[cls] = bins->base[cls] + capacity;
+    cache->states[cls].streak /= 2;
     return true;
 }
 
@@ -154,7 +166,9 @@ static void flush_half(struct tc_cache *cache, size_t cls)
         cache->states[cls].draining = false;
         return;
     }
-    tc_cache_tick_soon(cache);
+    /* A thread that has just freed much may be about to go quiet, with few calls to tick on. */
+    if (cache->bins.countdown > TC_TICK_LEAST_CALLS)
+        tc_cache_set_countdown(cache, TC_TICK_LEAST_CALLS);
     if (tc_bin_pins_slabs(count * shape->size, emptied, shape->slab_size)) {
         cache->states[cls].draining = true;
         flush_oldest(cache, cls, count_of(cache, cls), NULL);

@@ -16,7 +16,8 @@ static bool grant(struct tc_cache *cache, size_t budget, size_t more)
 {
     size_t taken = tc_load(&shared.taken);
     do {
-        if (!tc_budget_allows(budget, taken + more, cache->granted + more))
+        if (!tc_budget_allows(budget, taken + more, cache->granted + more,
+                              cache->refusals >= TC_BUSY_REFUSALS))
             return false;
         tc_sharing_count(TC_GLOBAL_WRITES);
     } while (!tc_compare_swap(&shared.taken, &taken, taken + more));

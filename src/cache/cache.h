@@ -35,9 +35,11 @@ struct tc_bins {
 };
 
 struct tc_bin_state {
-    uint16_t room; /* the length of the array at `base` */
-    bool busy;     /* ran empty or full in this period */
-    bool draining; /* its blocks are keeping slabs in use, so it may not grow */
+    uint32_t last_call; /* when it last ran empty or full, by tc_cache_calls */
+    uint16_t room;      /* the length of the array at `base` */
+    uint16_t streak; /* such events in quick succession */
+    bool busy;          /* ran empty or full in this period */
+    bool draining;      /* its blocks are keeping slabs in use, so it may not grow */
 };
 
 /* Cached spans, linked through their records, by step on the scale of page counts. */
@@ -62,6 +64,7 @@ struct tc_cache {
     size_t next_victim;
 
     long tick_calls; /* what `countdown` last started from */
+    size_t calls;    /* counted by the time that it next runs out */
     uint64_t tick_ms;
     uint64_t period_start_ms;
 
@@ -128,12 +131,16 @@ void tc_cache_flush(struct tc_cache *cache);
 /* Reserves more capacity, if the budget allows, for a class or (TC_CLASSES) the medium part. */
 bool tc_cache_grow(struct tc_cache *cache, size_t part, size_t bytes);
 
-/* A thread that has just freed much may be about to go quiet, with few calls left to tick on. */
-TC_INLINE void tc_cache_tick_soon(struct tc_cache *cache)
+/* Roughly how many allocations the thread has made. */
+TC_INLINE size_t tc_cache_calls(const struct tc_cache *cache)
 {
-    cache->tick_calls = TC_TICK_LEAST_CALLS;
-    if (cache->bins.countdown > TC_TICK_LEAST_CALLS)
-        cache->bins.countdown = TC_TICK_LEAST_CALLS;
+    return cache->calls - (size_t)cache->bins.countdown;
+}
+
+TC_INLINE void tc_cache_set_countdown(struct tc_cache *cache, long calls)
+{
+    cache->calls = tc_cache_calls(cache) + (size_t)calls;
+    cache->bins.countdown = cache->tick_calls = calls;
 }
 
 /* The slots that a cache's bins can come to need. */

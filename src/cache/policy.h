@@ -26,6 +26,23 @@ TC_INLINE size_t tc_bin_grown(size_t capacity, size_t size)
     return tc_min(tc_max(2 * capacity, first), tc_bin_most(size));
 }
 
+/*
+ * Whether a bin is worth growing, when it has just run empty or full `streak`
+ * times in quick succession. Past a modest size, only a bin in heavy use is.
+ */
+TC_INLINE bool tc_bin_deserves_more(size_t capacity, size_t size, size_t streak)
+{
+    return capacity < 2 || capacity * size < 16 * TC_KIB || streak >= 6;
+}
+
+TC_INLINE bool tc_bin_is_in_heavy_use(size_t capacity, size_t calls_between_misses)
+{
+    return calls_between_misses <= 16 * capacity;
+}
+
+/* The medium part grows to hold this many blocks of a size that misses. */
+#define TC_MEDIUM_MOST_BLOCKS 16
+
 /* The array that a capacity needs. A bin outgrows at most two, which then lie unused. */
 TC_INLINE size_t tc_bin_room(size_t capacity, size_t size)
 {
@@ -41,13 +58,17 @@ TC_INLINE bool tc_bin_pins_slabs(size_t flushed_bytes, size_t emptied_bytes, siz
     return emptied_bytes > 2 * (flushed_bytes + slab_size);
 }
 
+/* A thread that has been refused this often is busy, and not just passing through its start. */
+#define TC_BUSY_REFUSALS 1024
+
 /*
  * Whether a thread may hold `granted` of the budget when `taken` is out in all.
- * Each leaves four times its own share, so one gets a fifth and many share evenly.
+ * Each leaves four times its own share, so that many share evenly. Three quarters
+ * are kept for busy threads, or those that did a little and slept would have it all.
  */
-TC_INLINE bool tc_budget_allows(size_t budget, size_t taken, size_t granted)
+TC_INLINE bool tc_budget_allows(size_t budget, size_t taken, size_t granted, bool busy)
 {
-    return granted <= tc_excess(budget, taken) / 4;
+    return granted <= tc_min(tc_excess(busy ? budget : budget / 4, taken) / 4, budget / 8);
 }
 
 /*
@@ -56,7 +77,7 @@ TC_INLINE bool tc_budget_allows(size_t budget, size_t taken, size_t granted)
  */
 TC_INLINE size_t tc_budget_overdraft(size_t budget, size_t threads, size_t refusals)
 {
-    size_t most = budget / tc_max(threads / 4, 32);
+    size_t most = budget / tc_max(threads, 128);
     return tc_min(8 * TC_KIB + 8 * refusals, most);
 }
 

@@ -33,8 +33,7 @@ void tc_upkeep_sweep(void)
 void tc_upkeep_tick(struct tc_cache *cache)
 {
     uint64_t now = tc_clock_ms();
-    cache->tick_calls = tc_calls_until_tick(cache->tick_calls, now - cache->tick_ms);
-    cache->bins.countdown = cache->tick_calls;
+    tc_cache_set_countdown(cache, tc_calls_until_tick(cache->tick_calls, now - cache->tick_ms));
     if (now == cache->tick_ms)
         return;
     cache->tick_ms = now;

@@ -17,7 +17,8 @@ struct request {
 static bool map_more(struct tc_space *space, size_t needed)
 {
     needed = tc_round_up(needed, tc_page_size);
-    size_t size = tc_max(tc_mapping_step(tc_min(tc_load(&space->mapped), tc_load(&space->grown)), needed), needed);
+    size_t size = tc_max(
+        tc_mapping_step(tc_min(tc_load(&space->mapped), tc_load(&space->grown)), needed), needed);
     char *start;
     while (!(start = tc_memory_map(size)) && size > needed)
         size = tc_max(tc_round_up(size / 4, tc_page_size), needed);
@@ -40,6 +41,17 @@ static bool map_more(struct tc_space *space, size_t needed)
     return span != NULL;
 }
 
+static bool may_pad(void)
+{
+    size_t padding = 0;
+    size_t live = 0;
+    tc_for_each_space (space) {
+        padding += tc_load(&space->padding);
+        live += tc_load(&space->used);
+    }
+    return tc_may_pad(padding, live);
+}
+
 static struct request prepare(struct tc_space *space, size_t size, enum tc_use use)
 {
     bool huge_pages = tc_density_wants_huge_pages(&space->density, tc_load(&space->used), size);
@@ -52,7 +64,7 @@ static struct tc_span *claim(struct tc_space *space, struct tc_span *clean, char
 {
     char *region_end = tc_align_up(start + request.size, TC_REGION);
     size_t size = (size_t)(region_end - start);
-    bool padded = request.huge_pages && size >= TC_REGION && region_end <= tc_span_end(clean);
+    bool padded = request.huge_pages && size >= TC_REGION && region_end <= tc_span_end(clean) && may_pad();
     if (!padded || !tc_resident_add(size)) {
         size = request.size;
         if (!tc_resident_add(size))
@@ -61,6 +73,8 @@ static struct tc_span *claim(struct tc_space *space, struct tc_span *clean, char
     struct tc_span *span = tc_space_cut(space, clean, start, size);
     if (!span)
         tc_resident_remove(size);
+    else if (size > request.size)
+        tc_store(&space->padding, true);
     return span;
 }
 
@@ -106,6 +120,7 @@ static struct tc_span *settle(struct tc_space *space, struct tc_span *span, stru
         return span;
 
     tc_space_lock(space);
+    tc_store(&space->padding, false);
     bool shortened = tc_space_shorten(space, span, request.size, true);
     tc_space_unlock(space);
     if (shortened)

@@ -215,6 +215,7 @@ void tc_purge_decay(void)
         tc_space_lock(space);
         size_t unused = space->dirty_low;
         space->dirty_low = space->dirty;
+        tc_store(&space->padding, false); /* in case its thread was lost in a fork */
         tc_space_unlock(space);
         purged += purge_space(space, tc_min(unused, tc_excess(spare, purged)));
     }

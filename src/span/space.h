@@ -8,7 +8,7 @@
  * registered in the page map at its first and last page, any other as a range.
  * All zeroes is an empty space.
  *
- * The lock guards all but `pending` and `density`. No system call is made under
+ * The lock guards all but `pending` and the fields from `density` on. No system call is made under
  * it, except to map more metadata. Other threads read the counters as hints.
  */
 #ifndef TC_SPAN_SPACE_H
@@ -32,6 +32,7 @@ struct tc_space {
     size_t huge_bytes;
     size_t huge_blocks;
     struct tc_density density;
+    bool padding; /* a thread is faulting in a huge page that it needs only part of */
     uint64_t active_ms TC_LINE_ALIGNED; /* when a thread of its arena last looked at the clock */
 } TC_LINE_ALIGNED;
 

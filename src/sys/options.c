@@ -34,8 +34,8 @@ static const char *const UNWINDERS[] = {"auto", "libunwind", "compiler", NULL};
 /* Larger caches take fewer locks, and keep more memory from other threads. */
 static const size_t CACHE_BUDGETS[] = {
     [TC_SPEED] = 256 * TC_MIB,
-    [TC_BALANCED] = 16 * TC_MIB,
-    [TC_MEMORY] = 4 * TC_MIB,
+    [TC_BALANCED] = 64 * TC_MIB,
+    [TC_MEMORY] = 8 * TC_MIB,
 };
 
 #define OPTION(field, kind) .name = #field, .type = TC_OPTION_##kind, .value = &tc_options.field
