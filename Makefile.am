@@ -4,7 +4,7 @@ SUBDIRS = src test bench
 include_HEADERS = include/tcalloc.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = tcalloc.pc
-EXTRA_DIST = README.md docs dev
+EXTRA_DIST = README.md docs dev scripts .ci .clang-format .clang-tidy .flake8 .mypy.ini .shellcheckrc
 
 .PHONY: bench
 bench: all

@@ -26,7 +26,8 @@ void tcalloc_thread_flush(void);
  * Called, with no lock held, when a request of `size` bytes would pass
  * `limit=SIZE` even after a purge. It may allocate and free. Return non-zero
  * after freeing something to have the request tried again, or zero to let it
- * fail with NULL and ENOMEM.
+ * fail with NULL and ENOMEM. Compilers assume that malloc runs none of the
+ * program's code, so make the variables that it changes volatile or atomic.
  */
 typedef int (*tcalloc_limit_handler)(size_t size);
 

@@ -99,7 +99,7 @@ void *tc_slow_realloc(void *p, size_t size)
     if (!tc_fast_alloc(size + spare, &result))
         result = allocate(size, TC_ALIGNMENT, false, spare, TC_CALL_REALLOC);
     if (!result)
-        return NULL;
+        return tc_heap_keep(&block, size);
     memcpy(result, p, tc_min(size, block.usable));
     tc_free_for(p, TC_CALL_REALLOC);
     return result;

@@ -2,6 +2,7 @@
 /* The process's start and exit. */
 #include "api/startup.h"
 
+#include "api/early.h"
 #include "cache/threads.h"
 #include "debug/blocks.h"
 #include "debug/debug.h"
@@ -71,11 +72,15 @@ struct tc_cache *tc_start(void)
     return cache;
 }
 
-__attribute__((constructor(101))) static void on_load(void)
+__attribute__((constructor(101))) static void on_load(int count, char **values, char **environment)
 {
+    struct tc_main_arguments arguments = {count, values, environment};
+    bool before_libc = tc_early_start(arguments);
     tc_start();
     tc_fork_install();
     tc_purger_start();
+    if (tc_options.debug && before_libc)
+        tc_early_start_libc(arguments);
     if (tc_options.debug)
         tc_debug_prepare();
 }

@@ -37,7 +37,7 @@ struct tc_bins {
 struct tc_bin_state {
     uint32_t last_call; /* when it last ran empty or full, by tc_cache_calls */
     uint16_t room;      /* the length of the array at `base` */
-    uint16_t streak; /* such events in quick succession */
+    uint16_t streak;    /* such events in quick succession */
     bool busy;          /* ran empty or full in this period */
     bool draining;      /* its blocks are keeping slabs in use, so it may not grow */
 };

@@ -30,6 +30,9 @@ void tc_heap_free(struct tc_cache *cache, const struct tc_block *block, enum tc_
 /* Resizes a block without copying it, if that is possible and wise. Else NULL, with errno kept. */
 void *tc_heap_resize(struct tc_cache *cache, const struct tc_block *block, size_t size);
 
+/* For a block that found no memory to move to: itself, if it can stand for `size`; else NULL. */
+void *tc_heap_keep(const struct tc_block *block, size_t size);
+
 /*
  * A block that grows by small steps gets room for more, so that the bytes copied
  * stay in proportion to its final size. A program that takes large steps has a

@@ -8,17 +8,21 @@
 /* From this size, moving page tables beats copying into pages that must be faulted in. */
 #define LEAST_REMAPPED (4 * TC_MIB)
 
-static bool shrink(struct tc_span *span, size_t size)
+static void shrink_to(struct tc_span *span, size_t size)
 {
-    if (tc_heap_span_suits(span, size))
-        return true;
-    if (size <= TC_SMALL_MAX)
-        return false;
     if (tc_span_state(span) == TC_SPAN_HUGE)
         tc_huge_remap(span, size);
     else
         tc_span_shrink(span, tc_round_up(size, TC_PAGE));
-    return true;
+}
+
+static bool shrink(struct tc_span *span, size_t size)
+{
+    if (tc_heap_span_suits(span, size))
+        return true;
+    if (size > TC_SMALL_MAX)
+        shrink_to(span, size);
+    return size > TC_SMALL_MAX;
 }
 
 static bool dirty_span_would_hold(const struct tc_cache *cache, size_t size)
@@ -50,6 +54,18 @@ void *tc_heap_resize(struct tc_cache *cache, const struct tc_block *block, size_
     struct tc_span *span = block->span;
     if (size >= TC_SIZE_MAX || !(size <= span->size ? shrink(span, size) : grow(cache, span, size)))
         return NULL;
+    span->requested = size;
+    return span->start;
+}
+
+/* Programs shrink their blocks in order to recover from a shortage. */
+void *tc_heap_keep(const struct tc_block *block, size_t size)
+{
+    struct tc_span *span = block->span;
+    if (block->slab || size > span->size)
+        return NULL;
+    if (span->size > tc_round_up(size, TC_PAGE))
+        shrink_to(span, size);
     span->requested = size;
     return span->start;
 }

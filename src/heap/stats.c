@@ -55,7 +55,7 @@ void tc_stats_read(struct tc_stats *stats)
     }
     stats->live = tc_excess(used, stats->slab_free + stats->cached) + stats->huge;
     if (tc_load(&tc_stats_correction))
-        tc_load(&tc_stats_correction)(stats);
+        tc_load (&tc_stats_correction)(stats);
 }
 
 void tc_stats_summary(struct tc_text *text)

@@ -64,7 +64,8 @@ static struct tc_span *claim(struct tc_space *space, struct tc_span *clean, char
 {
     char *region_end = tc_align_up(start + request.size, TC_REGION);
     size_t size = (size_t)(region_end - start);
-    bool padded = request.huge_pages && size >= TC_REGION && region_end <= tc_span_end(clean) && may_pad();
+    bool padded =
+        request.huge_pages && size >= TC_REGION && region_end <= tc_span_end(clean) && may_pad();
     if (!padded || !tc_resident_add(size)) {
         size = request.size;
         if (!tc_resident_add(size))

@@ -64,3 +64,17 @@ SCENARIO(runs_on_with_nothing_left)
     chain_free(chain);
     free(filled_block(64 * MIB, 1));
 }
+
+SCENARIO(shrinks_with_nothing_left)
+{
+    void *chain = NULL;
+    void *large = filled_block(8 * MIB, 7);
+
+    for (size_t size = 16 * MIB; size >= 16; size /= 2)
+        chain_exhaust(&chain, size, LIMIT);
+    void *small = realloc(large, 3000);
+    CHECK(small != NULL && is_filled(small, 3000, 7));
+    free(filled_block(4 * MIB, 1));
+    free_sized(small, 3000);
+    chain_free(chain);
+}

@@ -21,6 +21,11 @@ IN_256_MIB=(prlimit --as=$((256 << 20)) --stack=$((8 << 20)))
     passes_on_both "" "${IN_256_MIB[@]}" "$HELPER" runs_on_with_nothing_left
 }
 
+@test "with no address space left, a large block can still shrink" {
+    skip_in_debug_build
+    passes_on_both "" "${IN_256_MIB[@]}" "$HELPER" shrinks_with_nothing_left
+}
+
 @test "under seccomp, only memory calls, futex, write and exit are made" {
     passes_on_both "" "$HELPER" runs_under_seccomp
 }

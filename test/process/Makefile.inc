@@ -11,10 +11,14 @@ process_trivial_SOURCES = process/trivial.c
 
 check_LTLIBRARIES += process/atfork.la process/lifetime.la process/plugin.la process/wrappers.la
 process_atfork_la_SOURCES = process/atfork.c
-process_atfork_la_LDFLAGS = $(PLUGIN_FLAGS)
+process_atfork_la_LDFLAGS = $(PLUGIN_FLAGS) -Wl,-z,initfirst
 process_lifetime_la_SOURCES = process/lifetime.c
 process_lifetime_la_LDFLAGS = $(PLUGIN_FLAGS)
 process_plugin_la_SOURCES = process/plugin.c
 process_plugin_la_LDFLAGS = $(PLUGIN_FLAGS)
 process_wrappers_la_SOURCES = process/wrappers.c
 process_wrappers_la_LDFLAGS = $(PLUGIN_FLAGS)
+
+check_LTLIBRARIES += process/guarded.la
+process_guarded_la_SOURCES = process/guarded.c
+process_guarded_la_LDFLAGS = $(PLUGIN_FLAGS)

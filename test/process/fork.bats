@@ -3,7 +3,8 @@
 load ../harness/common
 
 HELPER=$BIN/process/helper
-# The order of loading decides whether its handlers run inside ours or around them.
+# It is marked to start first, as we are; the last so marked wins. So the order of loading
+# decides whether its handlers run inside ours or around them.
 HANDLERS=$BIN/process/.libs/atfork.so
 
 @test "8 threads churn through 2,000 forks whose handlers allocate" {
@@ -24,4 +25,8 @@ HANDLERS=$BIN/process/.libs/atfork.so
 
 @test "a signal handler that interrupted malloc may fork" {
     TIME_LIMIT=60 passes_on_both "" "$HELPER" fork_in_signal_handler
+}
+
+@test "fork does not deadlock against a library that allocates under the lock that its handlers take" {
+    passes "" LD_PRELOAD="$SHIPPED:$BIN/process/.libs/guarded.so" "$HELPER" fork_storm 100
 }

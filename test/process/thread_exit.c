@@ -97,3 +97,29 @@ SCENARIO(has_the_smallest_stack)
     CHECK(pthread_create(&thread, &attributes, just_fill_cache, NULL) == 0);
     join_thread(thread);
 }
+
+static void *nap(void *unused)
+{
+    usleep(2000);
+    return unused;
+}
+
+/*
+ * Once glibc's cache of stacks is full, a detached thread frees an old one's memory after its
+ * last destructor. The key that this sets is still set for the next thread on the same stack.
+ */
+SCENARIO(detached_threads_reuse_stacks)
+{
+    pthread_attr_t detached;
+
+    pthread_attr_init(&detached);
+    pthread_attr_setdetachstate(&detached, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&detached, 8 * MIB);
+    for (int i = 1; i <= 2000; i++) {
+        pthread_t thread;
+        CHECK(pthread_create(&thread, &detached, nap, NULL) == 0);
+        if (i % 20 == 0)
+            usleep(5000);
+    }
+    tcalloc_check_heap();
+}

@@ -20,6 +20,10 @@ HELPER=$BIN/process/helper
     passes_on_both "" "$HELPER" libc_frees_last
 }
 
+@test "a thread that inherits a stack does not inherit a cache" {
+    passes_on_both "" "$HELPER" detached_threads_reuse_stacks
+}
+
 @test "the smallest stack is enough" {
     passes_on_both "" "$HELPER" has_the_smallest_stack
 }
