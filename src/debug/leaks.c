@@ -52,7 +52,8 @@ static _Unwind_Reason_Code find_caller(struct _Unwind_Context *context, void *ar
 static TC_SLOW bool mark(struct tc_reach *reach, struct tc_world *world, uintptr_t entered_by)
 {
     struct caller caller = {entered_by, .stack = __builtin_frame_address(0)};
-    _Unwind_Backtrace(find_caller, &caller);
+    if (tc_compiler_can_unwind())
+        _Unwind_Backtrace(find_caller, &caller);
     bool taken = tc_debug_lock_all();
     bool done =
         tc_world_stop(world, caller.stack) && tc_reach_list(reach) && tc_roots_scan(reach, world);

@@ -29,12 +29,20 @@ struct tc_libdw {
     int (*dwarf_lineno)(void *line, int *number);
 };
 
+/* Naming dlopen would make every static link print a warning. */
+void *tc_load_library(const char *name)
+{
+    typedef void *opener(const char *name, int flags);
+    opener *open_library = getauxval(AT_BASE) ? (opener *)dlsym(RTLD_DEFAULT, "dlopen") : NULL;
+    return open_library ? open_library(name, RTLD_NOW | RTLD_LOCAL) : NULL;
+}
+
 #define LOAD(name) (*(void **)&dw->name = dlsym(library, #name))
 
 static bool load(struct tc_libdw *dw)
 {
     /* Never closed, so that the next report need not load it again. */
-    void *library = getauxval(AT_BASE) ? dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL) : NULL;
+    void *library = tc_load_library("libdw.so.1");
     if (!library)
         return false;
     dw->callbacks.find_elf = dlsym(library, "dwfl_linux_proc_find_elf");

@@ -28,6 +28,9 @@ struct tc_symbol {
     int line;
 };
 
+/* Opens a library privately. NULL if it is missing, or the program is static. It allocates. */
+void *tc_load_library(const char *name);
+
 struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, uintptr_t return_address);
 void tc_symbols_close(struct tc_symbols *symbols);
 

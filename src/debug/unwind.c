@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "debug/self.h"
+#include "debug/symbols.h"
 #include "debug/walk.h"
 #include "sys/options.h"
 
@@ -49,12 +50,12 @@ void tc_unwind_prepare(void)
 {
     if (!tc_options.stack_depth || tc_exchange(&prepared, true))
         return;
-    if (tc_options.unwinder == TC_UNWIND_COMPILER || !getauxval(AT_BASE))
+    if (tc_options.unwinder == TC_UNWIND_COMPILER)
         return;
     int saved_errno = errno;
     tc_self.inside++;
     /* Locally, or its _Unwind_RaiseException could take over the program's exceptions. */
-    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+    void *library = tc_load_library("libunwind.so.8");
     void *function =
         library && disable_shared_cache(library) ? dlsym(library, "unw_backtrace") : NULL;
     if (!function)
@@ -72,6 +73,16 @@ void tc_unwind_avoid_locks(void)
 bool tc_is_linker_code(uintptr_t address)
 {
     return address - getauxval(AT_BASE) < LINKER_REACH;
+}
+
+bool tc_compiler_can_unwind(void)
+{
+    if (TC_SHARED)
+        return true;
+    tc_self.inside++;
+    bool found = _Unwind_FindEnclosingFunction(__builtin_return_address(0)) != NULL;
+    tc_self.inside--;
+    return found;
 }
 
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument)
@@ -92,7 +103,6 @@ static bool libunwind_is_safe(const struct tc_frame *from)
 
 static TC_SLOW tc_stack capture_slowly(const struct tc_frame *from, size_t most)
 {
-    /* In a static program the compiler's unwinder aborts if it runs before the constructors. */
     if (tc_self.inside || (!TC_SHARED && !tc_load(&prepared)))
         return 0;
     struct trace trace;
@@ -102,7 +112,7 @@ static TC_SLOW tc_stack capture_slowly(const struct tc_frame *from, size_t most)
     tc_self.inside++;
     if (tc_load_acquire(&libunwind_backtrace) && libunwind_is_safe(from))
         trace.depth = (size_t)libunwind_backtrace((void **)trace.frames, (int)trace.most);
-    else
+    else if (tc_compiler_can_unwind())
         _Unwind_Backtrace(add_frame, &trace);
     tc_self.inside--;
     errno = saved_errno;

@@ -28,6 +28,9 @@ void tc_unwind_avoid_locks(void);
 /* The callers of `from`, up to stack_depth of them, without the shared library's own frames. */
 tc_stack tc_stack_capture(const struct tc_frame *from);
 
+/* In a static program it aborts before some constructors have run, and after some destructors. */
+bool tc_compiler_can_unwind(void);
+
 /* Whether the address may be in the dynamic linker. */
 bool tc_is_linker_code(uintptr_t address);
 

@@ -70,6 +70,7 @@ TC_INLINE bool is_for(union rule rule, uintptr_t address)
     return rule.address == address >> RULE_BITS; /* no code lies where an empty slot would match */
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the check misses atomic stores */
 static TC_SLOW union rule learn(uint64_t *slot, uintptr_t address)
 {
     union rule rule = derive(address);

@@ -95,3 +95,13 @@ KINDS
     diff <(grep '^|' "$TOP_SRCDIR/docs/detection.md" | cut -d'|' -f2-4) \
         <("$BATS_TEST_DIRNAME/table" "$TOP_BUILDDIR" | cut -d'|' -f2-4)
 }
+
+@test "a static program gets reports too, and links without a warning" {
+    [[ -f ${SHIPPED%.so}.a ]] || skip "this build has no static library"
+    cd "$BATS_TEST_TMPDIR"
+    echo 'void *malloc(unsigned long); int main(void) { ((char *)malloc(40))[40] = 0; }' >over.c
+    $TEST_CC -static -w -Wl,--fatal-warnings -o over over.c "${SHIPPED%.so}.a"
+    run --separate-stderr env TCALLOC_OPTIONS=debug ./over
+    says 'exit: buffer overflow'
+    says '#1 .*/over\+0x'
+}
