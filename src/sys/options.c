@@ -24,7 +24,7 @@ struct tc_options tc_options = {
     .validate = true,
     .mismatch = true,
     /* A longer stay catches later writes, and spreads the program over more cache lines. */
-    .quarantine = 4 * TC_MIB,
+    .quarantine = TC_MIB,
     .stack_depth = 16,
 };
 

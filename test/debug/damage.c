@@ -15,7 +15,7 @@ static void *free_it(void *block)
 
 static void check_stale_write(size_t size, size_t offset)
 {
-    char *block = malloc(size);
+    char *block = opaque(malloc(size));
 
     free(opaque(block));
     block[offset] ^= 1;

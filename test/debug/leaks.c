@@ -115,7 +115,7 @@ static void hold_in_odd_places(void)
 
     CHECK(mapping != MAP_FAILED);
     mapping[MIB] = malloc(50);
-    in_global[0] = (char *)malloc(60) + 59;
+    in_global[0] = (char *)opaque(malloc(60)) + 59;
     in_global[1] = malloc(0);
     in_global[2] = fenced;
     *(void **)(fenced + page) = malloc(70);

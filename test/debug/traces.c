@@ -53,6 +53,8 @@ FRAME void descend(size_t levels)
 /* Argument: the kind of frame. The first rounds teach the walk other frame sizes. */
 SCENARIO(stale_write)
 {
+    struct sigaction action = {.sa_handler = on_signal};
+
     for (size_t size = 3000; size > 0; size -= 1000) {
         if (strcmp(arguments[0], "variable") == 0)
             variable_frame(opaque_size(size));
@@ -61,7 +63,7 @@ SCENARIO(stale_write)
         else if (strcmp(arguments[0], "deep") == 0)
             descend(100);
         else
-            CHECK(signal(SIGUSR1, on_signal) != SIG_ERR && raise(SIGUSR1) == 0);
+            CHECK(sigaction(SIGUSR1, &action, NULL) == 0 && raise(SIGUSR1) == 0);
     }
     run_in_thread(drop_victim, NULL);
     memcpy(victim + 5, "\x1b[2J", opaque_size(4));
