@@ -32,44 +32,64 @@ static TC_SLOW void refile(struct tc_arena *arena, struct tc_slab *slab, struct 
     tc_stash_put(&arena->records[kind], kind, slab);
 }
 
+/*
+ * Frees the first block, and those after it that share its word of the bitmap:
+ * blocks are often freed in the order in which they were carved. Returns where
+ * that run ends, or NULL if one of them was free already, which is then put first.
+ */
+TC_INLINE void **free_run(struct tc_slab *slab, uintptr_t start, struct tc_class shape,
+                          void **blocks, void **end)
+{
+    size_t index = tc_block_index((uintptr_t)*blocks - start, shape.magic);
+    uint64_t *word = &slab->bitmap[index / 64];
+    size_t first = (index & ~(size_t)63) * shape.size;
+    size_t reach = tc_min(64 * (size_t)shape.size, shape.slab_size - first);
+    uint64_t bit = (uint64_t)1 << (index % 64);
+    uint64_t bits = *word;
+    void **next = blocks;
+    for (start += first; tc_likely(!(bits & bit));) {
+        bits |= bit;
+        if (++next == end || (uintptr_t)*next - start >= reach) {
+            tc_store(word, bits);
+            slab->first_word = 0;
+            slab->free = (uint16_t)(slab->free + (next - blocks));
+            return next;
+        }
+        bit = (uint64_t)1 << tc_block_index((uintptr_t)*next - start, shape.magic);
+    }
+    *blocks = *next;
+    return NULL;
+}
+
 /* Frees this arena's blocks, moves the others to the front, and returns how many those are. */
 static size_t free_own_blocks(struct tc_arena *arena, struct flush *flush, void **blocks,
                               size_t count)
 {
-    uint32_t magic = tc_classes[flush->cls].magic;
+    size_t cls = flush->cls;
+    struct tc_class shape = tc_classes[cls];
     uint8_t own = arena->index;
     size_t others = 0;
-    for (size_t i = 0; i < count; i++) {
-        char *block = blocks[i];
-        const struct tc_slab_entry *entry = tc_slab_map_entry(block);
-        size_t offset = (uintptr_t)block - tc_load(&entry->start);
+    for (void **next = blocks, **end = blocks + count; next < end;) {
+        void **run = next;
+        const struct tc_slab_entry *entry = tc_slab_map_entry(*run);
+        uintptr_t start = tc_load(&entry->start);
         struct tc_slab *slab = tc_load(&entry->slab);
-        if (tc_unlikely(offset >= TC_SLAB_MAX)) {
-            slab = tc_slab_of(block);
-            offset = slab ? (size_t)(block - slab->span->start) : 0;
+        if (tc_unlikely((uintptr_t)*run - start >= TC_SLAB_MAX)) {
+            slab = tc_slab_of(*run);
+            start = slab ? (uintptr_t)slab->span->start : 0;
         }
-        /* These catch a second free that found the mark overwritten. */
-        if (tc_unlikely(!slab || tc_slab_class(slab) != flush->cls)) {
-            flush->freed_twice = block;
+        /* A second free that found the mark overwritten shows here, or in the bitmap. */
+        bool known = slab && tc_slab_class(slab) == cls;
+        if (tc_unlikely(known && tc_load(&slab->arena) != own)) {
+            blocks[others++] = *next++;
+        } else if (tc_unlikely(!known || !(next = free_run(slab, start, shape, run, end)))) {
+            flush->freed_twice = *run;
             return 0;
-        }
-        if (tc_unlikely(tc_load(&slab->arena) != own)) {
-            blocks[others++] = block;
-            continue;
-        }
-        size_t index = tc_block_index(offset, magic);
-        uint64_t word = slab->bitmap[index / 64];
-        uint64_t freed = word | (uint64_t)1 << (index % 64);
-        if (tc_unlikely(freed == word)) {
-            flush->freed_twice = block;
-            return 0;
-        }
-        tc_store(&slab->bitmap[index / 64], freed);
-        slab->first_word = 0;
-        if (tc_unlikely(++slab->free == slab->refile_at))
+        } else if (tc_unlikely(slab->free >= slab->refile_at)) {
             refile(arena, slab, flush);
+        }
     }
-    tc_lower(&arena->shelves[flush->cls].out, count - others);
+    tc_lower(&arena->shelves[cls].out, count - others);
     return others;
 }
 
@@ -80,6 +100,7 @@ static struct tc_arena *arena_of(const void *block)
     return slab ? &tc_arenas[tc_load(&slab->arena)] : tc_arenas;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): see tc_arena_flush */
 static size_t drain_store(struct tc_arena *arena, size_t cls)
 {
     size_t emptied = 0;

@@ -40,10 +40,11 @@ bool tc_store_put(struct tc_arena *arena, size_t cls, void *const *blocks, size_
     size_t bytes = count * tc_classes[cls].size;
     if (store->open && !store->blocks)
         store->blocks = tc_metadata_alloc(TC_STORE_BLOCKS * sizeof(void *));
-    store->open &= store->blocks && store->count + count <= TC_STORE_BLOCKS &&
-                   arena->stored_bytes + bytes <= TC_STORE_BYTES;
-    if (!store->open)
+    if (!store->open || !store->blocks || store->count + count > TC_STORE_BLOCKS ||
+        arena->stored_bytes + bytes > TC_STORE_BYTES) {
+        store->open = false;
         return false;
+    }
     memcpy(store->blocks + store->count, blocks, count * sizeof *blocks);
     tc_raise(&store->count, (uint32_t)count);
     tc_raise(&arena->stored_bytes, bytes);

@@ -90,7 +90,7 @@ static bool grow_bin(struct tc_cache *cache, size_t cls)
     size_t size = tc_classes[cls].size;
     size_t old = capacity_of(cache, cls);
     if (old == TC_BIN_MOST_BLOCKS || (old + 1) * size > TC_BIN_MOST_BYTES ||
-        !tc_bin_deserves_more(old, size, extend_streak(cache, cls)))
+        !(tc_bin_deserves_more(old, size, extend_streak(cache, cls)) || tc_budget_plentiful()))
         return false;
     size_t capacity = tc_bin_grown(old, size);
     if (!tc_cache_grow(cache, cls, (capacity - old) * size))

@@ -25,10 +25,20 @@ static bool grant(struct tc_cache *cache, size_t budget, size_t more)
     return true;
 }
 
+/* The first calls can come before the options have been read. */
+static size_t whole_budget(void)
+{
+    return tc_options.cache_budget == TC_UNSET ? TC_MIB : tc_options.cache_budget;
+}
+
+bool tc_budget_plentiful(void)
+{
+    return tc_budget_is_plentiful(whole_budget(), tc_load(&shared.taken), tc_load(&shared.threads));
+}
+
 bool tc_budget_take(struct tc_cache *cache, size_t bytes)
 {
-    /* The first calls can come before the options have been read. */
-    size_t budget = tc_options.cache_budget == TC_UNSET ? TC_MIB : tc_options.cache_budget;
+    size_t budget = whole_budget();
     size_t overdraft = tc_budget_overdraft(budget, tc_load(&shared.threads), cache->refusals);
     size_t missing = tc_excess(cache->held + bytes, cache->granted + overdraft);
     if (missing && !grant(cache, budget, tc_round_up(missing, GRANT_STEP))) {

@@ -9,6 +9,7 @@
 bool tc_budget_take(struct tc_cache *cache, size_t bytes);
 void tc_budget_give(struct tc_cache *cache, size_t bytes);
 
+bool tc_budget_plentiful(void);
 void tc_budget_count_threads(int change);
 
 /* In a forked child, where only this cache, or none, is left. */

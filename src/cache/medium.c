@@ -17,7 +17,8 @@ void tc_medium_note_miss(struct tc_cache *cache, size_t size)
     struct tc_medium *medium = &cache->medium;
     medium->busy = true;
     /* Only a thread that also frees such blocks has any use for more. */
-    if (medium->overflowed && medium->capacity < TC_MEDIUM_MOST_BLOCKS * size &&
+    if (medium->overflowed &&
+        (medium->capacity < TC_MEDIUM_MOST_BLOCKS * size || tc_budget_plentiful()) &&
         tc_cache_grow(cache, TC_CLASSES, size))
         medium->capacity += size;
     medium->overflowed = false;

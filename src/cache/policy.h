@@ -58,6 +58,12 @@ TC_INLINE bool tc_bin_pins_slabs(size_t flushed_bytes, size_t emptied_bytes, siz
     return emptied_bytes > 2 * (flushed_bytes + slab_size);
 }
 
+/* While the caches together are this small, any part that misses may grow. */
+TC_INLINE bool tc_budget_is_plentiful(size_t budget, size_t taken, size_t threads)
+{
+    return taken < budget / 8 && threads <= 8;
+}
+
 /* A thread that has been refused this often is busy, and not just passing through its start. */
 #define TC_BUSY_REFUSALS 1024
 
