@@ -64,4 +64,4 @@ bench: bench-programs
 
 # The samples in results/ are kept: they cannot be built again.
 clean-local:
-	rm -rf libraries
+	rm -rf libraries ../src-*

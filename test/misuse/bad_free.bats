@@ -14,6 +14,8 @@ setup() {
     sizes=("${TIER_SIZES[@]}")
     # Filling the larger blocks would take most of the time.
     ((DEBUG_DEFAULT == 0)) || calls=(free realloc_same delete_sized)
+    # And naming the frames of each report would take most of the rest.
+    ((DEBUG_DEFAULT == 0)) || export TCALLOC_OPTIONS=stack_depth=0
 }
 
 # is_reported FAULT SCENARIO SIZE CALL [ARGUMENT]
