@@ -41,9 +41,10 @@ preload_witness_la_LIBADD = -ldl
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 -B
 AM_TESTS_ENVIRONMENT = \
-	export PYTHONPATH='$(abs_srcdir):$(abs_srcdir)/tests' BENCH_BUILD='$(abs_top_builddir)';
+	export PYTHONPATH='$(abs_srcdir):$(abs_srcdir)/tests' BENCH_BUILD='$(abs_top_builddir)' \
+	DEBUG_DEFAULT='$(DEBUG_DEFAULT)';
 TESTS = tests/test_commands.py tests/test_programs.py tests/test_report.py tests/test_stats.py \
-	tests/test_store.py
+	tests/test_footprint.py tests/test_store.py
 check_DATA = $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 
 EXTRA_DIST = $(TESTS) tests/support.py packages.txt run \

@@ -35,7 +35,7 @@ TC_INLINE size_t tc_dirty_target(struct tc_purge_policy policy, size_t live, siz
 TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t live, size_t bonus,
                                         size_t request)
 {
-    return tc_max(policy.floor / 2, live >> (policy.live_shift + 3)) +
+    return tc_max(policy.floor / 2, live >> (policy.live_shift + 4)) +
            tc_min(tc_min(bonus, live / 2), 32 * request);
 }
 
