@@ -1,7 +1,8 @@
 ACLOCAL_AMFLAGS = -I m4
-SUBDIRS = src test bench
+SUBDIRS = src tools test bench
 
 include_HEADERS = include/tcalloc.h
+dist_man_MANS = man/tcalloc.1
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = tcalloc.pc
 EXTRA_DIST = README.md docs dev scripts .ci .clang-format .clang-tidy .flake8 .mypy.ini .shellcheckrc

@@ -20,5 +20,5 @@ TC_FEATURES
 TC_LIBRARY_DEPENDENCIES
 TC_TEST_DEPENDENCIES
 
-AC_CONFIG_FILES([Makefile src/Makefile test/Makefile bench/Makefile tcalloc.pc])
+AC_CONFIG_FILES([Makefile src/Makefile tools/Makefile test/Makefile bench/Makefile tcalloc.pc])
 AC_OUTPUT
