@@ -29,6 +29,7 @@ struct tc_options tc_options = {
 };
 
 static const char *const STRATEGIES[] = {"speed", "balanced", "memory", NULL};
+static const char *const STATS_FORMATS[] = {"summary", "text", "json", NULL};
 static const char *const UNWINDERS[] = {"auto", "libunwind", "compiler", NULL};
 
 /* Larger caches take fewer locks, and keep more memory from other threads. */
@@ -43,6 +44,8 @@ static const size_t CACHE_BUDGETS[] = {
 const struct tc_option tc_option_table[] = {
     {OPTION(help, SWITCH), .help = "list the options and the values in force"},
     {OPTION(stats, SWITCH), .help = "print a summary at exit"},
+    {OPTION(stats_format, CHOICE), .choices = STATS_FORMATS,
+     .help = "summary, text or json: what stats=1 prints"},
     {OPTION(log, PATH), .help = "append messages to this file, not stderr; %p is the process id"},
     {OPTION(strategy, CHOICE), .choices = STRATEGIES,
      .help = "speed, balanced or memory: how much freed memory is kept for reuse"},

@@ -15,11 +15,14 @@
 
 enum tc_strategy { TC_SPEED, TC_BALANCED, TC_MEMORY };
 
+enum tc_stats_format { TC_STATS_SUMMARY, TC_STATS_TEXT, TC_STATS_JSON };
+
 enum tc_unwinder { TC_UNWIND_AUTO, TC_UNWIND_LIBUNWIND, TC_UNWIND_COMPILER };
 
 struct tc_options {
     size_t help;
     size_t stats;
+    size_t stats_format;
     size_t debug;
     size_t arenas;
     size_t strategy;
