@@ -65,6 +65,8 @@ TC_INLINE void release(struct tc_waiting entry, enum tc_call call, const char *w
 
 TC_INLINE void prefetch(const struct tc_waiting *entry)
 {
+    if (!entry->start)
+        return;
     __builtin_prefetch(entry->record, 1);
     __builtin_prefetch(entry->start, 1);
     size_t last = entry->cost - BOOKKEEPING - 1;

@@ -85,7 +85,9 @@ SCENARIO(sparse)
     for (size_t i = 0; i < count; i++)
         touched_block(size, 1);
     /* A heap that was dense may lose a stake of that size before it learns better. */
-    CHECK_AT_MOST(resident_bytes(), before + count * 2 * page_size() + MIB + dense);
+    size_t page_map = count * size / 4096 * sizeof(void *);
+    CHECK_AT_MOST(resident_bytes(), before + count * page_size() + page_map + MIB + dense);
+    CHECK(dense > 0 || huge_bytes() == 0);
 }
 
 /* usage: dense SIZE LEAST_PERCENT MOST_PERCENT */
