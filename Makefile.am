@@ -1,5 +1,5 @@
 ACLOCAL_AMFLAGS = -I m4
-SUBDIRS = src tools test bench
+SUBDIRS = src memcpy tools test bench
 
 include_HEADERS = include/tcalloc.h
 dist_man_MANS = man/tcalloc.1

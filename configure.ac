@@ -20,5 +20,6 @@ TC_FEATURES
 TC_LIBRARY_DEPENDENCIES
 TC_TEST_DEPENDENCIES
 
-AC_CONFIG_FILES([Makefile src/Makefile tools/Makefile test/Makefile bench/Makefile tcalloc.pc])
+AC_CONFIG_FILES([Makefile src/Makefile memcpy/Makefile tools/Makefile test/Makefile bench/Makefile
+                 tcalloc.pc memcpy/tcalloc-memcpy.pc])
 AC_OUTPUT

@@ -62,3 +62,5 @@ include fastpath/Makefile.inc
 include seam/Makefile.inc
 include unit/Makefile.inc
 include debug/Makefile.inc
+include inside/Makefile.inc
+include profile/Makefile.inc

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* glibc's functions for tuning and inspecting the heap. */
+#include "api/figures.h"
 #include "api/names.h"
 #include "api/startup.h"
 #include "debug/debug.h"
@@ -83,21 +84,10 @@ TC_EXPORT void TC_NAME(malloc_stats)(void)
 {
     struct tc_text text = {.sink = tc_stderr_sink};
     struct mallinfo2 info = read_mallinfo();
-    tc_stats_summary(&text);
+    tc_figures_print(&text, TCALLOC_SUMMARY);
     tc_text_add(&text, "Total (incl. mmap):\nsystem bytes     = %10zu\nin use bytes     = %10zu\n",
                 info.arena + info.hblkhd, info.uordblks + info.hblkhd);
     tc_text_flush(&text);
-}
-
-struct stream {
-    FILE *file;
-    bool failed;
-};
-
-static void stream_sink(void *context, const char *bytes, size_t length)
-{
-    struct stream *stream = context;
-    stream->failed |= fwrite(bytes, 1, length, stream->file) != length;
 }
 
 static void add_total(struct tc_text *text, const char *type, size_t count, size_t size)
@@ -118,8 +108,8 @@ TC_EXPORT int TC_NAME(malloc_info)(int options, FILE *file)
         return EINVAL; /* as glibc does, whatever its manual says */
     }
     struct tc_stats stats;
-    struct stream stream = {.file = file};
-    struct tc_text text = {.sink = stream_sink, .context = &stream};
+    struct tc_stream stream = {.file = file};
+    struct tc_text text = {.sink = tc_stream_sink, .context = &stream};
     tc_start();
     tc_stats_read(&stats);
     tc_text_add(&text, "<malloc version=\"1\">\n");

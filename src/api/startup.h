@@ -4,6 +4,7 @@
 #define TC_API_STARTUP_H
 
 #include "cache/cache.h"
+#include "sys/text.h"
 
 /* Sets up the process and this thread, as far as needed. Returns the thread's cache, or NULL. */
 struct tc_cache *tc_start(void);
@@ -19,6 +20,9 @@ void tc_apply_options(void);
 
 /* From the destructor: has debug mode's last checks made after the other libraries' destructors. */
 void tc_debug_check_at_exit(void);
+
+/* From the destructor: the statistics of stats=1, in the format that the options name. */
+void tc_stats_summary(struct tc_text *text);
 
 /* Installs the fork handlers, once. It may allocate. */
 void tc_fork_install(void);

@@ -3,7 +3,6 @@
 #include "heap/stats.h"
 
 #include "cache/threads.h"
-#include "sys/options.h"
 
 #include <string.h>
 
@@ -56,28 +55,4 @@ void tc_stats_read(struct tc_stats *stats)
     stats->live = tc_excess(used, stats->slab_free + stats->cached) + stats->huge;
     if (tc_load(&tc_stats_correction))
         tc_load (&tc_stats_correction)(stats);
-}
-
-void tc_stats_summary(struct tc_text *text)
-{
-    struct tc_stats stats;
-    tc_stats_read(&stats);
-    const struct {
-        const char *name;
-        size_t bytes;
-        const char *meaning;
-    } rows[] = {
-        {"live", stats.live, "in use by the program"},
-        {"cached", stats.cached, "freed, and kept for reuse by threads"},
-        {"slabs", stats.slab_free, "free inside slabs"},
-        {"dirty", stats.dirty, "free, and not yet given back to the kernel"},
-        {"clean", stats.clean, "free, and not resident"},
-        {"mapped", stats.mapped, "in all"},
-    };
-    tc_text_add(text, "tcalloc %s\n", PACKAGE_VERSION);
-    for (size_t i = 0; i < TC_COUNT_OF(rows); i++)
-        tc_text_add(text, "  %-7s %12zu bytes %s\n", rows[i].name, rows[i].bytes, rows[i].meaning);
-    tc_text_add(text, "  arenas  %zu of %zu\n", stats.arenas, tc_load(&tc_options.arenas));
-    tc_text_add(text, "  threads %zu\n", stats.threads);
-    tc_text_flush(text);
 }

@@ -8,7 +8,7 @@
 #define TC_HEAP_STATS_H
 
 #include "meta/classes.h"
-#include "sys/text.h"
+#include "tcalloc.h"
 
 struct tc_stats {
     size_t live;      /* usable sizes of the blocks that the program holds */
@@ -24,17 +24,12 @@ struct tc_stats {
     size_t metadata;      /* address space, not in `mapped`; only what was written is resident */
     size_t threads;
     size_t arenas;
-    struct {
-        size_t mapped, used, threads, contended;
-    } by_arena[TC_MAX_ARENAS];
+    struct tcalloc_arena_stats by_arena[TC_MAX_ARENAS];
 };
 
 /* Set by a later layer that keeps bytes of live blocks for itself, to move them out of `live`. */
 extern TC_HIDDEN void (*tc_stats_correction)(struct tc_stats *stats);
 
 void tc_stats_read(struct tc_stats *stats);
-
-/* The summary of stats=1 and malloc_stats. */
-void tc_stats_summary(struct tc_text *text);
 
 #endif

@@ -22,7 +22,7 @@ setup() {
 
 pkg_config() {
     PKG_CONFIG_LIBDIR=$PREFIX/lib/pkgconfig pkg-config --define-variable=libdir="$PREFIX/lib" \
-        --define-variable=includedir="$PREFIX/include" "$@" tcalloc
+        --define-variable=includedir="$PREFIX/include" "$@" "${PACKAGE:-tcalloc}"
 }
 
 # link_by_pkg_config COMPILER SOURCE [-static]
@@ -78,6 +78,30 @@ program_is_served() {
 @test "the header stands alone in strict C and C++" {
     $TEST_CC -fsyntax-only -std=c89 -pedantic -Wall -Werror -x c "$PREFIX/include/tcalloc.h"
     $TEST_CXX -fsyntax-only -std=c++98 -pedantic -Wall -Werror -x c++ "$PREFIX/include/tcalloc.h"
+}
+
+@test "a program linked with tcalloc-memcpy by pkg-config is stopped at the end of a block" {
+    PACKAGE=tcalloc-memcpy link_by_pkg_config "$TEST_CC -O2 -D_FORTIFY_SOURCE=2" \
+        "$TOP_SRCDIR/test/inside/overflow.c"
+    LD_LIBRARY_PATH=$PREFIX/lib ./program 0123456789abcde
+    LD_LIBRARY_PATH=$PREFIX/lib run -"$STATUS_ABORTED" ./program 0123456789abcdef
+    [[ $output == "tcalloc: memcpy(): buffer overflow"* ]]
+}
+
+@test "the command finds its own libraries, wherever the installation has moved" {
+    [[ -f $PREFIX/share/man/man1/tcalloc.1 ]]
+    cp -a "$PREFIX" moved
+    cp -a "$PREFIX" "with space"
+    ln -s "with space/bin/tcalloc" link
+    for pair in "$PREFIX/bin/tcalloc:prefix" moved/bin/tcalloc:moved "./link:with space"; do
+        "${pair%:*}" --memcpy --stats cat /proc/self/maps >maps 2>summary
+        was_served summary
+        equal "$(grep -o '[^/]*/lib/libtcalloc[-a-z]*' maps | sort -u | xargs -d '\n')" \
+            "${pair##*:}/lib/libtcalloc ${pair##*:}/lib/libtcalloc-memcpy"
+    done
+    mv moved with:colon
+    run -125 with:colon/bin/tcalloc true
+    [[ $output == *"the path has a colon"* ]]
 }
 
 @test "no test library is installed, and uninstall leaves nothing" {

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * What libtcalloc-memcpy gets from libtcalloc besides tcalloc_remaining_bytes: a view of
+ * the maps, so that it can pass most writes without a call, and the report.
+ *
+ * This is no public interface. The first two fields stay as they are; with any other
+ * version, the rest is not to be used.
+ */
+#ifndef TC_API_BOUNDS_H
+#define TC_API_BOUNDS_H
+
+#include "debug/ledger.h"
+#include "debug/unwind.h"
+#include "span/span.h"
+
+struct tc_bounds {
+    const char *version;
+    /* Aborts, unless the program's handler asks to carry on. `from` is the frame of `call`. */
+    void (*refuse)(const char *call, void *p, size_t size, const struct tc_frame *from);
+    const struct tc_tables *tables;
+    struct tc_ledger_leaf **const *ledger;
+};
+
+TC_EXPORT const struct tc_bounds *tcalloc_private_bounds(void);
+
+/*
+ * Whether `size` bytes at `p` surely stay in their block, or are in none. The size is from 1
+ * to TC_SMALL_MAX, and no debug block exists. False means only that it takes more to tell.
+ */
+TC_INLINE bool tc_bounds_surely_hold(const struct tc_tables *tables, const void *p, size_t size)
+{
+    const struct tc_slab_entry *entry =
+        &tables->slab_map[(uintptr_t)p / TC_SLAB_UNIT % TC_SLAB_MAP_ENTRIES];
+    size_t offset = (uintptr_t)p - tc_load_plain(&entry->start);
+    if (tc_likely(offset < TC_SLAB_MAX)) {
+        /* The product's low half tells how far into its block `p` is; a carry leaves the block. */
+        uint32_t magic = entry->magic;
+        return (uint32_t)(offset * magic) + (size - 1) * magic <= UINT32_MAX;
+    }
+    uintptr_t page = (uintptr_t)p >> TC_PAGE_SHIFT;
+    const struct tc_leaf *leaf =
+        tc_load_acquire(&tables->leaves[(page >> TC_LEAF_BITS) % TC_LEAVES]);
+    if (!leaf)
+        return true;
+    /* Other blocks end where a page does. A slab that the slab map lacks is registered here. */
+    const struct tc_span *span =
+        tc_load(&leaf->spans[page % TC_LEAF_PAGES & -(TC_SLAB_UNIT / TC_PAGE)]);
+    return (uintptr_t)p % TC_PAGE + size <= TC_PAGE &&
+           !(span && tc_load(&span->state) == TC_SPAN_SLAB);
+}
+
+#endif

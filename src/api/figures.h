@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The statistics in print. The callers hold no lock. */
+#ifndef TC_API_FIGURES_H
+#define TC_API_FIGURES_H
+
+#include "sys/text.h"
+#include "tcalloc.h"
+
+/* Reads them, prints them and flushes the text. */
+void tc_figures_print(struct tc_text *text, enum tcalloc_format format);
+
+struct tc_stream {
+    FILE *file;
+    bool failed;
+};
+
+/* A sink whose context is a tc_stream. */
+void tc_stream_sink(void *context, const char *bytes, size_t length);
+
+#endif
