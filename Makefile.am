@@ -1,5 +1,5 @@
 ACLOCAL_AMFLAGS = -I m4
-SUBDIRS = src memcpy tools test bench
+SUBDIRS = src memcpy tools test bench bench/memcpy
 
 include_HEADERS = include/tcalloc.h
 dist_man_MANS = man/tcalloc.1

@@ -21,5 +21,5 @@ TC_LIBRARY_DEPENDENCIES
 TC_TEST_DEPENDENCIES
 
 AC_CONFIG_FILES([Makefile src/Makefile memcpy/Makefile tools/Makefile test/Makefile bench/Makefile
-                 tcalloc.pc memcpy/tcalloc-memcpy.pc])
+                 bench/memcpy/Makefile tcalloc.pc memcpy/tcalloc-memcpy.pc])
 AC_OUTPUT

@@ -2,7 +2,7 @@
 # ./dev lint: formatters, static checkers, and both compilers with warnings as errors.
 
 LINT_CHECKS=(format shell python gcc clang tidy)
-SOURCE_ROOTS=(.ci bench dev include scripts src test)
+SOURCE_ROOTS=(.ci bench dev include memcpy scripts src test tools)
 
 # sources EXTENSIONS [INTERPRETERS]: the files with such an extension or such a #! line.
 sources() {

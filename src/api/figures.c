@@ -4,6 +4,7 @@
 
 #include "api/census.h"
 #include "api/startup.h"
+#include "debug/array.h"
 #include "debug/debug.h"
 #include "sys/kernel.h"
 
@@ -184,9 +185,26 @@ void tc_figures_print(struct tc_text *text, enum tcalloc_format format)
     tc_text_flush(text);
 }
 
+static void gather(void *whole, const char *bytes, size_t length)
+{
+    tc_array_append(whole, bytes, length);
+}
+
+/* In one write if memory allows, or the reports of processes that share a log would mix. */
 void tc_stats_summary(struct tc_text *text)
 {
-    tc_figures_print(text, TCALLOC_SUMMARY);
+    static const enum tcalloc_format formats[] = {[TC_STATS_SUMMARY] = TCALLOC_SUMMARY,
+                                                  [TC_STATS_TEXT] = TCALLOC_TEXT,
+                                                  [TC_STATS_JSON] = TCALLOC_JSON};
+    enum tcalloc_format format = formats[tc_options.stats_format];
+    struct tc_array whole = {0};
+    if (format != TCALLOC_SUMMARY)
+        tc_figures_print(&(struct tc_text){.sink = gather, .context = &whole}, format);
+    if (whole.size && !whole.failed)
+        text->sink(text->context, whole.items, whole.size);
+    else
+        tc_figures_print(text, format);
+    tc_array_drop(&whole);
 }
 
 void tc_stream_sink(void *context, const char *bytes, size_t length)

@@ -59,6 +59,13 @@ assert classes[1024]["live_blocks"] in range(1000, 1010) and classes[4 << 20]["l
     done
 }
 
+@test "stats_format chooses the report at exit" {
+    succeeds stats=1,stats_format=json "$HELPER" prints 0
+    json_holds "$stderr"
+    succeeds stats=1,stats_format=text "$HELPER" prints 0
+    says '^by class'
+}
+
 @test "a full disk or a bad argument gives an error number" {
     passes "" "$HELPER" print_fails
 }
