@@ -93,6 +93,45 @@ static void scan_written(const struct roots *roots, const char *start, const cha
     tc_reach_from(roots->reach, start, end);
 }
 
+/* Larger shared mappings may be sparse, and reading a hole would give it a page. */
+#define MOST_SHARED_READ_WHOLE (64 * TC_MIB)
+
+/* The page tables say nothing here: a forked child starts without its shared pages. */
+static void scan_shared(const struct roots *roots, const char *start, const char *end)
+{
+    uint8_t resident[1024] = {0};
+    bool large = (size_t)(end - start) > MOST_SHARED_READ_WHOLE;
+    while (large && start < end) {
+        size_t size = tc_min((size_t)(end - start), sizeof resident * tc_page_size);
+        if (tc_syscall3(SYS_mincore, (long)start, (long)size, (long)resident) != 0)
+            break;
+        for (size_t i = 0; i < size / tc_page_size; i++) {
+            if (resident[i] & 1)
+                tc_reach_from(roots->reach, start + i * tc_page_size,
+                              start + (i + 1) * tc_page_size);
+        }
+        start += size;
+    }
+    tc_reach_from(roots->reach, start, end);
+}
+
+/*
+ * Whether all from `start` up to a thread's control block is that thread's stack: the kernel
+ * lists neighbours as one mapping. glibc's block has a stack's start, size and guard size in a row.
+ */
+static bool stack_starts_at(const char *start, const char *handle, const char *end)
+{
+    const uintptr_t *words = (const uintptr_t *)handle;
+    size_t count = tc_min((size_t)(end - handle), TC_PAGE) / sizeof *words;
+    for (size_t i = 0; i + 2 < count; i++) {
+        uintptr_t top = words[i] + words[i + 1];
+        if (words[i] + words[i + 2] == (uintptr_t)start && top > (uintptr_t)handle &&
+            top <= (uintptr_t)end)
+            return true;
+    }
+    return false;
+}
+
 /*
  * libc keeps the stacks of threads that have ended, and only the control block at
  * the top still matters. On x86-64 its first and third words point to itself.
@@ -120,14 +159,16 @@ static const char *first_in_use(const struct tc_world *world, const struct tc_ma
 {
     for (size_t i = 0; i < world->count; i++) {
         const struct tc_thread *thread = &world->threads[i];
+        if (thread->stack < mapping->start || thread->stack >= end)
+            continue;
         bool own_stack =
-            mapping->main_stack ||
-            (mapping->guarded && thread->handle > thread->stack && thread->handle < end);
-        if (own_stack && thread->stack >= mapping->start && thread->stack < end)
+            mapping->main_stack || (thread->handle > thread->stack && thread->handle < end &&
+                                    stack_starts_at(mapping->start, thread->handle, end));
+        if (own_stack)
             return thread->stack;
     }
     const char *block = mapping->guarded ? control_block_of_ended_thread(world, end) : NULL;
-    return block ? block : mapping->start;
+    return block && stack_starts_at(mapping->start, block, end) ? block : mapping->start;
 }
 
 static void visit_mapping(const struct tc_mapping *mapping, void *context)
@@ -147,7 +188,7 @@ static void visit_mapping(const struct tc_mapping *mapping, void *context)
         if (start == mapping->start)
             start = first_in_use(roots->world, mapping, end);
         if (mapping->shared)
-            tc_reach_from(roots->reach, start, end);
+            scan_shared(roots, start, end);
         else
             scan_written(roots, start, end);
         start = end;
@@ -165,6 +206,10 @@ bool tc_roots_scan(struct tc_reach *reach, const struct tc_world *world)
     tc_array_reserve(&roots.ours, roots.ours.size + sizeof(struct range));
     leave_out(roots.ours.items, roots.ours.capacity, &roots);
     sort(roots.ours.items, roots.ours.size / sizeof(struct range));
+
+    /* A coroutine's stack may be a block that only the stack pointer leads to. */
+    for (size_t i = 0; i < world->count; i++)
+        tc_reach_from_block(reach, (const char *)&world->threads[i].stack, sizeof(char *));
 
     roots.page_states =
         tc_syscall3(SYS_openat, AT_FDCWD, (long)"/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC);

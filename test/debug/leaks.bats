@@ -33,6 +33,24 @@ suppressing() {
     passes debug=0 "$HELPER" held_by_ordinary_block
 }
 
+@test "stacks that share a mapping, or lie on the heap, give no false leak" {
+    passes_on_both "$QUICK" "$HELPER" stacks_in_one_mapping running
+    passes "$QUICK" "$HELPER" stacks_in_one_mapping ended
+    passes "$QUICK" "$HELPER" coroutine_on_the_heap
+}
+
+@test "the scan finds a pointer in a sparse shared mapping, and leaves it sparse" {
+    passes "$QUICK" "$HELPER" sparse_shared_mapping
+}
+
+@test "checks, trims and forks report nothing while threads start, end and switch modes" {
+    passes_on_both debug=0,quarantine=256k "$HELPER" everything_at_once
+}
+
+@test "a pointer left below the stack pointer, or on an ended thread's stack, hides no leak" {
+    passes "$QUICK" "$HELPER" stale_on_stacks
+}
+
 @test "a registered leak is not reported, nor what it points to" {
     passes leak_exit_code=23 "$HELPER" expected
 }
