@@ -93,6 +93,16 @@ static TC_SLOW void *alloc_ordinary(size_t size, size_t alignment, bool zeroed, 
     return tc_heap_alloc(tc_thread_cache(), &request);
 }
 
+/* tc_cache_pop, with its common case in line. */
+TC_INLINE char *take_small(struct tc_cache *cache, size_t cls)
+{
+    char *start = tc_likely(cache) ? cache->bins.head[cls] : NULL;
+    if (tc_unlikely(!start))
+        return tc_cache_pop(cache, cls);
+    tc_bin_set_top(&cache->bins, cls, cache->bins.top[cls] - 1);
+    return start;
+}
+
 TC_INLINE void *allocate(size_t size, size_t alignment, bool zeroed, size_t spare,
                          enum tc_call call, tc_stack stack)
 {
@@ -103,7 +113,7 @@ TC_INLINE void *allocate(size_t size, size_t alignment, bool zeroed, size_t spar
     struct tc_cache *cache = tc_thread_cache();
     size_t cls = tc_class_of(size + zones);
     tc_upkeep_count(cache, size);
-    struct tc_debug_block block = {tc_cache_pop(cache, cls), .size = size};
+    struct tc_debug_block block = {take_small(cache, cls), .size = size};
     if (tc_unlikely(!block.start))
         return alloc_any(size, alignment, zeroed, spare, call, stack);
     if (tc_unlikely(!open_record(&block, cls)))

@@ -35,19 +35,21 @@ TC_INLINE uint64_t tc_birth_record(const struct tc_debug_block *block, tc_stack 
                                    enum tc_call call)
 {
     uint64_t serial = tc_serial_next();
-    union tc_origin origin = {.serial = serial, .thread = tc_self_thread(), .call = call};
-    union tc_status status = {.size = block->size,
-                              .state = TC_LIVE,
-                              .checked = tc_debug_is_on(),
-                              .front_log = tc_lowest_bit((size_t)(block->user - block->start)),
-                              .place = tc_ledger_place(block->start),
-                              .stack = stack};
+    uint64_t origin = TC_FIELD(tc_origin, serial, serial % ((uint64_t)1 << TC_SERIAL_BITS)) |
+                      TC_FIELD(tc_origin, thread, tc_self_thread()) |
+                      TC_FIELD(tc_origin, call, call);
+    uint64_t status =
+        TC_FIELD(tc_status, size, block->kind == TC_SPANS ? 0 : block->size) |
+        TC_FIELD(tc_status, state, TC_LIVE) | TC_FIELD(tc_status, checked, tc_debug_is_on()) |
+        TC_FIELD(tc_status, front_log, tc_lowest_bit((size_t)(block->user - block->start))) |
+        TC_FIELD(tc_status, place, tc_ledger_place(block->start)) |
+        TC_FIELD(tc_status, stack, stack);
     if (tc_unlikely(block->kind == TC_SPANS)) {
         tc_store(&tc_ledger_extent(block)->size, block->size);
         tc_store(&tc_ledger_extent(block)->usable, block->usable);
     }
-    tc_store(&block->record->origin.word, origin.word);
-    tc_store_release(&block->record->status.word, status.word);
+    tc_store(&block->record->origin.word, origin);
+    tc_store_release(&block->record->status.word, status);
     return serial;
 }
 

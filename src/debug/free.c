@@ -67,12 +67,11 @@ TC_INLINE void check(const struct tc_debug_block *block, enum tc_call call)
 /* Of two frees at the same instant, one loses. */
 TC_INLINE bool claim(const struct tc_debug_block *block)
 {
-    union tc_status live = block->status;
-    union tc_status freed = live;
-    freed.state = TC_FREED;
+    uint64_t live = block->status.word;
+    uint64_t freed = tc_status_in(block->status, TC_FREED);
     if (!tc_single_threaded())
-        return tc_compare_swap(&block->record->status.word, &live.word, freed.word);
-    tc_store(&block->record->status.word, freed.word);
+        return tc_compare_swap(&block->record->status.word, &live, freed);
+    tc_store(&block->record->status.word, freed);
     return true;
 }
 
@@ -83,13 +82,14 @@ TC_INLINE void retire(const struct tc_debug_block *block, enum tc_call call, tc_
         return;
     }
     size_t perturb = tc_load(&tc_options.perturb);
-    union tc_farewell farewell = {.byte = perturb ? perturb : tc_options.fill_free,
-                                  .filled = perturb || tc_options.fill,
-                                  .call = call,
-                                  .thread = tc_self_thread(),
-                                  .stack = stack};
-    if (tc_likely(farewell.filled))
-        tc_pattern_fill(block->user, block->size, farewell.byte);
+    uint8_t byte = (uint8_t)(perturb ? perturb : tc_options.fill_free);
+    bool filled = perturb || tc_options.fill;
+    union tc_farewell farewell = {
+        TC_FIELD(tc_farewell, byte, byte) | TC_FIELD(tc_farewell, filled, filled) |
+        TC_FIELD(tc_farewell, call, call) | TC_FIELD(tc_farewell, thread, tc_self_thread()) |
+        TC_FIELD(tc_farewell, stack, stack)};
+    if (tc_likely(filled))
+        tc_pattern_fill(block->user, block->size, byte);
     tc_quarantine_add(block->start, block->usable, block->record, farewell, block->status.checked);
 }
 

@@ -25,6 +25,12 @@ enum tc_state {
     TC_GONE,  /* back in the heap, and remembered until its place is used again */
 };
 
+/*
+ * A value that fits a field, in that field's place in its union's word. Given a whole
+ * initialiser, gcc builds the word in memory piece by piece, and stalls on reading it back.
+ */
+#define TC_FIELD(tag, field, value) ((union tag){.field = 1}.word * (uint64_t)(value))
+
 union tc_status {
     uint64_t word;
     struct {
@@ -40,8 +46,7 @@ union tc_status {
 
 TC_INLINE uint64_t tc_status_in(union tc_status status, enum tc_state state)
 {
-    status.state = state;
-    return status.word;
+    return (status.word & ~TC_FIELD(tc_status, state, 3)) | TC_FIELD(tc_status, state, state);
 }
 
 union tc_origin {
@@ -116,16 +121,21 @@ void tc_ledger_trim(void);
 
 void tc_ledger_lock_step(enum tc_lock_step step);
 
-/* Takes any address. */
-TC_INLINE union tc_table tc_ledger_table(const char *p)
+/* Where the table for an address is named, or NULL. Takes any address. */
+TC_INLINE const union tc_table *tc_ledger_slot(const char *p)
 {
     struct tc_ledger_leaf **leaves = tc_load_acquire(&tc_ledger);
     size_t unit = (uintptr_t)p / TC_SLAB_UNIT;
     if (tc_unlikely(!leaves || unit / TC_UNITS_IN_LEAF >= TC_LEAVES))
-        return (union tc_table){0};
+        return NULL;
     struct tc_ledger_leaf *leaf = tc_load_acquire(&leaves[unit / TC_UNITS_IN_LEAF]);
-    return (union tc_table){
-        tc_likely(leaf) ? tc_load_acquire(&leaf->tables[unit % TC_UNITS_IN_LEAF].word) : 0};
+    return tc_likely(leaf) ? &leaf->tables[unit % TC_UNITS_IN_LEAF] : NULL;
+}
+
+TC_INLINE union tc_table tc_ledger_table(const char *p)
+{
+    const union tc_table *slot = tc_ledger_slot(p);
+    return (union tc_table){tc_likely(slot) ? tc_load_acquire(&slot->word) : 0};
 }
 
 /* Spans start at least as far apart as the largest small blocks. */
@@ -169,11 +179,13 @@ TC_INLINE void tc_ledger_describe(char *start, size_t kind, struct tc_record *re
 /* Describes the debug block, in any state, whose heap block starts at an address. Takes any. */
 TC_INLINE bool tc_ledger_find(char *start, struct tc_debug_block *block)
 {
-    union tc_table table = tc_ledger_table(start);
+    const union tc_table *slot = tc_ledger_slot(start);
+    union tc_table table = {tc_likely(slot) ? tc_load_acquire(&slot->word) : 0};
     if (tc_unlikely(!table.word))
         return false;
     tc_ledger_describe(start, table.kind, tc_ledger_record(table, start), block);
-    return block->status.state != TC_NO_BLOCK &&
+    /* Under an ordinary block the table may just have been swapped, and now serve another unit. */
+    return tc_load(&slot->word) == table.word && block->status.state != TC_NO_BLOCK &&
            (size_t)block->status.place * TC_ALIGNMENT == (uintptr_t)start % TC_SLAB_UNIT;
 }
 

@@ -46,6 +46,16 @@ static TC_SLOW void release_span(char *start)
     tc_heap_free(tc_thread_cache(), &block, TC_CALL_FREE);
 }
 
+/* tc_cache_push, with its common case in line. */
+TC_INLINE void release_small(size_t cls, char *start)
+{
+    struct tc_bins *bins = tc_thread_bins;
+    if (tc_likely(bins->top[cls] != bins->end[cls]))
+        tc_bin_push(bins, cls, bins->top[cls], start);
+    else
+        tc_cache_push(tc_thread_cache(), cls, start);
+}
+
 /* `when` is NULL for the call that is freeing another block. */
 TC_INLINE void release(struct tc_waiting entry, enum tc_call call, const char *when)
 {
@@ -59,7 +69,7 @@ TC_INLINE void release(struct tc_waiting entry, enum tc_call call, const char *w
         release_span(block.start);
     } else {
         *tc_mark_word(block.start) = tc_zone_mark(&block);
-        tc_cache_push(tc_thread_cache(), block.kind, block.start);
+        release_small(block.kind, block.start);
     }
 }
 
@@ -113,9 +123,10 @@ struct tc_lock *tc_quarantine_lock_own(void)
     return lock;
 }
 
-static TC_SLOW void add_with_care(struct tc_waiting entry, bool hold)
+static TC_SLOW void add_with_care(char *start, size_t cost, struct tc_record *record,
+                                  union tc_farewell farewell, bool hold)
 {
-    union tc_farewell farewell = entry.farewell;
+    struct tc_waiting entry = {start, farewell, record, cost};
     if (tc_unlikely(tc_lock_is_held(&shards[tc_self.shard].lock)) && !tc_holds_every_lock &&
         !tc_lock_is_held(&shards[OVERSIZE].lock)) /* as it is during a check of the whole heap */
         move_on(farewell.call);
@@ -129,7 +140,7 @@ static TC_SLOW void add_with_care(struct tc_waiting entry, bool hold)
         }
     }
     tc_lock_acquire(&shard->lock, TC_RANK_DEBUG);
-    hold = hold && tc_queue_push(&shard->queue, entry);
+    hold = hold && tc_queue_push(&shard->queue, start, farewell, record, cost);
     shed(shard, limit, farewell.call, NULL);
     if (!hold)
         release(entry, farewell.call, NULL);
@@ -142,8 +153,7 @@ void tc_quarantine_add(char *start, size_t usable, struct tc_record *record,
     struct shard *shard = &shards[tc_self.shard];
     size_t limit = share();
     if (tc_likely(hold && cost + SLACK <= limit && tc_lock_try(&shard->lock, TC_RANK_DEBUG))) {
-        bool held =
-            tc_queue_push(&shard->queue, (struct tc_waiting){start, farewell, record, cost});
+        bool held = tc_queue_push(&shard->queue, start, farewell, record, cost);
         if (shard->queue.bytes > limit)
             shed(shard, limit - SLACK, farewell.call, NULL);
         else
@@ -151,7 +161,7 @@ void tc_quarantine_add(char *start, size_t usable, struct tc_record *record,
         if (tc_likely(held))
             return;
     }
-    add_with_care((struct tc_waiting){start, farewell, record, cost}, hold);
+    add_with_care(start, cost, record, farewell, hold);
 }
 
 bool tc_quarantine_drain(const char *when)

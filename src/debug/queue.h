@@ -45,17 +45,19 @@ static TC_SLOW bool tc_queue_extend(struct tc_queue *queue)
     return true;
 }
 
-TC_INLINE bool tc_queue_push(struct tc_queue *queue, struct tc_waiting entry)
+TC_INLINE bool tc_queue_push(struct tc_queue *queue, char *start, union tc_farewell farewell,
+                             struct tc_record *record, size_t cost)
 {
     if (tc_unlikely(!queue->room) && !tc_queue_extend(queue))
         return false;
     /* Word by word: a copy of the whole goes through the stack, and stalls on reading it back. */
     struct tc_waiting *place = &queue->newest->entries[TC_CHUNK_ENTRIES - queue->room--];
-    tc_store(&place->start, entry.start);
-    tc_store(&place->farewell.word, entry.farewell.word);
-    tc_store(&place->record, entry.record);
-    tc_store(&place->cost, entry.cost);
-    queue->bytes += entry.cost;
+    tc_store(&place->start, start);
+    tc_store(&place->farewell.word, farewell.word);
+    tc_store(&place->record, record);
+    tc_store(&place->cost, cost);
+    queue->bytes += cost;
+    __builtin_prefetch(place + 4, 1); /* dropping the lock waits for these stores */
     return true;
 }
 

@@ -33,6 +33,7 @@ union tc_farewell {
         uint64_t call : 4;
         uint64_t thread : TC_THREAD_BITS;
         uint64_t stack : TC_STACK_BITS;
+        uint64_t spare : 64 - 13 - TC_THREAD_BITS - TC_STACK_BITS; /* named, so that it is zeroed */
     };
 };
 
