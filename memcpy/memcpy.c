@@ -11,6 +11,8 @@
 #include "tcalloc.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* glibc's report of a failed fortify check. */
@@ -37,11 +39,24 @@ static void *fill_bytes(void *to, int byte, size_t size)
 static struct {
     /* The quick check is valid while this points to NULL. It starts by pointing to itself. */
     struct tc_ledger_leaf **const *ledger;
-    const struct tc_tables *tables;
+    const struct tc_slab_entry *slab_map;
+    const uint64_t *outside_magic;
     /* memcpy uses memmove too: programs built for glibc before 2.14 count on that. */
     void *(*move)(void *to, const void *from, size_t size);
     void *(*fill)(void *to, int byte, size_t size);
-} next TC_LINE_ALIGNED = {(void *)&next, NULL, move_bytes, fill_bytes};
+} next TC_LINE_ALIGNED = {(void *)&next, NULL, NULL, move_bytes, fill_bytes};
+
+/* Preloaded alone, this library brings libtcalloc in behind libc, where it serves nobody. */
+static void warn_if_idle(void)
+{
+    Dl_info allocator;
+    Dl_info libc;
+    if (dladdr((void *)malloc, &allocator) && dladdr((void *)__chk_fail, &libc) &&
+        allocator.dli_fbase == libc.dli_fbase)
+        fputs("tcalloc: libtcalloc-memcpy checks nothing, as malloc is libc's; preload or link "
+              "libtcalloc too\n",
+              stderr);
+}
 
 __attribute__((constructor(101))) static void on_load(void)
 {
@@ -53,15 +68,17 @@ __attribute__((constructor(101))) static void on_load(void)
     }
     const struct tc_bounds *bounds = tcalloc_private_bounds();
     if (strcmp(bounds->version, PACKAGE_VERSION) == 0) {
-        next.tables = bounds->tables;
+        next.slab_map = bounds->slab_map;
+        next.outside_magic = bounds->outside_magic;
         tc_store_release(&next.ledger, bounds->ledger);
     }
+    warn_if_idle();
 }
 
 TC_INLINE bool surely_fits(const void *to, size_t size)
 {
     return tc_likely(!tc_load_plain(tc_load_acquire(&next.ledger))) &&
-           tc_likely(tc_bounds_surely_hold(next.tables, to, size));
+           tc_likely(tc_bounds_surely_hold(next.slab_map, tc_load(next.outside_magic), to, size));
 }
 
 static TC_COLD void *refuse(void *to, size_t size, const char *call)

@@ -31,10 +31,10 @@ typedef uint64_t __attribute__((vector_size(16), may_alias, aligned(1))) tc_16_b
 /* Both take 1 to TC_SHORT_MAX bytes. */
 TC_INLINE void tc_short_move(char *to, const char *from, size_t size)
 {
-    if (size >= 16) {
-        TC_MOVE_ENDS(tc_16_bytes, to, from, size);
-    } else if (size >= 8) {
+    if (tc_likely(size - 8 <= 8)) {
         TC_MOVE_ENDS(tc_8_bytes, to, from, size);
+    } else if (size > 16) {
+        TC_MOVE_ENDS(tc_16_bytes, to, from, size);
     } else if (size >= 4) {
         TC_MOVE_ENDS(tc_4_bytes, to, from, size);
     } else {

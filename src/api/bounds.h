@@ -11,13 +11,13 @@
 
 #include "debug/ledger.h"
 #include "debug/unwind.h"
-#include "span/span.h"
 
 struct tc_bounds {
     const char *version;
     /* Aborts, unless the program's handler asks to carry on. `from` is the frame of `call`. */
     void (*refuse)(const char *call, void *p, size_t size, const struct tc_frame *from);
-    const struct tc_tables *tables;
+    const struct tc_slab_entry *slab_map;
+    const uint64_t *outside_magic;
     struct tc_ledger_leaf **const *ledger;
 };
 
@@ -27,26 +27,18 @@ TC_EXPORT const struct tc_bounds *tcalloc_private_bounds(void);
  * Whether `size` bytes at `p` surely stay in their block, or are in none. The size is from 1
  * to TC_SMALL_MAX, and no debug block exists. False means only that it takes more to tell.
  */
-TC_INLINE bool tc_bounds_surely_hold(const struct tc_tables *tables, const void *p, size_t size)
+TC_INLINE bool tc_bounds_surely_hold(const struct tc_slab_entry *slab_map, uint64_t outside_magic,
+                                     const void *p, size_t size)
 {
     const struct tc_slab_entry *entry =
-        &tables->slab_map[(uintptr_t)p / TC_SLAB_UNIT % TC_SLAB_MAP_ENTRIES];
+        &slab_map[(uintptr_t)p / TC_SLAB_UNIT % TC_SLAB_MAP_ENTRIES];
     size_t offset = (uintptr_t)p - tc_load_plain(&entry->start);
-    if (tc_likely(offset < TC_SLAB_MAX)) {
-        /* The product's low half tells how far into its block `p` is; a carry leaves the block. */
-        uint32_t magic = entry->magic;
-        return (uint32_t)(offset * magic) + (size - 1) * magic <= UINT32_MAX;
-    }
-    uintptr_t page = (uintptr_t)p >> TC_PAGE_SHIFT;
-    const struct tc_leaf *leaf =
-        tc_load_acquire(&tables->leaves[(page >> TC_LEAF_BITS) % TC_LEAVES]);
-    if (!leaf)
-        return true;
-    /* Other blocks end where a page does. A slab that the slab map lacks is registered here. */
-    const struct tc_span *span =
-        tc_load(&leaf->spans[page % TC_LEAF_PAGES & -(TC_SLAB_UNIT / TC_PAGE)]);
-    return (uintptr_t)p % TC_PAGE + size <= TC_PAGE &&
-           !(span && tc_load(&span->state) == TC_SPAN_SLAB);
+    uint64_t slab_magic = entry->magic;
+    /* With both values at hand there is no branch, which heap and stack writes would mispredict. */
+    __asm__("" : "+r"(slab_magic), "+r"(outside_magic));
+    uint64_t magic = offset < TC_SLAB_MAX ? slab_magic : outside_magic;
+    /* The product's low half tells how far into its block `p` is; a carry leaves the block. */
+    return (uint32_t)(offset * magic) + (size - 1) * magic <= UINT32_MAX;
 }
 
 #endif

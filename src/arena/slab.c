@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+uint64_t tc_outside_magic = ((uint64_t)1 << 32) / TC_PAGE;
+
 static uint64_t secret;
 
 void tc_slabs_init(void)
@@ -47,8 +49,10 @@ void tc_slab_open(struct tc_slab *slab, struct tc_span *span, size_t cls, uint64
         struct tc_slab_entry *entry = tc_slab_map_entry(unit);
         struct tc_slab *vacant = NULL;
         tc_pagemap_set(unit, span);
-        if (tc_slab_map_is_reserved(entry) || !tc_compare_swap(&entry->slab, &vacant, slab))
+        if (tc_slab_map_is_reserved(entry) || !tc_compare_swap(&entry->slab, &vacant, slab)) {
+            tc_store(&tc_outside_magic, (uint64_t)1 << 32);
             continue;
+        }
         entry->key = slab->key;
         entry->magic = shape->magic;
         tc_store(&entry->start, (uintptr_t)span->start);

@@ -77,6 +77,12 @@ TC_INLINE bool tc_slab_block_is_free(const struct tc_slab *slab, size_t index)
     return tc_load(&slab->bitmap[index / 64]) >> (index % 64) & 1;
 }
 
+/*
+ * What stands for a class's `magic` at addresses that the slab map does not cover. Blocks there
+ * end where a page does; but once a slab has gone without an entry, they may end at any byte.
+ */
+extern TC_HIDDEN uint64_t tc_outside_magic;
+
 /* Reads the secret that keys are made from. */
 void tc_slabs_init(void);
 

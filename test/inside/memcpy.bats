@@ -50,6 +50,11 @@ NAMES=(memcpy memmove memcpy memmove memset memset)
     passes debug=0 "$HELPER" writes 0 40 9 1000
 }
 
+@test "preloaded without libtcalloc, it says that it checks nothing" {
+    succeeds "" "LD_PRELOAD=$MEMCPY" "LD_LIBRARY_PATH=${SHIPPED%/*}" "$HELPER" writes 0 0 9 1000
+    says 'checks nothing'
+}
+
 @test "the library exports the six functions, and nothing else" {
     equal "$(nm --dynamic --defined-only "$MEMCPY" | awk '{ print $3 }' | xargs)" \
         "__memcpy_chk __memmove_chk __memset_chk memcpy memmove memset"
