@@ -105,17 +105,11 @@ static struct list list_between(size_t from, size_t to)
     return list;
 }
 
-static void drop(struct list *list)
+/* Drops the list afterwards. */
+static int show(struct list list, tcalloc_visitor visit, void *context)
 {
-    tc_array_drop(&list->memory);
-}
-
-static int show(struct list whole, tcalloc_visitor visit, void *context)
-{
-    __attribute__((cleanup(drop))) struct list list = whole; /* the visitor may throw */
-    if (list.memory.failed)
-        return ENOMEM;
-    for (size_t i = 0; i < length_of(&list); i++) {
+    int result = list.memory.failed ? ENOMEM : 0;
+    for (size_t i = 0; !result && i < length_of(&list); i++) {
         const struct item *item = (struct item *)list.memory.items + i;
         const uintptr_t *frames = NULL;
         size_t depth = tc_stack_read(item->stack, &frames);
@@ -124,7 +118,8 @@ static int show(struct list whole, tcalloc_visitor visit, void *context)
         if (visit(&block, context))
             break;
     }
-    return 0;
+    tc_array_drop(&list.memory);
+    return result;
 }
 
 TC_EXPORT int tcalloc_heap_walk(tcalloc_visitor visit, void *context)
@@ -150,11 +145,12 @@ TC_EXPORT int tcalloc_heap_walk_between(size_t from, size_t to, tcalloc_visitor 
 
 TC_EXPORT size_t tcalloc_report_between(size_t from, size_t to)
 {
-    __attribute__((cleanup(drop))) struct list list = list_between(from, to);
+    struct list list = list_between(from, to);
     if (list.memory.failed || !(tc_debug_blocks_exist() || tc_debug_is_on())) {
         tc_log("tcalloc_report_between(): %s",
                list.memory.failed ? "out of memory"
                                   : "debug mode is off; set TCALLOC_OPTIONS=debug=1");
+        tc_array_drop(&list.memory);
         return SIZE_MAX;
     }
     struct tc_report report;
@@ -177,6 +173,7 @@ TC_EXPORT size_t tcalloc_report_between(size_t from, size_t to)
     if (count)
         tc_report_line(&report, "alive: %zu bytes in %zu block%s", report.facts.size, count,
                        count == 1 ? "" : "s");
+    tc_array_drop(&list.memory);
     tc_report_close(&report);
     return count;
 }
