@@ -69,7 +69,8 @@ enum tcalloc_fault {
     TCALLOC_INVALID_POINTER,
     TCALLOC_INVALID_SIZE,
     TCALLOC_MISMATCH,
-    TCALLOC_LEAK
+    TCALLOC_LEAK,
+    TCALLOC_READ_AFTER_FREE
 };
 
 /* Later releases may add fields at the end. What is unknown is zero. */

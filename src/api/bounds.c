@@ -3,6 +3,7 @@
 #include "api/bounds.h"
 
 #include "arena/slab.h"
+#include "debug/pool.h"
 #include "debug/quarantine.h"
 #include "debug/report.h"
 
@@ -25,6 +26,15 @@ TC_INLINE struct extent block_in_slab(char *start, size_t cls, const char *p)
     return (struct extent){start + offset, tc_min(shape->size, shape->slab_size - offset)};
 }
 
+/* A write to a freed one is let through, since its fault gives the fuller report. */
+static struct extent guarded_block(const char *p)
+{
+    const struct tc_slot *slot = tc_pool_find(p);
+    if (!slot || tc_load(&slot->state) != TC_LIVE)
+        return (struct extent){NULL, 0};
+    return (struct extent){tc_load(&slot->user), tc_load(&slot->size)};
+}
+
 /* The heap's block, live or not. It reads nothing through `p`. */
 TC_INLINE struct extent block_around(const char *p)
 {
@@ -34,7 +44,7 @@ TC_INLINE struct extent block_around(const char *p)
         return block_in_slab((char *)start, entry->cls, p);
     const struct tc_span *span = tc_span_containing(p);
     if (!span)
-        return (struct extent){NULL, 0};
+        return tc_pool_holds(p) ? guarded_block(p) : (struct extent){NULL, 0};
     /* A slab record that has just become a spare still has its key. */
     if (tc_span_state(span) == TC_SPAN_SLAB)
         return block_in_slab(tc_load(&span->start), tc_slab_class(tc_load(&span->slab)), p);

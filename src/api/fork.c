@@ -46,6 +46,7 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     tc_debug_after_fork(tc_holds_every_lock);
+    tc_sampling_after_fork();
     if (--depth)
         return;
     if (!tc_holds_every_lock) {

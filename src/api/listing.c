@@ -6,6 +6,8 @@
 #include "api/startup.h"
 #include "debug/blocks.h"
 #include "debug/debug.h"
+#include "debug/pool.h"
+#include "debug/profile.h"
 #include "debug/report.h"
 #include "span/audit.h"
 #include "sys/log.h"
@@ -76,9 +78,16 @@ static void add_span(struct tc_span *span, void *list)
             if (!tc_slab_block_is_free(slab, index))
                 add_block(list, block, size, !is_marked(block, size, slab->key));
         }
+    } else if (state == TC_SPAN_SAMPLED) {
+        add_block(list, span->start, tc_sampled_usable_size(span), true);
     } else if (state >= TC_SPAN_CACHED) {
         add_block(list, span->start, span->size, state != TC_SPAN_CACHED);
     }
+}
+
+static void add_guarded_block(char *user, size_t size, void *list)
+{
+    add(list, (struct item){.address = user, .size = size});
 }
 
 static int by_serial(const void *a, const void *b)
@@ -128,6 +137,7 @@ TC_EXPORT int tcalloc_heap_walk(tcalloc_visitor visit, void *context)
     tc_start();
     bool taken = tc_debug_lock_all();
     tc_spans_walk(add_span, &list);
+    tc_pool_walk(add_guarded_block, &list);
     tc_debug_unlock_all(taken);
     return show(list, visit, context);
 }

@@ -6,6 +6,7 @@
 #include "cache/threads.h"
 #include "debug/blocks.h"
 #include "debug/debug.h"
+#include "debug/sampler.h"
 #include "heap/fast.h"
 #include "heap/heap.h"
 #include "heap/purger.h"
@@ -23,14 +24,22 @@ enum { NOT_STARTED, AWAITING_ENVIRONMENT, STARTED };
 static struct tc_lock lock;
 static int stage;
 
+static struct tc_sampler_plan wanted_plan(void)
+{
+    return tc_debug_blocks_wanted() ? (struct tc_sampler_plan){0, 0} : tc_sampler_plan();
+}
+
 void tc_apply_options(void)
 {
     /* Of two threads that change the mode at once, the one that stores last sees both changes. */
-    for (bool diverted = tc_debug_blocks_wanted();; diverted = !diverted) {
-        tc_exchange(&tc_fast_limit, diverted ? 0 : TC_SMALL_MAX + 1);
-        if (tc_debug_blocks_wanted() == diverted)
-            return;
-    }
+    struct tc_sampler_plan plan = wanted_plan();
+    struct tc_sampler_plan stored;
+    do {
+        stored = plan;
+        tc_exchange(&tc_sampler_stride, stored.stride);
+        tc_exchange(&tc_fast_limit, stored.fast_limit);
+        plan = wanted_plan();
+    } while (plan.stride != stored.stride || plan.fast_limit != stored.fast_limit);
 }
 
 static void start_process(void)
@@ -79,6 +88,7 @@ __attribute__((constructor(101))) static void on_load(int count, char **values, 
     tc_start();
     tc_fork_install();
     tc_purger_start();
+    tc_sampling_start();
     if (tc_options.debug && before_libc)
         tc_early_start_libc(arguments);
     if (tc_options.debug)
@@ -87,6 +97,7 @@ __attribute__((constructor(101))) static void on_load(int count, char **values, 
 
 __attribute__((destructor(101))) static void on_unload(void)
 {
+    tc_sampling_at_exit();
     if (tc_options.stats) {
         struct tc_text text = {.sink = tc_log_sink};
         tc_stats_summary(&text);

@@ -24,6 +24,11 @@ void tc_debug_check_at_exit(void);
 /* From the destructor: the statistics of stats=1, in the format that the options name. */
 void tc_stats_summary(struct tc_text *text);
 
+/* The heap profile and the guards: from the constructor, the destructor and a forked child. */
+void tc_sampling_start(void);
+void tc_sampling_at_exit(void);
+void tc_sampling_after_fork(void);
+
 /* Installs the fork handlers, once. It may allocate. */
 void tc_fork_install(void);
 

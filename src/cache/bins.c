@@ -138,7 +138,7 @@ void *tc_cache_pop(struct tc_cache *cache, size_t cls)
     struct tc_bins *bins = &cache->bins;
     size_t count = count_of(cache, cls);
     if (!count) {
-        bins->countdown -= SLOW_CALL_WEIGHT;
+        tc_cache_spend(cache, SLOW_CALL_WEIGHT);
         cache->states[cls].busy = true;
         cache->states[cls].draining = false;
         grow_bin(cache, cls);
@@ -190,7 +190,7 @@ void tc_cache_push(struct tc_cache *cache, size_t cls, void *block)
     if (cache && cache->bins.top[cls] == cache->bins.end[cls]) {
         struct tc_bin_state *state = &cache->states[cls];
         bool first = !state->room && !state->busy;
-        cache->bins.countdown -= SLOW_CALL_WEIGHT;
+        tc_cache_spend(cache, SLOW_CALL_WEIGHT);
         state->busy = true;
         if (first && is_foreign(cache, block))
             cache = NULL;

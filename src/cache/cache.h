@@ -52,6 +52,17 @@ struct tc_medium {
     struct tc_span *lists[TC_MEDIUM_STEPS];
 };
 
+/*
+ * A sampler's claim on the countdown: while `stride` is not zero, the countdown
+ * and `reserve` add up to the allocations that may pass before it must see one.
+ */
+struct tc_sampling {
+    size_t stride;
+    long reserve;
+    size_t rest; /* of the stride, after that allocation */
+    uint64_t random;
+};
+
 struct tc_cache {
     struct tc_bins bins;
     struct tc_arena *arena;
@@ -67,6 +78,7 @@ struct tc_cache {
     size_t calls;    /* counted by the time that it next runs out */
     uint64_t tick_ms;
     uint64_t period_start_ms;
+    struct tc_sampling sampling;
 
     /* Guarded by the registry's lock. */
     struct cds_list_head link;
@@ -137,10 +149,30 @@ TC_INLINE size_t tc_cache_calls(const struct tc_cache *cache)
     return cache->calls - (size_t)cache->bins.countdown;
 }
 
+/* The allocations that the fast paths may yet make. */
+TC_INLINE size_t tc_cache_calls_left(const struct tc_cache *cache)
+{
+    return cache->bins.countdown > 0 ? (size_t)cache->bins.countdown : 0;
+}
+
+/* Brings upkeep nearer, but not the next sample. Returns the countdown. */
+TC_INLINE long tc_cache_spend(struct tc_cache *cache, long calls)
+{
+    if (tc_unlikely(cache->sampling.stride))
+        cache->sampling.reserve += (long)tc_min(tc_cache_calls_left(cache), (size_t)calls);
+    return cache->bins.countdown -= calls;
+}
+
 TC_INLINE void tc_cache_set_countdown(struct tc_cache *cache, long calls)
 {
+    cache->tick_calls = calls;
+    if (tc_unlikely(cache->sampling.stride)) {
+        long unseen = (long)tc_cache_calls_left(cache) + cache->sampling.reserve;
+        calls = calls < unseen ? calls : unseen;
+        cache->sampling.reserve = unseen - calls;
+    }
     cache->calls = tc_cache_calls(cache) + (size_t)calls;
-    cache->bins.countdown = cache->tick_calls = calls;
+    cache->bins.countdown = calls;
 }
 
 /* The slots that a cache's bins can come to need. */

@@ -6,3 +6,6 @@ sources += debug/reach.h debug/report.c debug/report.h debug/roots.c debug/roots
 sources += debug/self.h debug/stacks.c debug/stacks.h debug/suppress.c debug/suppress.h
 sources += debug/symbols.c debug/symbols.h debug/unwind.c debug/unwind.h debug/walk.c debug/walk.h
 sources += debug/world.c debug/world.h debug/zones.h
+sources += debug/dump.c debug/dump.h debug/lasting.c debug/lasting.h debug/profile.c debug/profile.h
+sources += debug/guard.c debug/guard.h debug/pool.c debug/pool.h debug/sampler.c debug/sampler.h
+sources += debug/trap.c debug/trap.h

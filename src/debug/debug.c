@@ -2,6 +2,7 @@
 /* Debug mode as a whole. */
 #include "debug/debug.h"
 
+#include "debug/pool.h"
 #include "debug/quarantine.h"
 #include "debug/roots.h"
 #include "debug/suppress.h"
@@ -17,6 +18,7 @@ void tc_debug_lock_step(enum tc_lock_step step)
 {
     if (step == TC_UNLOCK_ALL)
         tc_heap_lock_step(step);
+    tc_pool_lock_step(step);
     tc_quarantine_lock_step(step);
     tc_ledger_lock_step(step);
     tc_stacks_lock_step(step);
@@ -58,6 +60,7 @@ static bool discount(const struct tc_debug_block *block, void *context)
 
 static void correct_stats(struct tc_stats *stats)
 {
+    tc_pool_count(stats);
     if (!tc_load(&tc_ledger))
         return;
     bool taken = tc_debug_lock_all();

@@ -3,6 +3,7 @@
 #include "debug/unwind.h"
 
 #include "base/bits.h"
+#include "debug/lasting.h"
 #include "debug/self.h"
 #include "debug/symbols.h"
 #include "debug/walk.h"
@@ -26,6 +27,7 @@
 
 static int (*libunwind_backtrace)(void **frames, int most);
 static bool prepared;
+static bool samplers_prepared;
 static bool avoid_locks;
 
 struct trace {
@@ -101,16 +103,16 @@ static bool libunwind_is_safe(const struct tc_frame *from)
     return !avoid_locks && !tc_holds_every_lock && !tc_is_linker_code(from->return_address);
 }
 
-static TC_SLOW tc_stack capture_slowly(const struct tc_frame *from, size_t most)
+static TC_SLOW tc_stack capture_slowly(const struct tc_frame *from, size_t most, bool compiler_only)
 {
-    if (tc_self.inside || (!TC_SHARED && !tc_load(&prepared)))
+    if (tc_self.inside || (!TC_SHARED && !tc_load(&prepared) && !tc_load(&samplers_prepared)))
         return 0;
     struct trace trace;
     trace.depth = 0;
     trace.most = most + MOST_OWN_FRAMES;
     int saved_errno = errno;
     tc_self.inside++;
-    if (tc_load_acquire(&libunwind_backtrace) && libunwind_is_safe(from))
+    if (!compiler_only && tc_load_acquire(&libunwind_backtrace) && libunwind_is_safe(from))
         trace.depth = (size_t)libunwind_backtrace((void **)trace.frames, (int)trace.most);
     else if (tc_compiler_can_unwind())
         _Unwind_Backtrace(add_frame, &trace);
@@ -133,5 +135,32 @@ tc_stack tc_stack_capture(const struct tc_frame *from)
     tc_stack stack = 0;
     if (!most || (tc_options.unwinder == TC_UNWIND_AUTO && tc_walk(from, most, &stack)))
         return stack;
-    return capture_slowly(from, most);
+    return capture_slowly(from, most, false);
+}
+
+void tc_unwind_prepare_seldom(void)
+{
+    tc_lasting_prepare();
+    tc_store(&samplers_prepared, true);
+}
+
+tc_stack tc_stack_sample(const struct tc_frame *from, size_t most)
+{
+    tc_stack stack = 0;
+    if (!most || (tc_options.unwinder == TC_UNWIND_AUTO && tc_walk_seldom(from, most, &stack)))
+        return stack;
+    return capture_slowly(from, most, true);
+}
+
+tc_stack tc_stack_interrupted(uintptr_t instruction)
+{
+    struct tc_frame from = {.return_address = instruction};
+    const uintptr_t *found;
+    uintptr_t frames[TC_STACK_MOST];
+    size_t depth =
+        tc_stack_read(capture_slowly(&from, tc_max(tc_options.stack_depth, 1), true), &found);
+    /* Readers take one from each address, to get from a return to its call. */
+    for (size_t i = 0; i < depth; i++)
+        frames[i] = found[i] + (found[i] == instruction);
+    return tc_stack_store(frames, depth);
 }

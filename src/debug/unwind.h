@@ -28,6 +28,15 @@ void tc_unwind_avoid_locks(void);
 /* The callers of `from`, up to stack_depth of them, without the shared library's own frames. */
 tc_stack tc_stack_capture(const struct tc_frame *from);
 
+/* For the samplers, which load no library. Call it from outside malloc. */
+void tc_unwind_prepare_seldom(void);
+
+/* As tc_stack_capture, for a caller that sees only a few of the program's calls. */
+tc_stack tc_stack_sample(const struct tc_frame *from, size_t most);
+
+/* In a signal handler: the stack of the instruction that it interrupted. */
+tc_stack tc_stack_interrupted(uintptr_t instruction);
+
 /* In a static program it aborts before some constructors have run, and after some destructors. */
 bool tc_compiler_can_unwind(void);
 

@@ -3,6 +3,7 @@
 #include "debug/walk.h"
 
 #include "base/bits.h"
+#include "debug/lasting.h"
 #include "meta/records.h"
 
 #if defined(__x86_64__) && defined(HAVE___FRAME_STATE_FOR) && TC_SHARED
@@ -42,6 +43,7 @@ __attribute__((weak)) struct frame_state *
 read_frame_state(uintptr_t address, struct frame_state *state) __asm__("__frame_state_for");
 
 static uint64_t *rules;
+static uint64_t *lasting_rules;
 
 static union rule derive(uintptr_t address)
 {
@@ -71,15 +73,16 @@ TC_INLINE bool is_for(union rule rule, uintptr_t address)
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the check misses atomic stores */
-static TC_SLOW union rule learn(uint64_t *slot, uintptr_t address)
+static TC_SLOW union rule learn(uint64_t *slot, uintptr_t address, bool lasting_only)
 {
     union rule rule = derive(address);
     rule.address = (uint32_t)(address >> RULE_BITS);
-    tc_store(slot, rule.word);
+    if (!lasting_only || tc_is_lasting_code(address))
+        tc_store(slot, rule.word);
     return rule;
 }
 
-TC_INLINE union rule rule_for(uint64_t *table, uintptr_t address)
+TC_INLINE union rule rule_for(uint64_t *table, uintptr_t address, bool lasting_only)
 {
     uint64_t *slot = &table[address % RULES];
     union rule rule = {tc_load(slot)};
@@ -90,14 +93,14 @@ TC_INLINE union rule rule_for(uint64_t *table, uintptr_t address)
     union rule displaced = {tc_load(second)};
     if (is_for(displaced, address))
         return displaced;
-    return learn(rule.kind ? second : slot, address);
+    return learn(rule.kind ? second : slot, address, lasting_only);
 }
 
-static TC_COLD uint64_t *make_table(void)
+static TC_COLD uint64_t *make_table(uint64_t **home)
 {
     uint64_t *none = NULL;
     uint64_t *table = tc_metadata_alloc(2 * RULES * sizeof *table);
-    return tc_compare_swap(&rules, &none, table) ? table : none;
+    return tc_compare_swap(home, &none, table) ? table : none;
 }
 
 void tc_walk_forget(void)
@@ -117,14 +120,16 @@ TC_INLINE void watch_for_unloading(const struct tc_frame *from)
         tc_walk_forget();
 }
 
-bool tc_walk(const struct tc_frame *from, size_t most, tc_stack *stack)
+TC_INLINE bool walk(const struct tc_frame *from, size_t most, tc_stack *stack, bool lasting_only)
 {
-    uint64_t *table = tc_load_acquire(&rules);
+    uint64_t **home = lasting_only ? &lasting_rules : &rules;
+    uint64_t *table = tc_load_acquire(home);
     if (tc_unlikely(!table))
-        table = make_table();
+        table = make_table(home);
     if (tc_unlikely(!table))
         return false;
-    watch_for_unloading(from);
+    if (!lasting_only)
+        watch_for_unloading(from);
 
     uintptr_t frames[TC_STACK_MOST];
     size_t depth = 0;
@@ -135,7 +140,7 @@ bool tc_walk(const struct tc_frame *from, size_t most, tc_stack *stack)
         depth += depth || !tc_is_own_code(address);
         if (depth == most)
             break;
-        union rule rule = rule_for(table, address);
+        union rule rule = rule_for(table, address, lasting_only);
         if (tc_unlikely(rule.kind != FROM_STACK_POINTER)) {
             if (rule.kind == OUTERMOST)
                 break;
@@ -151,7 +156,22 @@ bool tc_walk(const struct tc_frame *from, size_t most, tc_stack *stack)
     return true;
 }
 
+bool tc_walk(const struct tc_frame *from, size_t most, tc_stack *stack)
+{
+    return walk(from, most, stack, false);
+}
+
+bool tc_walk_seldom(const struct tc_frame *from, size_t most, tc_stack *stack)
+{
+    return walk(from, most, stack, true);
+}
+
 #else
+
+bool tc_walk_seldom(const struct tc_frame *from, size_t most, tc_stack *stack)
+{
+    return tc_walk(from, most, stack);
+}
 
 bool tc_walk(const struct tc_frame *from, size_t most, tc_stack *stack)
 {

@@ -12,7 +12,13 @@
 /* Fails on a frame that one word cannot describe, such as a signal's, and on other processors. */
 bool tc_walk(const struct tc_frame *from, size_t most, tc_stack *stack);
 
-/* Drops the cache. Walks do so themselves when they see a library being unloaded. */
+/*
+ * The same for a caller that does not see every free, and so no unloading. It
+ * has a cache of its own, for the code that can never be unloaded.
+ */
+bool tc_walk_seldom(const struct tc_frame *from, size_t most, tc_stack *stack);
+
+/* Drops tc_walk's cache. Walks do so themselves when they see a library being unloaded. */
 void tc_walk_forget(void);
 
 #endif

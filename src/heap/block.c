@@ -35,7 +35,7 @@ enum tc_verdict tc_block_find(void *p, struct tc_block *block)
     *block = (struct tc_block){span->start, span->size, span, NULL};
     if (p != span->start)
         return TC_BLOCK_INTERIOR;
-    return state >= TC_SPAN_MEDIUM ? TC_BLOCK_LIVE : TC_BLOCK_FREED;
+    return state >= TC_SPAN_SAMPLED ? TC_BLOCK_LIVE : TC_BLOCK_FREED;
 }
 
 bool tc_block_has_size(const struct tc_block *block, size_t size, size_t alignment)

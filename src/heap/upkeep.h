@@ -15,7 +15,7 @@ void tc_upkeep_tick(struct tc_cache *cache);
 /* Counts a slow call. Large blocks count for more, since few such calls move much memory. */
 TC_INLINE void tc_upkeep_count(struct tc_cache *cache, size_t size)
 {
-    if (cache && (cache->bins.countdown -= 1 + (long)(size / (64 * TC_KIB))) < 0)
+    if (cache && tc_cache_spend(cache, 1 + (long)(size / (64 * TC_KIB))) < 0)
         tc_upkeep_tick(cache);
 }
 

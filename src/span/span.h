@@ -23,8 +23,9 @@ enum tc_span_state {
     TC_SPAN_PENDING, /* freed, and waiting for its space's lock */
     TC_SPAN_CACHED,  /* freed, and in a thread's cache */
     TC_SPAN_SLAB,
-    TC_SPAN_MEDIUM, /* a live block */
-    TC_SPAN_HUGE,   /* a live block in a mapping of its own */
+    TC_SPAN_SAMPLED, /* a live block, which the profile keeps from the fast paths */
+    TC_SPAN_MEDIUM,  /* a live block */
+    TC_SPAN_HUGE,    /* a live block in a mapping of its own */
 };
 
 #define TC_NO_SPACE 0xff
@@ -34,6 +35,11 @@ struct tc_span {
         struct cds_hlist_node link;  /* CLEAN, DIRTY */
         struct cds_lfs_node pending; /* PENDING */
         struct tc_span *next;        /* CACHED, BUSY */
+        struct {
+            struct tc_site *site;
+            uint64_t size : 48;
+            uint64_t small_size : 16; /* of the class that it stands in for, or 0 */
+        } sample;                     /* while `sampled` */
     };
     char *start;
     size_t size;
@@ -46,6 +52,7 @@ struct tc_span {
     uint8_t list;    /* which of those lists */
     bool zero;       /* known to read as zero; true of a block only as it is handed out */
     bool advised;    /* open to transparent huge pages, which only a block can be */
+    bool sampled;    /* in the heap profile: SAMPLED, or HUGE */
 };
 
 _Static_assert(sizeof(struct tc_span) <= TC_CACHE_LINE, "a span record is one cache line");

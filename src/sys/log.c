@@ -19,8 +19,7 @@
 static long kept_stderr = -1;
 static struct stat kept_file;
 
-/* Returns 0 or -errno. */
-static long write_all(long descriptor, const char *bytes, size_t length)
+long tc_write_all(long descriptor, const char *bytes, size_t length)
 {
     while (length) {
         long written = tc_syscall3(SYS_write, descriptor, (long)bytes, (long)length);
@@ -52,8 +51,8 @@ static bool kept_stderr_is_intact(void)
 void tc_stderr_sink(void *context, const char *bytes, size_t length)
 {
     (void)context;
-    if (write_all(STDERR_FILENO, bytes, length) == -EBADF && kept_stderr_is_intact())
-        write_all(kept_stderr, bytes, length);
+    if (tc_write_all(STDERR_FILENO, bytes, length) == -EBADF && kept_stderr_is_intact())
+        tc_write_all(kept_stderr, bytes, length);
 }
 
 static void note_overflow(void *context, const char *bytes, size_t length)
@@ -84,7 +83,7 @@ static long append_to_log(const char *bytes, size_t length)
                                  O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666, 0, 0);
     if (descriptor < 0)
         return descriptor;
-    long result = write_all(descriptor, bytes, length);
+    long result = tc_write_all(descriptor, bytes, length);
     tc_syscall3(SYS_close, descriptor, 0, 0);
     return result;
 }

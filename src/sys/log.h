@@ -5,6 +5,9 @@
 
 #include "sys/text.h"
 
+/* Returns 0 or -errno. */
+long tc_write_all(long descriptor, const char *bytes, size_t length);
+
 /* Sinks for a tc_text. They take no context. */
 void tc_log_sink(void *context, const char *bytes, size_t length);
 void tc_stderr_sink(void *context, const char *bytes, size_t length);

@@ -51,6 +51,17 @@ bool tc_memory_unmap(char *start, size_t size)
     return call(SYS_munmap, start, size, 0, 0, 0) == 0;
 }
 
+char *tc_memory_reserve(char *start, size_t size)
+{
+    long flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (start ? MAP_FIXED : 0);
+    return address_or_null(call(SYS_mmap, start, size, PROT_NONE, flags, -1));
+}
+
+bool tc_memory_open(char *start, size_t size)
+{
+    return call(SYS_mprotect, start, size, PROT_READ | PROT_WRITE, 0, 0) == 0;
+}
+
 char *tc_memory_remap(char *start, size_t size, size_t new_size)
 {
     return address_or_null(call(SYS_mremap, start, size, (long)new_size, MREMAP_MAYMOVE, 0));

@@ -27,6 +27,10 @@ void tc_memory_init(void);
 /* Zeroed memory, or NULL. */
 char *tc_memory_map(size_t size);
 bool tc_memory_unmap(char *start, size_t size);
+/* Addresses that fault when touched, or NULL. With a `start`, they replace what was there. */
+char *tc_memory_reserve(char *start, size_t size);
+/* Makes reserved pages readable and writable. */
+bool tc_memory_open(char *start, size_t size);
 /* Resizes a range, moving it if need be. NULL leaves it as it was. */
 char *tc_memory_remap(char *start, size_t size, size_t new_size);
 /* Gives the pages back. On success they read as zero. */

@@ -26,6 +26,10 @@ struct tc_options tc_options = {
     /* A longer stay catches later writes, and spreads the program over more cache lines. */
     .quarantine = TC_MIB,
     .stack_depth = 16,
+    .profile_active = true,
+    .profile_interval = 512 * TC_KIB,
+    .profile_depth = 64,
+    .guard_pool = 64 * TC_MIB,
 };
 
 static const char *const STRATEGIES[] = {"speed", "balanced", "memory", NULL};
@@ -74,6 +78,14 @@ const struct tc_option tc_option_table[] = {
     {OPTION(leak_exit_code, NUMBER), .most = 255,
      .help = "debug: exit with this status if blocks were lost"},
     {OPTION(suppressions, PATH), .help = "debug: a file of functions and modules that may leak"},
+    {OPTION(profile, PATH), .help = "write heap profiles to PREFIX.PID.N.heap"},
+    {OPTION(profile_active, SWITCH), .help = "profile: 0 waits for tcalloc_profile_start()"},
+    {OPTION(profile_interval, SIZE), .help = "profile: the mean bytes between samples"},
+    {OPTION(profile_depth, NUMBER), .least = 1, .most = 64, .help = "profile: frames in a sample"},
+    {OPTION(profile_signal, SIGNAL), .help = "profile: write one on this signal; 0 is none"},
+    {OPTION(guard, NUMBER), .most = UINT32_MAX,
+     .help = "put one block in this many against an inaccessible page; 0 is none"},
+    {OPTION(guard_pool, SIZE), .help = "guard: the most memory that guarded blocks take"},
     {.name = NULL},
 };
 

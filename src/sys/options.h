@@ -45,6 +45,14 @@ struct tc_options {
     size_t break_at;
     size_t leaks;
     size_t leak_exit_code;
+    /* The samplers'. */
+    size_t profile_active;
+    size_t profile_interval;
+    size_t profile_depth;
+    size_t profile_signal;
+    size_t guard;
+    size_t guard_pool;
+    char profile[TC_PATH_MAX];
     char suppressions[TC_PATH_MAX];
     char log[TC_PATH_MAX];
 };
@@ -57,6 +65,7 @@ enum tc_option_type {
     TC_OPTION_SIZE,
     TC_OPTION_CHOICE,
     TC_OPTION_PATH,
+    TC_OPTION_SIGNAL,
 };
 
 struct tc_option {

@@ -4,6 +4,7 @@
 #include "sys/options.h"
 #include "sys/words.h"
 
+#include <signal.h>
 #include <string.h>
 
 #define BLANKS " \t\r\n"
@@ -51,6 +52,21 @@ static const char *const *choices_of(const struct tc_option *option)
     return option->type == TC_OPTION_SWITCH ? SWITCH_WORDS : option->choices;
 }
 
+static bool word_to_signal(struct tc_word word, size_t *number)
+{
+    static const char *const names[] = {
+        [SIGHUP] = "sighup",   [SIGINT] = "sigint", [SIGQUIT] = "sigquit", [SIGUSR1] = "sigusr1",
+        [SIGUSR2] = "sigusr2", [SIGURG] = "sigurg", [SIGPROF] = "sigprof", [SIGWINCH] = "sigwinch"};
+    /* A handler that returned from one of these would run the faulting instruction for ever. */
+    const uint64_t faults = 1 << SIGILL | 1 << SIGBUS | 1 << SIGFPE | 1 << SIGSEGV;
+    for (*number = 0; *number < TC_COUNT_OF(names); ++*number) {
+        const char *name = names[*number];
+        if (name && (tc_word_is(word, name) || tc_word_is(word, name + strlen("sig"))))
+            return true;
+    }
+    return tc_word_to_number(word, number) && *number < NSIG && !(faults >> *number % 64 & 1);
+}
+
 static bool set_value(const struct tc_option *option, struct tc_word word)
 {
     size_t value = 0;
@@ -66,6 +82,10 @@ static bool set_value(const struct tc_option *option, struct tc_word word)
         break;
     case TC_OPTION_SIZE:
         if (!tc_word_to_size(word, &value))
+            return false;
+        break;
+    case TC_OPTION_SIGNAL:
+        if (!word_to_signal(word, &value))
             return false;
         break;
     case TC_OPTION_SWITCH:
@@ -94,6 +114,8 @@ static void report_bad_value(const struct tc_option *option, struct tc_word word
         tc_text_add(&text, "give a number from %zu to %zu", option->least, option->most);
     else if (option->type == TC_OPTION_SIZE)
         tc_text_add(&text, "give a size such as 4096, 512k, 64MiB or 1.5g");
+    else if (option->type == TC_OPTION_SIGNAL)
+        tc_text_add(&text, "give a signal that no fault raises, such as USR2 or 12");
     else
         tc_text_add(&text, "did you mean '%s'?",
                     choices_of(option)[option->type == TC_OPTION_SWITCH && positive

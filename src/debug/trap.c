@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Catching faults.
+ *
+ * A program may install its handler over ours, and call ours for what it does not
+ * know. So each time that we move in front again it is with another function,
+ * which has its own successor, and no chain can form a loop.
+ */
+#include "debug/trap.h"
+
+#include "debug/guard.h"
+#include "sys/kernel.h"
+#include "sys/memory.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <ucontext.h>
+
+#define LAYERS 8
+/* libdw needs far more than an alternate signal stack has. */
+#define REPORT_STACK (2 * TC_MIB)
+
+struct fault {
+    const struct tc_slot *slot;
+    char *address;
+    const ucontext_t *context;
+    bool carry_on;
+};
+
+static struct sigaction successors[LAYERS];
+static size_t layers;
+
+/* Calls function(fault) on another stack, in a way that unwinders can follow back. */
+TC_HIDDEN void tc_call_on_stack(struct fault *fault, void (*function)(struct fault *), char *top);
+
+#define CALL_ON_STACK(body)                                                  \
+    __asm__(".pushsection .text\n.p2align 4\n.globl tc_call_on_stack\n"      \
+            ".hidden tc_call_on_stack\n.type tc_call_on_stack, %function\n"  \
+            "tc_call_on_stack:\n.cfi_startproc\n" body "ret\n.cfi_endproc\n" \
+            ".size tc_call_on_stack, . - tc_call_on_stack\n.popsection\n")
+
+#if defined(__x86_64__)
+
+CALL_ON_STACK("push %rbp\n.cfi_def_cfa_offset 16\n.cfi_offset %rbp, -16\n"
+              "mov %rsp, %rbp\n.cfi_def_cfa_register %rbp\n"
+              "mov %rdx, %rsp\ncall *%rsi\nleave\n.cfi_def_cfa %rsp, 8\n");
+
+static uintptr_t instruction_of(const ucontext_t *context)
+{
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+static bool was_write(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_ERR] & 2;
+}
+
+#else
+
+CALL_ON_STACK("stp x29, x30, [sp, -16]!\n.cfi_def_cfa_offset 16\n.cfi_offset 29, -16\n"
+              ".cfi_offset 30, -8\nmov x29, sp\n.cfi_def_cfa_register 29\n"
+              "mov sp, x2\nblr x1\nmov sp, x29\nldp x29, x30, [sp], 16\n"
+              ".cfi_def_cfa 31, 0\n.cfi_restore 29\n.cfi_restore 30\n");
+
+static uintptr_t instruction_of(const ucontext_t *context)
+{
+    return context->uc_mcontext.pc;
+}
+
+/* The kernel appends records of a tag and a size, one of which has the fault's syndrome. */
+static bool was_write(const ucontext_t *context)
+{
+    const uint32_t syndrome_tag = 0x45535201;
+    const uint32_t *record = (const uint32_t *)context->uc_mcontext.__reserved;
+    while (record[0] && record[0] != syndrome_tag)
+        record += record[1] / sizeof *record;
+    return record[0] && (record[2] & 1 << 6);
+}
+
+#endif
+
+static void report(struct fault *fault)
+{
+    fault->carry_on = tc_guard_report_access(
+        fault->slot, fault->address, was_write(fault->context) ? TC_ACCESS_WRITE : TC_ACCESS_READ,
+        instruction_of(fault->context));
+}
+
+/* A signal that came now would be put on the alternate stack, over the frames that we left. */
+static void report_with_room(struct fault *fault)
+{
+    sigset_t all;
+    sigset_t saved;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &saved);
+    char *stack = tc_memory_map(REPORT_STACK);
+    if (stack) {
+        tc_call_on_stack(fault, report, stack + REPORT_STACK);
+        tc_memory_unmap(stack, REPORT_STACK);
+    } else {
+        report(fault);
+    }
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+}
+
+static void restore_default(void)
+{
+    static const struct sigaction by_default;
+    sigaction(SIGSEGV, &by_default, NULL);
+}
+
+/* On return, a faulting instruction runs again; a signal that was sent must be sent again. */
+static void pass_on(const struct sigaction *next, siginfo_t *info, void *context)
+{
+    bool sent = info && info->si_code <= 0;
+    if (next->sa_handler == SIG_IGN && sent)
+        return;
+    if (next->sa_handler == SIG_DFL || next->sa_handler == SIG_IGN) {
+        restore_default();
+        if (sent || !info || info->si_code == SI_KERNEL)
+            raise(SIGSEGV);
+        return;
+    }
+    if ((unsigned)next->sa_flags & SA_RESETHAND)
+        restore_default();
+    if (next->sa_flags & SA_SIGINFO)
+        next->sa_sigaction(SIGSEGV, info, context);
+    else
+        next->sa_handler(SIGSEGV);
+}
+
+static void handle(size_t layer, siginfo_t *info, void *context)
+{
+    struct fault fault = {.context = context};
+    if (info && context && info->si_code == SEGV_ACCERR) {
+        fault.address = info->si_addr;
+        fault.slot = tc_guard_culprit(fault.address);
+    }
+    if (!fault.slot) {
+        pass_on(&successors[layer], info, context);
+        return;
+    }
+    int saved_errno = errno;
+    report_with_room(&fault);
+    if (!fault.carry_on) {
+        /* It stays pending until we return, and kills even if the page has been opened since. */
+        sigset_t only;
+        sigemptyset(&only);
+        sigaddset(&only, SIGSEGV);
+        pthread_sigmask(SIG_BLOCK, &only, NULL);
+        restore_default();
+        tc_syscall(SYS_rt_tgsigqueueinfo, tc_syscall3(SYS_getpid, 0, 0, 0),
+                   tc_syscall3(SYS_gettid, 0, 0, 0), SIGSEGV, (long)info, 0, 0);
+    }
+    errno = saved_errno;
+}
+
+#define HANDLER(layer)                                                      \
+    static void handler_##layer(int number, siginfo_t *info, void *context) \
+    {                                                                       \
+        (void)number;                                                       \
+        handle(layer, info, context);                                       \
+    }
+
+HANDLER(0)
+HANDLER(1)
+HANDLER(2)
+HANDLER(3)
+HANDLER(4)
+HANDLER(5)
+HANDLER(6)
+HANDLER(7)
+
+static void (*const HANDLERS[LAYERS])(int, siginfo_t *, void *) = {
+    handler_0, handler_1, handler_2, handler_3, handler_4, handler_5, handler_6, handler_7};
+
+/* A layer that leads to this action, or LAYERS if they have all been given to others. */
+static size_t layer_for(const struct sigaction *action)
+{
+    for (size_t i = 0; i < layers; i++) {
+        if (successors[i].sa_handler == action->sa_handler &&
+            successors[i].sa_flags == action->sa_flags)
+            return i;
+    }
+    if (layers == LAYERS)
+        return LAYERS;
+    successors[layers] = *action;
+    return layers++;
+}
+
+static bool is_ours(const struct sigaction *action)
+{
+    for (size_t i = 0; i < LAYERS; i++) {
+        if (action->sa_sigaction == HANDLERS[i])
+            return true;
+    }
+    return false;
+}
+
+/* The program's mask and flags stay, so that its handler runs as it would have. */
+static void move_in_front(const struct sigaction *present)
+{
+    size_t layer = layer_for(present);
+    if (layer == LAYERS)
+        return;
+    struct sigaction ours = *present;
+    struct sigaction replaced;
+    ours.sa_sigaction = HANDLERS[layer];
+    ours.sa_flags = (int)(((unsigned)present->sa_flags | SA_SIGINFO) & ~(unsigned)SA_RESETHAND);
+    /* Another thread of the program may have got in between. */
+    if (sigaction(SIGSEGV, &ours, &replaced) == 0 && replaced.sa_handler != present->sa_handler)
+        sigaction(SIGSEGV, &replaced, NULL);
+}
+
+void tc_trap_install(void)
+{
+    /* The process that is installing, so that a forked child does not wait for its parent. */
+    static long installer;
+    struct sigaction present;
+    int saved_errno = errno;
+    /* signal() gives a handler back without the flag that gets it its arguments. */
+    if (sigaction(SIGSEGV, NULL, &present) == 0 && is_ours(&present)) {
+        present.sa_flags ^= SA_SIGINFO;
+        if (present.sa_flags & SA_SIGINFO)
+            sigaction(SIGSEGV, &present, NULL);
+    } else {
+        long process = tc_syscall3(SYS_getpid, 0, 0, 0);
+        if (tc_exchange(&installer, process) != process) {
+            if (sigaction(SIGSEGV, NULL, &present) == 0 && !is_ours(&present))
+                move_in_front(&present);
+            tc_store_release(&installer, 0);
+        }
+    }
+    errno = saved_errno;
+}

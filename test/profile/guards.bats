@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+# Guarded blocks: what they catch, how many there are, and who gets which SIGSEGV.
+# shellcheck disable=SC2154 # `run` sets $status and $stderr
+load common
+
+# Without traces, a report need not load libdw.
+QUICK=guard=1,stack_depth=0
+SIZES=(48 4096 20000 $((8 << 20)))
+
+# ends_with STATUS OPTIONS ARGUMENT...
+ends_with() {
+    run --separate-stderr preloaded "$2" "$HELPER" "${@:3}"
+    ((status == $1)) || fail "status $status, not $1, from: ${*:2}" "$stderr"
+}
+
+# first_frame_of EVENT: the function that heads that event's stack.
+first_frame_of() {
+    awk -v event="$1" '$2 == event { getline; print $3 }' <<<"$stderr"
+}
+
+@test "a use after free stops at the instruction, with all three stacks" {
+    ends_with "$STATUS_SEGV" guard=1 touch read 48 5 freed
+    says 'guard: read after free in 0x[0-9a-f]+ \(48-byte block\) at offset 5$'
+    equal "$(first_frame_of allocated) $(first_frame_of freed) $(first_frame_of detected)" \
+        "make_block drop_block touch_block"
+    line=$(grep -n '(void)\*at' "$BATS_TEST_DIRNAME/faults.c" | cut -d: -f1)
+    says "#0 +touch_block .*faults.c:$line "
+}
+
+@test "reads and writes past the end, and after free, are caught at every size" {
+    for size in "${SIZES[@]}"; do
+        ends_with "$STATUS_SEGV" "$QUICK" touch read "$size" "$size"
+        says "buffer overflow by a read in .* \($size-byte block\) at offset $size$"
+        ends_with "$STATUS_SEGV" "$QUICK" touch write "$size" "$size"
+        says 'buffer overflow by a write'
+        ends_with "$STATUS_SEGV" "$QUICK" touch write "$size" 0 freed
+        says 'write after free'
+    done
+}
+
+@test "a write to the bytes that alignment leaves is caught at free" {
+    aborts "$QUICK" "$HELPER" touch write 13 13
+    says 'free\(\): buffer overflow in .* \(13-byte block\) at offset 13$'
+    aborts "$QUICK" "$HELPER" touch write 13 -1
+    says 'buffer underflow .* at offset -1$'
+    passes "$QUICK" "$HELPER" touch write 13 12
+}
+
+@test "bad frees of guarded blocks are reported" {
+    for scenario in "free_twice:double free" "free_inside:invalid pointer" \
+        "free_wrong_size:invalid size"; do
+        aborts "$QUICK" "$HELPER" "${scenario%:*}" 100
+        says "${scenario#*:}"
+        says '100 bytes, guarded'
+    done
+}
+
+@test "the program's handler may carry on" {
+    passes_on_both "$QUICK,guard_pool=1m" "$HELPER" carries_on
+}
+
+@test "one block in N is guarded" {
+    for size in 41 20001; do
+        passes guard=100 "$HELPER" count_guarded "$size" 100000
+        within "$output" 1000 1
+    done
+    passes guard=1 "$HELPER" count_guarded 41 5000
+    equal "$output" 5000
+}
+
+@test "a full pool leaves blocks unguarded, and the program its share of mappings" {
+    passes guard=1,guard_pool=1m "$HELPER" count_guarded 41 1000 kept
+    equal "$output" $(((256 << 10) / $(getconf PAGESIZE)))
+    limit=$(</proc/sys/vm/max_map_count)
+    ((limit < 100000)) || return 0
+    passes guard=1,guard_pool=64g "$HELPER" count_guarded 41 "$limit" kept
+    equal "$output" $((limit / 4))
+}
+
+@test "without a pool, the program runs on after a message" {
+    succeeds guard=1,guard_pool=1 "$HELPER" count_guarded 41 10
+    says 'going on without guards'
+    equal "$output" 0
+}
+
+@test "any other SIGSEGV reaches the program's handler, or kills it" {
+    for installed in first later; do
+        passes guard=1 "$HELPER" segv "$installed" own
+    done
+    ends_with 3 guard=1 segv first wild
+    for case in "none wild" "none sent" "none own" "later wild"; do
+        ends_with "$STATUS_SEGV" guard=1 segv "${case% *}" "${case#* }"
+        [[ $stderr != *tcalloc* ]] || fail "$stderr"
+    done
+}
+
+@test "a program with its own handler and a small signal stack still gets the report" {
+    for installed in first later; do
+        ends_with "$STATUS_SEGV" guard=1 segv "$installed" overflow
+        equal "$(first_frame_of detected)" overflow
+    done
+}
+
+@test "guarded blocks serve every call" {
+    passes_on_both guard=1 "$HELPER" every_call
+    passes_on_both guard=1 "$HELPER" meets_debug_mode
+    passes_on_both guard=1 "$BIN/model/random" 2 400 4 fork
+}
