@@ -21,7 +21,13 @@ static struct tc_array patterns; /* strings, end to end */
 
 static void add_line(char *line)
 {
-    line[strcspn(line, "#")] = '\0';
+    /* Inside a word, # is part of a name: "{lambda()#2}". */
+    for (char *mark = line; (mark = strchr(mark, '#')); mark++) {
+        if (mark == line || strchr(BLANKS, mark[-1])) {
+            *mark = '\0';
+            break;
+        }
+    }
     line += strspn(line, BLANKS);
     if (strncasecmp(line, PREFIX, strlen(PREFIX)) == 0 && line[strlen(PREFIX)] != ':')
         line += strlen(PREFIX);

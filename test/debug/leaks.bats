@@ -60,7 +60,7 @@ suppressing() {
         suppressing "$contents"
         says 'leaks: 5007 bytes in 2 blocks lost'
     done
-    suppressing '^plain\nlose_p$\nlose_large\n'
+    suppressing '^plain\nlose_p$\nlose_p#2\nlose_large\n'
     says 'leaks: 300 bytes in 3 blocks lost'
     for contents in 'debug/helper' 'leaks.c'; do
         suppressing "$contents"
