@@ -29,6 +29,10 @@ load common
     passes debug MALLOC_PERTURB_=165 "$HELPER" new_fills 0x5a 0xa5
 }
 
+@test "calloc gives zeroes, not a fill, on both sides of every class boundary" {
+    passes "$QUICK,quarantine=1" "$HELPER" calloc_over_the_fill
+}
+
 @test "a pointer just before a block, or a size one too small, is caught in every tier" {
     passes_on_both "$QUICK" "$HELPER" pointer_before_block
     passes_on_both "$QUICK" "$HELPER" size_off_by_one
@@ -46,6 +50,10 @@ load common
 @test "the quarantine is first in, first out, and bounded in bytes" {
     passes "$QUICK,quarantine=1m" "$HELPER" first_in_first_out
     passes "$QUICK,quarantine=8m" "$HELPER" bounded_across_threads
+}
+
+@test "a block larger than the quarantine is kept too, and displaces no small one" {
+    passes "$QUICK,quarantine=1m" "$HELPER" larger_than_the_quarantine
 }
 
 @test "check_every finds damage in a block that is never freed" {

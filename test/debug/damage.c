@@ -118,6 +118,17 @@ SCENARIO(new_fills)
     }
 }
 
+/* With quarantine=1, so that the next block has held the fill. The zones shift each boundary. */
+SCENARIO(calloc_over_the_fill)
+{
+    for (size_t size = 0; size < 300 * KIB; size += size < 17 * KIB ? 1 : KIB - 8) {
+        void *block = opaque(calloc(1, size));
+
+        CHECK(is_filled(block, size, 0));
+        free(block);
+    }
+}
+
 /* The heap's own block starts there, and the fast paths must not take it. */
 SCENARIO(pointer_before_block)
 {

@@ -77,6 +77,23 @@ SCENARIO(first_in_first_out)
     CHECK(freed >= MIB * 3 / 4);
 }
 
+/* With quarantine=1m. */
+SCENARIO(larger_than_the_quarantine)
+{
+    char *small = malloc(100);
+    char *large = malloc(2 * MIB);
+
+    catch_reports();
+    free(opaque(small));
+    free(opaque(large));
+    small[1] = 0;
+    tcalloc_check_heap();
+    CHECK(caught(TCALLOC_WRITE_AFTER_FREE, small, 100, 1));
+    large[MIB] = 0;
+    free(opaque(malloc(2 * MIB)));
+    CHECK(caught(TCALLOC_WRITE_AFTER_FREE, large, 2 * MIB, MIB));
+}
+
 static void *churn(void *unused)
 {
     for (int i = 0; i < 40000; i++)
