@@ -29,6 +29,7 @@ enum tc_state {
  * A value that fits a field, in that field's place in its union's word. Given a whole
  * initialiser, gcc builds the word in memory piece by piece, and stalls on reading it back.
  */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `tag` and `field` are names */
 #define TC_FIELD(tag, field, value) ((union tag){.field = 1}.word * (uint64_t)(value))
 
 union tc_status {

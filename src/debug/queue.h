@@ -45,6 +45,7 @@ static TC_SLOW bool tc_queue_extend(struct tc_queue *queue)
     return true;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the check misses atomic stores */
 TC_INLINE bool tc_queue_push(struct tc_queue *queue, char *start, union tc_farewell farewell,
                              struct tc_record *record, size_t cost)
 {
