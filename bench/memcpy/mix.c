@@ -75,7 +75,7 @@ static double nanoseconds(void)
     __attribute__((noinline, aligned(64))) static double name(copier *run, size_t count) \
     {                                                                                    \
         double start = nanoseconds();                                                    \
-        for (size_t pass = CALLS_IN_ROUND / count; pass; pass--) {                       \
+        for (size_t done = 0; done < CALLS_IN_ROUND; done += count) {                    \
             for (const struct copy *copy = copies; copy < copies + count; copy++)        \
                 run(copy->to, source + copy->from, copy->size);                          \
         }                                                                                \

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Statistics, the heap walk and tcalloc_remaining_bytes.
-# shellcheck disable=SC2154 # `run` sets $stderr
+# shellcheck disable=SC2154,SC2030,SC2031 # `run` sets $stderr
 load ../harness/common
 
 HELPER=$BIN/inside/helper
