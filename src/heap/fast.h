@@ -18,11 +18,11 @@ TC_INLINE bool tc_fast_alloc(size_t size, void **block)
         return false;
     struct tc_bins *bins = tc_thread_bins;
     size_t cls = tc_class_of(size);
+    void **top = bins->top[cls];
+    tc_opaque(cls);
     *block = bins->head[cls];
     if (tc_unlikely(!*block || --bins->countdown < 0))
         return false;
-    tc_opaque(cls);
-    void **top = bins->top[cls];
     tc_opaque(cls);
     tc_bin_set_top(bins, cls, top - 1);
     *tc_mark_word(*block) = 0;
