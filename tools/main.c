@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 /* More guards find an error sooner, and cost more system calls. */
-#define GUARD_RATE "5000"
+#define GUARD_RATE "20000"
 #define PROFILE_PREFIX "tcalloc"
 
 #define usage_error(format, ...) fail(STATUS_FAILED, format "; see tcalloc --help", ##__VA_ARGS__)

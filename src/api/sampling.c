@@ -90,6 +90,13 @@ void tc_sampling_start(void)
     errno = saved_errno;
 }
 
+/* A static program's unwind tables are registered after our first constructor has run. */
+__attribute__((constructor)) static void prepare_static_unwinder(void)
+{
+    if (!TC_SHARED && tc_load(&tc_sampler_stride))
+        tc_unwind_prepare_seldom();
+}
+
 void tc_sampling_at_exit(void)
 {
     if (tc_load(&tc_profile_state) != TC_PROFILE_UNUSED)

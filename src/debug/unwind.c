@@ -141,7 +141,9 @@ tc_stack tc_stack_capture(const struct tc_frame *from)
 void tc_unwind_prepare_seldom(void)
 {
     tc_lasting_prepare();
-    tc_store(&samplers_prepared, true);
+    /* A static unwinder allocates under its lock on first use, which must not be sampled. */
+    if (tc_compiler_can_unwind())
+        tc_store(&samplers_prepared, true);
 }
 
 tc_stack tc_stack_sample(const struct tc_frame *from, size_t most)

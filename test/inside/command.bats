@@ -48,7 +48,7 @@ options_from() {
 }
 
 @test "each option becomes the library's" {
-    equal "$(options_from --guard --guard=7)" guard=5000,guard=7
+    equal "$(options_from --guard --guard=7)" guard=20000,guard=7
     equal "$(options_from --stats=json)" stats=1,stats_format=json
     equal "$(options_from --profile)" "profile=\"$(pwd -P)/tcalloc\""
     equal "$(options_from --profile="$PWD/a, \"b")" "profile='$PWD/a, \"b'"
