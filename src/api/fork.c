@@ -32,6 +32,7 @@ static void before_fork(void)
     if (depth++ || tc_single_threaded())
         return;
     lock_streams();
+    tc_options_lock_step(TC_LOCK_ALL);
     tc_debug_lock_step(TC_LOCK_ALL);
 }
 
@@ -40,6 +41,7 @@ static void after_fork_in_parent(void)
     if (--depth || !tc_holds_every_lock)
         return;
     tc_debug_lock_step(TC_UNLOCK_ALL);
+    tc_options_lock_step(TC_UNLOCK_ALL);
     unlock_streams();
 }
 
@@ -55,6 +57,7 @@ static void after_fork_in_child(void)
     }
     tc_threads_after_fork();
     tc_debug_lock_step(TC_UNLOCK_ALL);
+    tc_options_lock_step(TC_UNLOCK_ALL);
     reset_streams_lock();
     tc_purger_start();
 }

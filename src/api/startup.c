@@ -23,6 +23,8 @@ enum { NOT_STARTED, AWAITING_ENVIRONMENT, STARTED };
 
 static struct tc_lock lock;
 static int stage;
+/* Keeps a thread that leaves debug mode from reopening the fast paths under one that enters it. */
+static struct tc_lock mode_lock;
 
 static struct tc_sampler_plan wanted_plan(void)
 {
@@ -31,15 +33,16 @@ static struct tc_sampler_plan wanted_plan(void)
 
 void tc_apply_options(void)
 {
-    /* Of two threads that change the mode at once, the one that stores last sees both changes. */
+    tc_lock_acquire(&mode_lock, TC_RANK_DEBUG);
     struct tc_sampler_plan plan = wanted_plan();
-    struct tc_sampler_plan stored;
-    do {
-        stored = plan;
-        tc_exchange(&tc_sampler_stride, stored.stride);
-        tc_exchange(&tc_fast_limit, stored.fast_limit);
-        plan = wanted_plan();
-    } while (plan.stride != stored.stride || plan.fast_limit != stored.fast_limit);
+    tc_exchange(&tc_sampler_stride, plan.stride);
+    tc_exchange(&tc_fast_limit, plan.fast_limit);
+    tc_lock_release(&mode_lock, TC_RANK_DEBUG);
+}
+
+void tc_options_lock_step(enum tc_lock_step step)
+{
+    tc_lock_step(&mode_lock, step);
 }
 
 static void start_process(void)

@@ -17,6 +17,7 @@ TC_INLINE struct tc_cache *tc_started_cache(void)
 
 /* Opens or closes the fast paths to suit the options. Call it after any of them changes. */
 void tc_apply_options(void);
+void tc_options_lock_step(enum tc_lock_step step);
 
 /* From the destructor: has debug mode's last checks made after the other libraries' destructors. */
 void tc_debug_check_at_exit(void);

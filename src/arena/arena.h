@@ -31,6 +31,7 @@ struct tc_shelf {
     struct cds_list_head lists[TC_SLAB_LISTS];
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps readers off a busy line */
 struct tc_arena {
     struct tc_lock lock;
     uint8_t index;

@@ -6,6 +6,7 @@
 #include "sys/log.h"
 
 #include <errno.h>
+#include <pthread.h>
 
 static tcalloc_report_handler program_handler;
 
@@ -32,6 +33,8 @@ void tc_report_open(struct tc_report *report, enum tcalloc_fault fault)
     *report = (struct tc_report){.facts.fault = fault,
                                  .text = {.sink = gather, .context = &report->gathered},
                                  .saved_errno = errno};
+    /* The symboliser opens files, where a pending cancellation would end the thread unheard. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &report->saved_cancel_state);
     tc_self.inside++;
 }
 
@@ -89,6 +92,7 @@ bool tc_report_close(struct tc_report *report)
         tc_log_sink(NULL, gathered->items, length);
     }
     tc_array_drop(gathered);
+    pthread_setcancelstate(report->saved_cancel_state, NULL);
     errno = report->saved_errno;
     return carry_on;
 }

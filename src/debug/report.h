@@ -20,6 +20,7 @@ struct tc_report {
     struct tc_symbols symbols;
     tc_stack detection; /* for the caller to keep the stack in until the last line */
     int saved_errno;
+    int saved_cancel_state;
 };
 
 tcalloc_report_handler tc_report_set_handler(tcalloc_report_handler handler);

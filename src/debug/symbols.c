@@ -2,6 +2,7 @@
 /* The symboliser. libdw's few functions are declared here, so that building needs no elfutils. */
 #include "debug/symbols.h"
 
+#include "debug/bigstack.h"
 #include "sys/kernel.h"
 
 #include <dlfcn.h>
@@ -123,10 +124,17 @@ static const char *demangle(struct tc_symbols *symbols, const char *name)
     return symbols->demangled ? symbols->demangled : name;
 }
 
-struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, uintptr_t return_address)
+struct lookup {
+    struct tc_symbols *symbols;
+    struct tc_symbol symbol; /* its offset is the address at first */
+};
+
+static void look_up(void *argument)
 {
-    uintptr_t address = return_address - 1;
-    struct tc_symbol symbol = {.offset = address};
+    struct lookup *lookup = argument;
+    struct tc_symbols *symbols = lookup->symbols;
+    struct tc_symbol symbol = lookup->symbol;
+    uintptr_t address = symbol.offset;
     Dl_info exported;
     if (!symbols->opened)
         open_session(symbols);
@@ -138,7 +146,16 @@ struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, uintptr_t return_ad
     if (!symbol.function && dladdr((void *)address, &exported))
         symbol.function = exported.dli_sname;
     symbol.function = demangle(symbols, symbol.function);
-    return symbol;
+    lookup->symbol = symbol;
+}
+
+struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, uintptr_t return_address)
+{
+    struct lookup lookup = {symbols, {.offset = return_address - 1}};
+    /* libdw alone needs more stack than many threads have. */
+    if (!tc_call_on_large_stack(look_up, &lookup))
+        dl_iterate_phdr(claim_for_module, &lookup.symbol);
+    return lookup.symbol;
 }
 
 void tc_symbols_close(struct tc_symbols *symbols)

@@ -52,7 +52,11 @@ void tc_unwind_prepare(void)
 {
     if (!tc_options.stack_depth || tc_exchange(&prepared, true))
         return;
-    if (tc_options.unwinder == TC_UNWIND_COMPILER)
+    /*
+     * Only on request: libunwind keeps a pipe open to test addresses with. If the program
+     * closes that, libunwind reads and writes whichever files get the same numbers.
+     */
+    if (tc_options.unwinder != TC_UNWIND_LIBUNWIND)
         return;
     int saved_errno = errno;
     tc_self.inside++;

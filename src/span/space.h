@@ -17,6 +17,7 @@
 #include "span/density.h"
 #include "span/lists.h"
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps readers off a busy line */
 struct tc_space {
     struct tc_lock lock;
     struct __cds_lfs_stack pending; /* frees that found the lock held */

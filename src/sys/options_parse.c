@@ -101,6 +101,18 @@ static bool set_value(const struct tc_option *option, struct tc_word word)
     return true;
 }
 
+static TC_PRINTF(1) void complain(const char *format, ...)
+{
+    struct tc_text text = {.sink = tc_stderr_sink};
+    va_list arguments;
+    va_start(arguments, format);
+    tc_text_add(&text, "tcalloc: TCALLOC_OPTIONS: ");
+    tc_text_add_list(&text, format, arguments);
+    tc_text_put(&text, '\n');
+    tc_text_flush(&text);
+    va_end(arguments);
+}
+
 static void report_bad_value(const struct tc_option *option, struct tc_word word)
 {
     struct tc_text text = {.sink = tc_stderr_sink};
@@ -178,26 +190,45 @@ static const char *start_of_value(const char *cursor)
     return start[strcspn(start, "=" SEPARATORS)] == '=' ? cursor : start;
 }
 
+/* A path ends only at a comma, so it can swallow an option that was meant to follow it. */
+static void warn_of_swallowed_option(const struct tc_option *option, struct tc_word path)
+{
+    const char *end = path.start + path.length;
+    for (const char *cursor = path.start; cursor < end;) {
+        take_until(&cursor, ",:;" BLANKS);
+        cursor = skip(cursor, ":;" BLANKS);
+        struct tc_word name = take_until(&cursor, ",=:;" BLANKS);
+        const struct tc_option *other = nearest_option(name);
+        if (cursor <= end && tc_word_is(name, other->name) &&
+            (*cursor == '=' || (cursor == end && other->type == TC_OPTION_SWITCH))) {
+            complain("'%.*s' is taken as part of the path for %s; put a comma before it, or quote "
+                     "the path",
+                     TC_WORD(name), option->name);
+            return;
+        }
+        cursor = name.start;
+    }
+}
+
 static const char *parse_item(const char *cursor)
 {
     struct tc_word name = take_until(&cursor, "=" SEPARATORS);
     const struct tc_option *option = nearest_option(name);
     bool known = tc_word_is(name, option->name);
-    if (!known) {
-        struct tc_text text = {.sink = tc_stderr_sink};
-        tc_text_add(&text, "tcalloc: TCALLOC_OPTIONS: unknown option '%.*s'; did you mean '%s'?\n",
-                    TC_WORD(name), option->name);
-        tc_text_flush(&text);
-    }
+    if (!known)
+        complain("unknown option '%.*s'; did you mean '%s'?", TC_WORD(name), option->name);
     const char *equals = skip(cursor, BLANKS);
     if (*equals != '=')
         return known ? parse_bare_name(option, cursor) : cursor;
 
     struct tc_word value;
     cursor = start_of_value(equals + 1);
+    const char *start = cursor;
     bool whole = take_value(&cursor, known ? option->type : TC_OPTION_SIZE, &value);
     if (known && !(whole && set_value(option, value)))
         report_bad_value(option, value);
+    else if (known && option->type == TC_OPTION_PATH && value.start == start)
+        warn_of_swallowed_option(option, value);
     return cursor;
 }
 

@@ -41,6 +41,17 @@ shows() {
     done
 }
 
+@test "a thread with a small stack, or a pending cancellation, still gets its report" {
+    aborts debug "$HELPER" fault_on_small_stack
+    shows allocated '^overflow'
+    aborts debug "$HELPER" fault_in_cancelled_thread
+    shows allocated '^overflow'
+}
+
+@test "tracing opens no descriptor that the program could reuse" {
+    passes debug "$HELPER" opens_lowest_descriptor "$("$HELPER" opens_lowest_descriptor)"
+}
+
 @test "stack_depth bounds a trace" {
     for depth in 0 1 64; do
         aborts "debug,stack_depth=$depth" "$HELPER" stale_write deep

@@ -2,6 +2,8 @@
 /* Faults whose reports must name the right functions, through awkward frames. */
 #include <alloca.h>
 #include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include "debug/catch.h"
 
@@ -68,4 +70,49 @@ SCENARIO(stale_write)
     run_in_thread(drop_victim, NULL);
     memcpy(victim + 5, "\x1b[2J", opaque_size(4));
     tcalloc_check_heap();
+}
+
+FRAME void *overflow(void *unused)
+{
+    char *block = opaque(malloc(10));
+
+    block[10] = 0;
+    free(opaque(block));
+    return unused;
+}
+
+static void *overflow_while_cancelled(void *unused)
+{
+    pthread_cancel(pthread_self());
+    return overflow(unused);
+}
+
+SCENARIO(fault_in_cancelled_thread)
+{
+    run_in_thread(overflow_while_cancelled, NULL);
+}
+
+/* The pages below the stack are closed, so that a large frame cannot skip over its guard. */
+SCENARIO(fault_on_small_stack)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+
+    CHECK(pthread_attr_init(&attributes) == 0);
+    CHECK(pthread_attr_setstacksize(&attributes, 128 * KIB) == 0);
+    CHECK(pthread_attr_setguardsize(&attributes, MIB) == 0);
+    CHECK(pthread_create(&thread, &attributes, overflow, NULL) == 0);
+    join_thread(thread);
+}
+
+/* Prints the first free descriptor, or checks it against the argument. */
+SCENARIO(opens_lowest_descriptor)
+{
+    free(opaque(malloc(1)));
+    int descriptor = dup(0);
+
+    if (arguments[0])
+        CHECK((size_t)descriptor == parse_number(arguments[0]));
+    else
+        printf("%d\n", descriptor);
 }

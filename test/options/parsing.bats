@@ -110,6 +110,13 @@ complains() {
     was_served "$path"
 }
 
+@test "an option that a path has swallowed is named" {
+    for rest in ":debug=1" " debug" ":x stats=1"; do
+        succeeds "log=$BATS_TEST_TMPDIR/log$rest" "$HELPER" hello
+        says "'(debug|stats)' is taken as part of the path for log"
+    done
+}
+
 @test "a quoted path may hold a comma" {
     passes "log=\"$BATS_TEST_TMPDIR/a,b\" stats" "$HELPER" hello
     was_served "$BATS_TEST_TMPDIR/a,b"
