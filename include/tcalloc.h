@@ -208,6 +208,9 @@ size_t tcalloc_report_between(size_t from, size_t to);
  */
 size_t tcalloc_remaining_bytes(const void *p);
 
+/* For libtcalloc-memcpy alone. What it points to may change with any version. */
+const struct tc_bounds *tcalloc_private_bounds(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -111,7 +111,7 @@ static void refuse(const char *call, void *p, size_t size, const struct tc_frame
         abort();
 }
 
-const struct tc_bounds *tcalloc_private_bounds(void)
+TC_EXPORT const struct tc_bounds *tcalloc_private_bounds(void)
 {
     static const struct tc_bounds bounds = {PACKAGE_VERSION, refuse, tc_tables.slab_map,
                                             &tc_outside_magic, &tc_ledger};

@@ -11,6 +11,7 @@
 
 #include "debug/ledger.h"
 #include "debug/unwind.h"
+#include "tcalloc.h"
 
 struct tc_bounds {
     const char *version;
@@ -20,8 +21,6 @@ struct tc_bounds {
     const uint64_t *outside_magic;
     struct tc_ledger_leaf **const *ledger;
 };
-
-TC_EXPORT const struct tc_bounds *tcalloc_private_bounds(void);
 
 /*
  * Whether `size` bytes at `p` surely stay in their block, or are in none. The size is from 1
