@@ -3,15 +3,11 @@
 #include "api/bounds.h"
 
 #include "arena/slab.h"
+#include "debug/faults.h"
 #include "debug/pool.h"
-#include "debug/quarantine.h"
 #include "debug/report.h"
 
 #include <stdlib.h>
-
-static const char *const FAULT_NAMES[] = {[TCALLOC_WRITE_AFTER_FREE] = "write after free",
-                                          [TCALLOC_OVERFLOW] = "buffer overflow",
-                                          [TCALLOC_UNDERFLOW] = "buffer underflow"};
 
 struct extent {
     char *start;
@@ -67,20 +63,6 @@ TC_EXPORT size_t tcalloc_remaining_bytes(const void *p)
     return tc_excess(block.size, (uintptr_t)p - (uintptr_t)block.start);
 }
 
-static void add_history(struct tc_report *report, const struct tc_debug_block *block)
-{
-    union tc_origin origin = block->record->origin;
-    union tc_farewell farewell = tc_quarantine_find(block->start);
-    report->facts.serial = origin.serial;
-    tc_report_line(report, "  block %p, %zu bytes, serial %zu", (void *)block->user, block->size,
-                   report->facts.serial);
-    tc_report_event(report, "allocated", tc_call_name(origin.call), origin.thread,
-                    block->status.stack);
-    if (farewell.word)
-        tc_report_event(report, "freed", tc_call_name(farewell.call), farewell.thread,
-                        farewell.stack);
-}
-
 static void refuse(const char *call, void *p, size_t size, const struct tc_frame *from)
 {
     struct extent block = block_around(p);
@@ -100,10 +82,10 @@ static void refuse(const char *call, void *p, size_t size, const struct tc_frame
     report.facts.offset = offset;
     tc_report_line(&report,
                    "%s(): %s: refused to write %zu byte%s at offset %ld of %p (%zu-byte block)",
-                   call, FAULT_NAMES[fault], size, size == 1 ? "" : "s", (long)offset,
+                   call, tc_fault_name(fault), size, size == 1 ? "" : "s", (long)offset,
                    (void *)block.start, block.size);
     if (known)
-        add_history(&report, &debug);
+        tc_fault_add_block(&report, &debug);
     tc_report_event(&report, "detected", call, tc_self_thread(), stack);
     if (!known)
         tc_report_line(&report, "run with TCALLOC_OPTIONS=debug=1 to see where it was allocated");

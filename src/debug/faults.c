@@ -35,7 +35,7 @@ static void add_history(struct tc_report *report, const struct tc_evidence *bloc
         tc_report_line(report, "  freed before the oldest block in the quarantine");
 }
 
-static void add_block(struct tc_report *report, const struct tc_debug_block *block)
+void tc_fault_add_block(struct tc_report *report, const struct tc_debug_block *block)
 {
     struct tc_evidence evidence = {block->user, block->size, block->status, block->record->origin,
                                    .farewell = tc_quarantine_find(block->start)};
@@ -76,11 +76,16 @@ static void add_dump(struct tc_report *report, const struct tc_evidence *evidenc
     }
 }
 
-void tc_fault_damage(const struct tc_evidence *evidence, const char *when)
+const char *tc_fault_name(enum tcalloc_fault fault)
 {
     static const char *const names[] = {[TCALLOC_WRITE_AFTER_FREE] = "write after free",
                                         [TCALLOC_OVERFLOW] = "buffer overflow",
                                         [TCALLOC_UNDERFLOW] = "buffer underflow"};
+    return names[fault];
+}
+
+void tc_fault_damage(const struct tc_evidence *evidence, const char *when)
+{
     enum tcalloc_fault fault = evidence->farewell.word ? TCALLOC_WRITE_AFTER_FREE
                                : evidence->first < 0   ? TCALLOC_UNDERFLOW
                                                        : TCALLOC_OVERFLOW;
@@ -88,7 +93,7 @@ void tc_fault_damage(const struct tc_evidence *evidence, const char *when)
     begin(&report, fault);
     report.facts.offset = evidence->first;
     tc_report_line(&report, "%s%s: %s in %p (%zu-byte block) at offset %ld", when ? when : "exit",
-                   when ? "()" : "", names[fault], (void *)evidence->user, evidence->size,
+                   when ? "()" : "", tc_fault_name(fault), (void *)evidence->user, evidence->size,
                    (long)evidence->first);
     tc_report_line(&report, "  %zu byte%s changed, at offsets %ld to %ld, shown in brackets:",
                    evidence->changed, evidence->changed == 1 ? "" : "s", (long)evidence->first,
@@ -138,7 +143,7 @@ void tc_fault_pointer(enum tc_call call, void *p)
     tc_text_put(&report.text, '\n');
     if (known) {
         report.facts.offset = (char *)p - block.user;
-        add_block(&report, &block);
+        tc_fault_add_block(&report, &block);
     }
     finish(&report, tc_call_name(call));
 }
@@ -154,7 +159,7 @@ void tc_fault_size(enum tc_call call, char *start, size_t size, size_t alignment
     else
         tc_report_line(&report, "%s(): invalid size or alignment: %p was not aligned to %zu",
                        tc_call_name(call), (void *)block.user, alignment);
-    add_block(&report, &block);
+    tc_fault_add_block(&report, &block);
     finish(&report, tc_call_name(call));
 }
 
@@ -166,6 +171,6 @@ void tc_fault_mismatch(enum tc_call call, char *start)
     tc_report_line(&report, "%s(): mismatched release of %p (%zu-byte block from %s)",
                    tc_call_name(call), (void *)block.user, block.size,
                    tc_call_name(block.record->origin.call));
-    add_block(&report, &block);
+    tc_fault_add_block(&report, &block);
     finish(&report, tc_call_name(call));
 }

@@ -6,6 +6,7 @@
 #ifndef TC_DEBUG_FAULTS_H
 #define TC_DEBUG_FAULTS_H
 
+#include "debug/report.h"
 #include "debug/zones.h"
 #include "heap/misuse.h"
 
@@ -39,5 +40,9 @@ TC_COLD void tc_fault_pointer(enum tc_call call, void *p);
 
 TC_COLD void tc_fault_size(enum tc_call call, char *start, size_t size, size_t alignment);
 TC_COLD void tc_fault_mismatch(enum tc_call call, char *start);
+
+/* Parts for other reports: the words for a bad write, and a block's history. */
+const char *tc_fault_name(enum tcalloc_fault fault);
+void tc_fault_add_block(struct tc_report *report, const struct tc_debug_block *block);
 
 #endif
