@@ -4,7 +4,8 @@
  *
  * A program may install its handler over ours, and call ours for what it does not
  * know. So each time that we move in front again it is with another function,
- * which has its own successor, and no chain can form a loop.
+ * which has its own successor. A chain then loops only if the program installs one
+ * handler twice, and takes ours for what came before it.
  */
 #include "debug/trap.h"
 
@@ -17,8 +18,10 @@
 #include <ucontext.h>
 
 #define LAYERS 8
-/* libdw needs far more than an alternate signal stack has. */
+/* A report, and the program's handler for it, need more than an alternate signal stack has. */
 #define REPORT_STACK (2 * TC_MIB)
+/* The installer may be beneath us on this very thread, so the wait for it must end. */
+#define MOST_YIELDS 1000
 
 struct fault {
     const struct tc_slot *slot;
@@ -29,6 +32,8 @@ struct fault {
 
 static struct sigaction successors[LAYERS];
 static size_t layers;
+/* The process that is installing, so that a forked child does not wait for its parent. */
+static long installer;
 
 /* Calls function(fault) on another stack, in a way that unwinders can follow back. */
 TC_HIDDEN void tc_call_on_stack(struct fault *fault, void (*function)(struct fault *), char *top);
@@ -103,21 +108,60 @@ static void report_with_room(struct fault *fault)
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
 }
 
+static const struct sigaction BY_DEFAULT;
+
 static void restore_default(void)
 {
-    static const struct sigaction by_default;
-    sigaction(SIGSEGV, &by_default, NULL);
+    sigaction(SIGSEGV, &BY_DEFAULT, NULL);
+}
+
+static bool become_installer(void)
+{
+    long process = tc_syscall3(SYS_getpid, 0, 0, 0);
+    return tc_exchange(&installer, process) != process;
+}
+
+/* The signal stays pending until we return, and kills even if the page has been opened since. */
+static void die_on_return(siginfo_t *info)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, SIGSEGV);
+    pthread_sigmask(SIG_BLOCK, &only, NULL);
+    /* For good, or another thread could put our handler back before the signal arrives. */
+    for (int i = 0; i < MOST_YIELDS && !become_installer(); i++)
+        tc_syscall3(SYS_sched_yield, 0, 0, 0);
+    restore_default();
+    tc_syscall(SYS_rt_tgsigqueueinfo, tc_syscall3(SYS_getpid, 0, 0, 0),
+               tc_syscall3(SYS_gettid, 0, 0, 0), SIGSEGV, (long)info, 0, 0);
+}
+
+/*
+ * Whether one signal has come by more often than there are layers, ever deeper in the stack.
+ * Depth tells it from a later signal, since a handler that jumps out never comes back here.
+ */
+static bool is_going_round(const siginfo_t *info, uintptr_t frame)
+{
+    static TC_THREAD_LOCAL struct {
+        const siginfo_t *info;
+        uintptr_t frame;
+        size_t visits;
+    } last;
+    last.visits = info == last.info && frame < last.frame ? last.visits + 1 : 1;
+    last.info = info;
+    last.frame = frame;
+    return last.visits > LAYERS;
 }
 
 /* On return, a faulting instruction runs again; a signal that was sent must be sent again. */
-static void pass_on(const struct sigaction *next, siginfo_t *info, void *context)
+static void pass_on(const struct sigaction *next, bool told, siginfo_t *info, void *context)
 {
-    bool sent = info && info->si_code <= 0;
+    bool sent = told && info->si_code <= 0;
     if (next->sa_handler == SIG_IGN && sent)
         return;
     if (next->sa_handler == SIG_DFL || next->sa_handler == SIG_IGN) {
         restore_default();
-        if (sent || !info || info->si_code == SI_KERNEL)
+        if (sent || !told || info->si_code == SI_KERNEL)
             raise(SIGSEGV);
         return;
     }
@@ -131,27 +175,24 @@ static void pass_on(const struct sigaction *next, siginfo_t *info, void *context
 
 static void handle(size_t layer, siginfo_t *info, void *context)
 {
+    /* A handler from signal() calls us with one argument, and the other two are then anything. */
+    bool told = tc_memory_peek((const char *)info) && info->si_signo == SIGSEGV;
     struct fault fault = {.context = context};
-    if (info && context && info->si_code == SEGV_ACCERR) {
+    if (told && context && info->si_code == SEGV_ACCERR) {
         fault.address = info->si_addr;
         fault.slot = tc_guard_culprit(fault.address);
     }
     if (!fault.slot) {
-        pass_on(&successors[layer], info, context);
+        bool looping = told && is_going_round(info, (uintptr_t)__builtin_frame_address(0));
+        pass_on(looping ? &BY_DEFAULT : &successors[layer], told, info, context);
+        /* A tail call would hide the depth. */
+        __asm__ volatile("");
         return;
     }
     int saved_errno = errno;
     report_with_room(&fault);
-    if (!fault.carry_on) {
-        /* It stays pending until we return, and kills even if the page has been opened since. */
-        sigset_t only;
-        sigemptyset(&only);
-        sigaddset(&only, SIGSEGV);
-        pthread_sigmask(SIG_BLOCK, &only, NULL);
-        restore_default();
-        tc_syscall(SYS_rt_tgsigqueueinfo, tc_syscall3(SYS_getpid, 0, 0, 0),
-                   tc_syscall3(SYS_gettid, 0, 0, 0), SIGSEGV, (long)info, 0, 0);
-    }
+    if (!fault.carry_on)
+        die_on_return(info);
     errno = saved_errno;
 }
 
@@ -214,8 +255,6 @@ static void move_in_front(const struct sigaction *present)
 
 void tc_trap_install(void)
 {
-    /* The process that is installing, so that a forked child does not wait for its parent. */
-    static long installer;
     struct sigaction present;
     int saved_errno = errno;
     /* signal() gives a handler back without the flag that gets it its arguments. */
@@ -223,13 +262,10 @@ void tc_trap_install(void)
         present.sa_flags ^= SA_SIGINFO;
         if (present.sa_flags & SA_SIGINFO)
             sigaction(SIGSEGV, &present, NULL);
-    } else {
-        long process = tc_syscall3(SYS_getpid, 0, 0, 0);
-        if (tc_exchange(&installer, process) != process) {
-            if (sigaction(SIGSEGV, NULL, &present) == 0 && !is_ours(&present))
-                move_in_front(&present);
-            tc_store_release(&installer, 0);
-        }
+    } else if (become_installer()) {
+        if (sigaction(SIGSEGV, NULL, &present) == 0 && !is_ours(&present))
+            move_in_front(&present);
+        tc_store_release(&installer, 0);
     }
     errno = saved_errno;
 }

@@ -4,5 +4,13 @@ EXTRA_DIST += $(profile_tests) profile/common.bash
 
 check_PROGRAMS += profile/helper
 profile_helper_SOURCES = profile/api.h profile/blocks.c profile/dumps.c profile/faults.c \
-	profile/handlers.c profile/shares.c
+	profile/handlers.c profile/races.c profile/shares.c
 profile_helper_CFLAGS = $(AM_CFLAGS) -g -fomit-frame-pointer -fno-optimize-sibling-calls
+
+check_LTLIBRARIES += profile/narrow.la profile/wide.la
+profile_narrow_la_SOURCES = profile/plugin.c
+profile_narrow_la_CFLAGS = $(profile_helper_CFLAGS) -DFRAME=256
+profile_narrow_la_LDFLAGS = $(PLUGIN_FLAGS)
+profile_wide_la_SOURCES = profile/plugin.c
+profile_wide_la_CFLAGS = $(profile_helper_CFLAGS) -DFRAME=1024
+profile_wide_la_LDFLAGS = $(PLUGIN_FLAGS)

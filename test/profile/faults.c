@@ -2,6 +2,8 @@
 /* Misuse of one block. */
 #include "profile/api.h"
 
+#include <dlfcn.h>
+
 NAMED static char *make_block(size_t size)
 {
     return opaque(malloc(size));
@@ -80,4 +82,25 @@ SCENARIO(carries_on)
         CHECK(is_filled(block, 48, 0));
         free(block);
     }
+}
+
+NAMED static char *make_in_plugin(void *plugin)
+{
+    CHECK(plugin != NULL);
+    return ((void *(*)(size_t))dlsym(plugin, "plugin_allocate"))(48);
+}
+
+/* FIRST SECOND: the second plugin gets the addresses of the first. */
+SCENARIO(replaces_plugin)
+{
+    void *plugin = dlopen(arguments[0], RTLD_NOW);
+
+    drop_block(make_in_plugin(plugin));
+    void *first = dlsym(plugin, "plugin_allocate");
+    CHECK(dlclose(plugin) == 0);
+    plugin = dlopen(arguments[1], RTLD_NOW);
+    char *block = make_in_plugin(plugin);
+    if (dlsym(plugin, "plugin_allocate") != first)
+        skip_test("the second plugin was loaded elsewhere");
+    touch_block(block + 48, "write");
 }

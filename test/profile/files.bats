@@ -56,6 +56,18 @@ load common
     equal "$(files_written)" ""
 }
 
+@test "a full disk gives one message, and leaves no file" {
+    # The disk is one page, in a mount namespace of the test's own.
+    # shellcheck disable=SC2016 # the inner shell expands them
+    on_small_disk=(unshare --map-root-user --mount sh -c
+        'mount -t tmpfs -o size=1 none "$0" && echo >"$0/filler" && "$@" && ls "$0"' "${PREFIX%/*}")
+    "${on_small_disk[@]}" true || skip "cannot mount a file system"
+    run --separate-stderr "${on_small_disk[@]}" \
+        env LD_PRELOAD="$LIBRARY" TCALLOC_OPTIONS="profile=$PREFIX" "$HELPER" grows 100
+    equal "$status $output" "0 filler"
+    equal "$(grep -c 'cannot write.*errno 28' <<<"$stderr")" 1
+}
+
 @test "the functions return their errors" {
     succeeds "" "$HELPER" refusals "$PREFIX/nowhere/p"
 }
@@ -85,4 +97,17 @@ load common
 
 @test "random calls from threads that fork, with both samplers" {
     passes_on_both "profile=$PREFIX,profile_interval=4k,guard=10" "$BIN/model/random" 1 500 4 fork
+}
+
+@test "blocks that change hands while the profile starts, stops and is written all leave it" {
+    for build in checked shipped; do
+        use_library "$build"
+        passes "profile=$PREFIX,profile_active=0,profile_signal=USR2,profile_interval=8k,guard=5" \
+            "$HELPER" trades
+        read -r _ _ _ live _ total _ <"$(profile_from_end 1)"
+        equal "$live" 0
+        ((${total%]} > 0)) || fail "nothing was sampled"
+        rm "$PREFIX".*.heap
+        equal "$(files_written)" ""
+    done
 }

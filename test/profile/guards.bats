@@ -10,6 +10,7 @@ SIZES=(48 4096 20000 $((8 << 20)))
 # ends_with STATUS OPTIONS ARGUMENT...
 ends_with() {
     run --separate-stderr preloaded "$2" "$HELPER" "${@:3}"
+    ((status != STATUS_SKIPPED)) || skip "$output"
     ((status == $1)) || fail "status $status, not $1, from: ${*:2}" "$stderr"
 }
 
@@ -99,6 +100,28 @@ first_frame_of() {
         ends_with "$STATUS_SEGV" guard=1 segv "$installed" overflow
         equal "$(first_frame_of detected)" overflow
     done
+}
+
+@test "a handler that passes on only the signal's number reaches the one before it" {
+    passes guard=1 "$HELPER" plain_chain
+}
+
+@test "a handler that is installed again does not get a fault for ever" {
+    ends_with "$STATUS_SEGV" guard=1 installs_again
+    ((${#output} >= 1 && ${#output} <= 10)) || fail "the handler ran ${#output} times"
+}
+
+@test "a fault is reported once, while other threads get guarded blocks" {
+    for _ in {1..10}; do
+        ends_with "$STATUS_SEGV" "$QUICK" overflow_among_threads
+        equal "$(grep -c 'buffer overflow' <<<"$stderr")" 1
+    done
+}
+
+@test "a stack is right through a library that took an unloaded one's place" {
+    ends_with "$STATUS_SEGV" guard=1 replaces_plugin "$BIN"/profile/.libs/{narrow,wide}.so
+    equal "$(first_frame_of allocated)" plugin_allocate
+    says '#1 +make_in_plugin '
 }
 
 @test "guarded blocks serve every call" {

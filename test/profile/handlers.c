@@ -2,6 +2,7 @@
 /* Programs with their own use for SIGSEGV. */
 #include "profile/api.h"
 
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -57,4 +58,75 @@ SCENARIO(segv)
     } else {
         overflow();
     }
+}
+
+static void say_and_pass_on(int number, siginfo_t *info, void *context)
+{
+    (void)!write(STDOUT_FILENO, "+", 1);
+    if (previous.sa_flags & SA_SIGINFO)
+        previous.sa_sigaction(number, info, context);
+    else
+        signal(number, SIG_DFL);
+}
+
+/* It takes our handler, which leads to its own, for a stranger's that it must pass faults to. */
+SCENARIO(installs_again)
+{
+    struct sigaction action = {.sa_sigaction = say_and_pass_on, .sa_flags = SA_SIGINFO};
+    struct sigaction found;
+
+    for (int i = 0; i < 2; i++) {
+        CHECK(sigaction(SIGSEGV, &action, &found) == 0);
+        if (found.sa_sigaction != say_and_pass_on)
+            previous = found;
+        free(opaque(malloc(1)));
+    }
+    *(volatile char *)opaque(NULL) = 1;
+}
+
+static sigjmp_buf recovery;
+
+static void recover(int number)
+{
+    siglongjmp(recovery, number);
+}
+
+/* A plain handler passes on one argument, and leaves anything in the others' registers. */
+static void pass_on_plainly(int number)
+{
+    previous.sa_sigaction(number, (siginfo_t *)opaque_size(8), (void *)opaque_size(8));
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): faults at rising depths must not pass for a loop */
+NAMED static void fault_ever_deeper(int levels)
+{
+    if (!sigsetjmp(recovery, true))
+        *(volatile char *)opaque(NULL) = 1;
+    if (levels)
+        fault_ever_deeper(levels - 1);
+}
+
+SCENARIO(plain_chain)
+{
+    signal(SIGSEGV, recover);
+    free(opaque(malloc(1)));
+    previous.sa_handler = signal(SIGSEGV, pass_on_plainly);
+    fault_ever_deeper(20);
+    free(opaque(malloc(1)));
+    fault_ever_deeper(20);
+}
+
+static void *allocate_for_ever(void *unused)
+{
+    for (;;)
+        free(opaque(malloc(5000)));
+    return unused;
+}
+
+SCENARIO(overflow_among_threads)
+{
+    for (int i = 0; i < 3; i++)
+        start_thread(allocate_for_ever, NULL);
+    usleep(2000);
+    overflow();
 }
