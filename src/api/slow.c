@@ -156,6 +156,35 @@ static TC_SLOW void sample_if_wanted(struct tc_cache *cache, const void *resized
         tc_profile_adopt(span);
 }
 
+TC_INLINE void *resize(struct tc_cache *cache, void *p, size_t size)
+{
+    if (tc_debug_blocks_exist() && !tc_debug_is_ordinary(p))
+        return tc_debug_realloc(p, size);
+    struct tc_block block;
+    tc_block_expect(TC_CALL_REALLOC, p, &block);
+    void *result = tc_heap_resize(cache, &block, size);
+    if (result && tc_unlikely(tc_load(&tc_sampler_stride)))
+        sample_if_wanted(cache, result);
+    if (!result)
+        result = move(p, block.usable, size);
+    return result ? result : tc_heap_keep(&block, size);
+}
+
+static TC_SLOW void *resize_sampled(struct tc_cache *cache, struct tc_span *span, size_t size)
+{
+    if (sample_stays(span, size))
+        return span->start;
+    if (span->sample.small_size)
+        return move(span->start, span->sample.small_size, size);
+    struct tc_site *site = span->sample.site;
+    size_t sampled_size = span->sample.size;
+    tc_profile_forget(span);
+    void *result = resize(cache, span->start, size);
+    if (!result)
+        tc_profile_enter(span, site, sampled_size, 0);
+    return result;
+}
+
 void *tc_slow_realloc(void *p, size_t size)
 {
     if (!p)
@@ -168,22 +197,9 @@ void *tc_slow_realloc(void *p, size_t size)
     if (tc_pool_holds(p))
         return resize_guarded(p, size);
     struct tc_span *sampled = tc_sampled_span(p);
-    if (sampled && sample_stays(sampled, size))
-        return p;
-    if (sampled && sampled->sample.small_size)
-        return move(p, sampled->sample.small_size, size);
     if (sampled)
-        tc_profile_forget(sampled);
-    if (tc_debug_blocks_exist() && !tc_debug_is_ordinary(p))
-        return tc_debug_realloc(p, size);
-    struct tc_block block;
-    tc_block_expect(TC_CALL_REALLOC, p, &block);
-    void *result = tc_heap_resize(cache, &block, size);
-    if (result && tc_unlikely(tc_load(&tc_sampler_stride)))
-        sample_if_wanted(cache, result);
-    if (!result)
-        result = move(p, block.usable, size);
-    return result ? result : tc_heap_keep(&block, size);
+        return resize_sampled(cache, sampled, size);
+    return resize(cache, p, size);
 }
 
 size_t tc_slow_usable_size(void *p)

@@ -60,13 +60,9 @@ static void dump_if_doubled(size_t live)
         tc_dump_write();
 }
 
-static TC_SLOW void record(struct tc_span *span, size_t size, size_t small_size)
+void tc_profile_enter(struct tc_span *span, struct tc_site *site, size_t size, size_t small_size)
 {
-    struct tc_site *site = site_of(tc_stack_sample(TC_THIS_FRAME, tc_options.profile_depth));
-    if (!site)
-        return;
     struct tc_tally tally = estimate(size);
-    add(&site->total, tally);
     add(&site->live, tally);
     span->sample.site = site;
     span->sample.size = size;
@@ -75,6 +71,15 @@ static TC_SLOW void record(struct tc_span *span, size_t size, size_t small_size)
     if (tc_span_state(span) == TC_SPAN_MEDIUM)
         tc_span_set_state(span, TC_SPAN_SAMPLED);
     dump_if_doubled(tc_atomic_add(&live_bytes, tally.bytes));
+}
+
+static TC_SLOW void record(struct tc_span *span, size_t size, size_t small_size)
+{
+    struct tc_site *site = site_of(tc_stack_sample(TC_THIS_FRAME, tc_options.profile_depth));
+    if (!site)
+        return;
+    add(&site->total, estimate(size));
+    tc_profile_enter(span, site, size, small_size);
 }
 
 /* The cache comes first, since that is where these spans are freed to. */

@@ -52,6 +52,9 @@ void tc_profile_adopt(struct tc_span *span);
 /* Makes a sampled block an ordinary medium or huge one. */
 void tc_profile_forget(struct tc_span *span);
 
+/* Makes an ordinary medium or huge block a live sample, and adds nothing to the site's total. */
+void tc_profile_enter(struct tc_span *span, struct tc_site *site, size_t size, size_t small_size);
+
 /* `p` as a sampled block, or NULL. Takes any address. */
 TC_INLINE struct tc_span *tc_sampled_span(const void *p)
 {

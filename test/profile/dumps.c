@@ -101,3 +101,13 @@ SCENARIO(refusals)
     tcalloc_profile_stop();
     CHECK(tcalloc_profile_dump() == EINVAL);
 }
+
+/* The buffer that has used up the memory is the one that the last profile must show. */
+SCENARIO(cannot_grow)
+{
+    void *block = malloc(parse_number(arguments[0]));
+
+    CHECK(block && realloc(opaque(block), opaque_size(SIZE_MAX / 2)) == NULL && errno == ENOMEM);
+    CHECK(tcalloc_profile_dump() == 0);
+    free(block);
+}

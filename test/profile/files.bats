@@ -85,6 +85,16 @@ load common
     equal "$(awk '{ print $3, $4; exit }' "$(profile_from_end 1)")" "0: 0"
 }
 
+@test "a block that realloc fails to grow stays in the profile until it is freed" {
+    use_library checked
+    for size in "${TIER_SIZES[@]}"; do
+        passes "profile=$PREFIX,profile_interval=1" "$HELPER" cannot_grow "$size"
+        equal "$(awk 'FNR == 1 { print $4, $6 }' "$(profile_from_end 2)" "$(profile_from_end 1)" |
+            xargs)" "$size $size] 0 $size]"
+        rm "$PREFIX".*
+    done
+}
+
 @test "bad frees of sampled blocks are reported" {
     for size in "${TIER_SIZES[@]}"; do
         for scenario in "free_twice:double free" "free_inside:invalid pointer" \
