@@ -18,7 +18,6 @@ static void begin_sampling(const char *what)
 {
     if (tc_debug_blocks_wanted())
         tc_log("%s: no block is sampled while debug mode or MALLOC_PERTURB_ is on", what);
-    tc_log_keep_stderr();
     tc_unwind_prepare_seldom();
     tc_apply_options();
     tc_sampler_restart(tc_thread_cache());
@@ -27,6 +26,8 @@ static void begin_sampling(const char *what)
 static void begin_profile(void)
 {
     tc_exchange(&tc_profile_state, TC_PROFILE_ON);
+    /* The last file is written after the program may have closed stderr. */
+    tc_log_keep_stderr();
     begin_sampling("profile");
 }
 

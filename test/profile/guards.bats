@@ -124,6 +124,13 @@ first_frame_of() {
     says '#1 +make_in_plugin '
 }
 
+@test "guards keep no descriptor, which would hold a daemon's pipe to its parent open" {
+    passes "" ls /proc/self/fd
+    expected=$output
+    passes guard=1 ls /proc/self/fd
+    equal "$output" "$expected"
+}
+
 @test "guarded blocks serve every call" {
     passes_on_both guard=1 "$HELPER" every_call
     passes_on_both guard=1 "$HELPER" meets_debug_mode
