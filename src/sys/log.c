@@ -48,6 +48,13 @@ static bool kept_stderr_is_intact(void)
            now.st_dev == kept_file.st_dev && now.st_ino == kept_file.st_ino;
 }
 
+void tc_log_drop_kept_stderr(void)
+{
+    if (kept_stderr_is_intact())
+        tc_syscall3(SYS_close, kept_stderr, 0, 0);
+    kept_stderr = -1;
+}
+
 void tc_stderr_sink(void *context, const char *bytes, size_t length)
 {
     (void)context;

@@ -20,5 +20,7 @@ TC_COLD TC_NORETURN TC_PRINTF(1) void tc_fatal(const char *format, ...);
 
 /* Keeps a copy of stderr for reports at exit, since many programs close theirs before then. */
 void tc_log_keep_stderr(void);
+/* For a forked child, which may be a daemon that must let go of its parent's pipe. */
+void tc_log_drop_kept_stderr(void);
 
 #endif

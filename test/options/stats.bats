@@ -61,3 +61,12 @@ load common
     says '^tcalloc: .*missing/log'
     says '^  arenas'
 }
+
+@test "a forked child keeps no copy of stderr, which would hold a daemon's pipe open" {
+    # shellcheck disable=SC2016 # the child expands it
+    list='(cd "/proc/$BASHPID/fd" && echo *); true'
+    passes "" bash -c "$list"
+    expected=$output
+    succeeds stats=1 bash -c "$list"
+    equal "$output" "$expected"
+}
