@@ -10,6 +10,7 @@
 #include "sys/memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 
 /* Pages in one call: fewer calls, against room on the stack. */
 #define PAGES_AT_ONCE 1024
@@ -17,6 +18,7 @@
 struct survey {
     struct tcalloc_footprint *footprint;
     bool refused;
+    long pagemap; /* a descriptor of the kernel's page map, or negative */
     /* Neighbouring spans of one kind, not yet asked about. */
     const char *start, *end;
     size_t *figure;
@@ -55,10 +57,39 @@ static size_t resident_in(struct survey *survey, const char *start, const char *
     return bytes;
 }
 
+/* The bytes of a range that map the shared zeroes. Only Linux 6.7 and later can tell. */
+static size_t shared_zeroes_in(long pagemap, const char *start, const char *end)
+{
+    const long pagemap_scan = 0xc0606610;
+    const uint64_t is_shared_zero = 1 << 5;
+    struct {
+        uint64_t start, end, categories;
+    } runs[32] = {{0}};
+    struct {
+        uint64_t size, flags, start, end, walk_end, runs, most_runs, most_pages;
+        uint64_t inverted, required, any_of, returned;
+    } scan = {.size = sizeof scan,
+              .walk_end = (uintptr_t)tc_align_up((char *)start, tc_page_size),
+              .end = (uintptr_t)tc_align_down((char *)end, tc_page_size),
+              .runs = (uintptr_t)runs,
+              .most_runs = TC_COUNT_OF(runs),
+              .required = is_shared_zero,
+              .returned = is_shared_zero};
+    size_t bytes = 0;
+    for (long count = 1; count > 0 && scan.walk_end < scan.end;) {
+        scan.start = scan.walk_end;
+        count = tc_syscall3(SYS_ioctl, pagemap, pagemap_scan, (long)&scan);
+        for (long i = 0; i < count; i++)
+            bytes += runs[i].end - runs[i].start;
+    }
+    return bytes;
+}
+
 static void settle(struct survey *survey)
 {
     if (survey->figure)
-        *survey->figure += resident_in(survey, survey->start, survey->end, false);
+        *survey->figure += tc_excess(resident_in(survey, survey->start, survey->end, false),
+                                     shared_zeroes_in(survey->pagemap, survey->start, survey->end));
 }
 
 static void add_span(struct tc_span *span, void *context)
@@ -95,8 +126,12 @@ bool tc_census_footprint(struct tcalloc_footprint *footprint)
 {
     struct survey survey = {.footprint = footprint};
     *footprint = (struct tcalloc_footprint){0};
+    survey.pagemap =
+        tc_syscall3(SYS_openat, AT_FDCWD, (long)"/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
     tc_spans_walk(add_span, &survey);
     settle(&survey);
+    if (survey.pagemap >= 0)
+        tc_syscall3(SYS_close, survey.pagemap, 0, 0);
     add_metadata((const char *)&tc_tables, sizeof tc_tables, &survey);
     tc_metadata_walk(add_metadata, &survey);
     tc_threads_walk(add_cache, &survey);

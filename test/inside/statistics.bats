@@ -105,3 +105,8 @@ assert classes[1024]["live_blocks"] in range(1000, 1010) and classes[4 << 20]["l
 @test "a debug block ends at its exact size" {
     passes_on_both debug=0 "$HELPER" remaining_is_exact
 }
+
+@test "pages that were only read are not resident" {
+    printf '%s\n' 6.7 "$(uname -r)" | sort -C -V || skip "the kernel cannot tell before Linux 6.7"
+    in_each_mode leaves_out_pages_only_read
+}

@@ -87,8 +87,8 @@ SCENARIO(matches_the_kernel)
     free(filled_block(1, 1));
     check_against_kernel();
     run_on_own_stack(make_blocks);
-    void *untouched = calloc(1, 100 * MIB);
     void *huge = filled_block(40 * MIB, 1);
+    void *untouched = calloc(1, 100 * MIB);
     struct tcalloc_footprint full = check_against_kernel();
     CHECK(full.slabs > 25 * MIB && full.large > 50 * MIB && full.large < 100 * MIB);
 
@@ -104,6 +104,14 @@ SCENARIO(matches_the_kernel)
     free(untouched);
     run_on_own_stack(make_blocks);
     check_against_kernel();
+}
+
+SCENARIO(leaves_out_pages_only_read)
+{
+    void *block = calloc(1, 40 * MIB);
+    CHECK(block != NULL && is_filled(block, 40 * MIB, 0));
+    CHECK_AT_MOST(check_against_kernel().large, MIB);
+    free(block);
 }
 
 static struct tcalloc_class_stats class_of(size_t size)
