@@ -10,18 +10,28 @@
 /* A cache adapts faster than the heap: what it gives up costs no page fault to get back. */
 #define CACHE_PERIODS_PER_SWEEP 4
 #define MOST_HALVINGS 16
+/* A sweep of slabs is bounded. One that gives back this much goes on at the next tick. */
+#define RICH_SWEEP (16 * TC_MIB)
 
 static uint64_t last_sweep_ms TC_LINE_ALIGNED;
+static bool slabs_remain;
+
+static void sweep_slabs(void)
+{
+    tc_store(&slabs_remain, tc_arenas_purge_slabs(false) >= RICH_SWEEP);
+}
 
 static void sweep_if_due(uint64_t now)
 {
+    if (tc_load(&slabs_remain) && tc_exchange(&slabs_remain, false))
+        sweep_slabs();
     uint64_t last = tc_load(&last_sweep_ms);
     if (now < last + tc_purge_policy().period_ms || !tc_compare_swap(&last_sweep_ms, &last, now) ||
         last == 0)
         return;
     tc_threads_reap(SIZE_MAX);
     tc_arenas_drain_stores();
-    tc_arenas_purge_slabs(false);
+    sweep_slabs();
     tc_purge_decay();
 }
 
