@@ -10,7 +10,7 @@
 
 enum { FUTEX_SLEEP_PRIVATE = 0 | 128, FUTEX_WAKE_UP_PRIVATE = 1 | 128 };
 
-TC_THREAD_LOCAL uint64_t tc_ranks_held;
+TC_RANKS_STORAGE uint64_t tc_ranks_held;
 TC_THREAD_LOCAL bool tc_holds_every_lock;
 
 void tc_lock_wait(struct tc_lock *lock)

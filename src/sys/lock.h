@@ -44,7 +44,12 @@ struct tc_lock {
 enum tc_lock_step { TC_LOCK_ALL, TC_UNLOCK_ALL };
 
 /* Test builds: a hexadecimal digit per rank, counting the locks that this thread holds. */
-extern TC_HIDDEN TC_THREAD_LOCAL uint64_t tc_ranks_held;
+#if TC_TESTING
+#define TC_RANKS_STORAGE TC_THREAD_LOCAL
+#else
+#define TC_RANKS_STORAGE /* never used, and thread-local space is scarce */
+#endif
+extern TC_HIDDEN TC_RANKS_STORAGE uint64_t tc_ranks_held;
 /* Set by a thread while it holds every lock. */
 extern TC_HIDDEN TC_THREAD_LOCAL bool tc_holds_every_lock;
 
