@@ -68,7 +68,7 @@ run_linters() {
             exit 2
         fi
     done
-    need_packages scripts/packages-{build,lint}.txt test/packages.txt bench/packages.txt
+    need_packages scripts/packages-{build,lint}.txt test/{,ports/}packages.txt bench/packages.txt
     cd "$ROOT" || return
     for name in "$@"; do
         if "lint_$name"; then

@@ -34,7 +34,7 @@ check_and_count() {
 
 run_tests() {
     local passed=0 failed=0 skipped=0 variant
-    need_packages scripts/packages-build.txt test/packages.txt bench/packages.txt
+    need_packages scripts/packages-build.txt test/{,ports/}packages.txt bench/packages.txt
     if (($#)); then
         check_and_count release "${*#test/}"
     else

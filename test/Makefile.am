@@ -64,3 +64,5 @@ include unit/Makefile.inc
 include debug/Makefile.inc
 include inside/Makefile.inc
 include profile/Makefile.inc
+include ports/Makefile.inc
+include soak/Makefile.inc
