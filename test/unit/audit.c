@@ -6,21 +6,21 @@
 
 #include "unit/suite.h"
 
-static struct tc_span *block_span, *free_span;
+static struct tc_span *block_span, *dirty_span;
 static struct tc_slab *slab;
 static void *blocks[3];
 
 /* A medium block between a dirty span and a slab, whose first block is free. */
 static void build_heap(void)
 {
-    free_span = new_span(8 * TC_PAGE);
+    dirty_span = new_span(8 * TC_PAGE);
     block_span = new_span(8 * TC_PAGE);
     tc_span_set_state(block_span, TC_SPAN_MEDIUM);
     take_blocks(tc_arenas, 0, blocks, 3);
     slab = tc_slab_of(blocks[0]);
     void *first = blocks[0];
     tc_arena_flush(NULL, 0, &first, 1);
-    tc_span_free(free_span, TC_SPAN_BUSY);
+    free_span(dirty_span);
     check_heap();
     cr_redirect_stderr();
 }
@@ -55,8 +55,8 @@ Test(audit, notices_damage_to_spans)
 {
     plant(block_span->size, 9 * TC_PAGE, "overlap");
     plant(block_span->state, TC_SPAN_DIRTY, "state and list");
-    plant(free_span->free_in, 0, "state and list");
-    plant(free_span->size, 7 * TC_PAGE, "not registered");
+    plant(dirty_span->free_in, 0, "state and list");
+    plant(dirty_span->size, 7 * TC_PAGE, "not registered");
     plant(tc_spaces->dirty_spans.occupied[0], 0, "its bit");
     plant(tc_spaces->used, 0, "counters");
     plant(tc_spaces->dirty, 0, "counters");

@@ -1,15 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Bins, the budget, and the caches of threads that have ended. */
-#include <limits.h>
-
+/* How bins grow and shrink, within the budget. */
 #include "cache/budget.h"
 #include "cache/threads.h"
-#include "heap/upkeep.h"
 #include "unit/suite.h"
 
 HEAP_SUITE(bins);
 HEAP_SUITE(budget);
-HEAP_SUITE(threads);
 
 static size_t capacity(const struct tc_cache *cache, size_t cls)
 {
@@ -127,84 +123,4 @@ Test(budget, sleepers_do_not_starve_a_busy_thread)
     for (int round = 0; round < 20000; round++)
         cycle(cache, cls, 64);
     assert_ordered(capacity(cache, cls), >=, 64);
-}
-
-static size_t caches(void)
-{
-    struct tc_cache_totals totals;
-
-    tc_threads_count(&totals);
-    return totals.caches;
-}
-
-static void use_every_tier(void)
-{
-    for (int round = 0; round < 3; round++)
-        for (const size_t *size = tier_sizes; *size; size++)
-            ALLOC(free)(ALLOC(malloc)(*size));
-}
-
-static pthread_key_t key;
-
-static void allocate_in_the_last_round(void *round)
-{
-    if ((uintptr_t)round < PTHREAD_DESTRUCTOR_ITERATIONS)
-        pthread_setspecific(key, (char *)round + 1);
-    else
-        use_every_tier();
-}
-
-static void *allocate_too_late(void *unused)
-{
-    pthread_setspecific(key, (void *)1);
-    return unused;
-}
-
-static void *allocate_in_time_too(void *unused)
-{
-    use_every_tier();
-    return allocate_too_late(unused);
-}
-
-static void run_until_the_last_round(thread_body *body)
-{
-    assert_equal(pthread_key_create(&key, allocate_in_the_last_round), 0);
-    run_in_thread(body, NULL);
-}
-
-static void assert_only_this_thread_is_left(void)
-{
-    size_t threads = 0;
-
-    tc_arenas_drain_stores();
-    tc_for_each_arena (arena) {
-        threads += arena->threads;
-        assert_equal(arena->space->used, 0);
-    }
-    assert_true(threads == 1 && caches() == 1);
-}
-
-Test(threads, one_that_has_exited_gets_no_new_cache)
-{
-    run_until_the_last_round(allocate_in_time_too);
-    assert_only_this_thread_is_left();
-}
-
-Test(threads, one_that_died_without_its_destructor_is_reaped)
-{
-    run_until_the_last_round(allocate_too_late);
-    assert_equal(caches(), 2);
-    tc_threads_reap(SIZE_MAX);
-    assert_only_this_thread_is_left();
-}
-
-Test(threads, the_dead_do_not_gather_with_one_arena)
-{
-    tc_options.arenas = 1;
-    for (int i = 0; i < 50; i++) {
-        run_until_the_last_round(allocate_too_late);
-        assert_ordered(caches(), <=, 4);
-    }
-    tc_threads_reap(SIZE_MAX);
-    assert_only_this_thread_is_left();
 }

@@ -47,6 +47,11 @@ struct tc_span *new_span(size_t size)
     return span;
 }
 
+void free_span(struct tc_span *span)
+{
+    assert_true(tc_span_free(span, TC_SPAN_BUSY));
+}
+
 void take_blocks(struct tc_arena *arena, size_t cls, void **blocks, size_t count)
 {
     for (size_t i = 0; i < count; i++)

@@ -43,10 +43,14 @@ struct tc_arena *second_arena(void);
 
 /* A span from the first space. */
 struct tc_span *new_span(size_t size);
+void free_span(struct tc_span *span);
 
 /* Takes exactly `count` blocks from an arena, as a thread's cache would. */
 void take_blocks(struct tc_arena *arena, size_t cls, void **blocks, size_t count);
 
 bool is_resident(void *address);
+
+/* The allocator's clock stands still but for this, so no test depends on how long it takes. */
+void advance_clock(uint64_t milliseconds);
 
 #endif

@@ -1,74 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Free lists, splitting and merging, the pending stack, and purging. */
-#include <sys/mman.h>
-
+/* Splitting, merging, lending and remapping spans, and the pending stack. */
 #include "span/huge.h"
 #include "span/purge.h"
 #include "span/resident.h"
 #include "unit/suite.h"
 
-PLAIN_SUITE(lists);
 HEAP_SUITE(spans);
-
-static struct tc_lists lists;
-
-static struct tc_span *listed(size_t first_page, size_t pages)
-{
-    static struct tc_span spans[300];
-    static size_t count;
-    struct tc_span *span = &spans[count++];
-
-    tc_span_set_range(span, (char *)(first_page * TC_PAGE), pages * TC_PAGE);
-    tc_lists_add(&lists, span);
-    return span;
-}
-
-Test(lists, the_best_fit_in_the_exact_list_comes_before_a_larger_list)
-{
-    struct tc_span *larger = listed(1, 4000);
-    struct tc_span *loose = listed(1, 1030);
-    struct tc_span *tight = listed(1, 1027);
-
-    listed(1, 1025);
-    assert_equal(tc_lists_find(&lists, 1026 * TC_PAGE, TC_PAGE), tight);
-    tc_lists_remove(&lists, tight);
-    assert_equal(tc_lists_find(&lists, 1026 * TC_PAGE, TC_PAGE), loose);
-    tc_lists_remove(&lists, loose);
-    assert_equal(tc_lists_find(&lists, 1026 * TC_PAGE, TC_PAGE), larger);
-    assert_true(!tc_lists_find(&lists, 4001 * TC_PAGE, TC_PAGE));
-}
-
-Test(lists, alignment_counts_against_a_span)
-{
-    listed(17, 30);
-    assert_true(!tc_lists_find(&lists, 16 * TC_PAGE, 16 * TC_PAGE));
-    struct tc_span *enough = listed(17, 31);
-    assert_equal(tc_lists_find(&lists, 16 * TC_PAGE, 16 * TC_PAGE), enough);
-}
-
-Test(lists, every_span_is_found_and_walked_at_every_size)
-{
-    uint64_t random = 1;
-    size_t count = 0;
-
-    for (; count < 300; count++) {
-        size_t size = listed(1, random_size(&random, 0, 24))->size;
-        assert_ordered(tc_lists_find(&lists, size, TC_PAGE)->size, >=, size);
-    }
-    for (struct tc_span *span = tc_lists_descend(&lists, NULL), *next; span; span = next) {
-        next = tc_lists_descend(&lists, span);
-        assert_true(!next || tc_list_of(next->size) <= tc_list_of(span->size));
-        tc_lists_remove(&lists, span);
-        count--;
-    }
-    assert_equal(count, 0);
-    assert_equal(tc_lists_next(&lists, 0), TC_LISTS);
-}
-
-static void free_span(struct tc_span *span)
-{
-    assert_true(tc_span_free(span, TC_SPAN_BUSY));
-}
 
 Test(spans, neighbours_merge_in_every_order)
 {
@@ -173,35 +110,6 @@ Test(spans, no_pending_free_is_stranded)
         run_threads(4, churn);
         assert_true(!tc_spaces->pending.head && tc_spaces->used == 0);
     }
-}
-
-Test(spans, dirty_memory_goes_back_after_one_whole_period_unused)
-{
-    const size_t size = 2 * TC_MAX_PAGE_SIZE;
-    struct tc_span *span = new_span(size);
-    char *start = memset(span->start, 1, size);
-
-    for (int period = 0; period < 3; period++) {
-        free_span(span);
-        tc_purge_decay();
-        assert_true(is_resident(start));
-        span = new_span(size);
-    }
-    free_span(span);
-    tc_purge_decay();
-    tc_purge_decay();
-    assert_true(!is_resident(start) && tc_resident_bytes() == 0);
-}
-
-Test(spans, locked_pages_stay_dirty_and_are_not_taken_for_zero)
-{
-    struct tc_span *span = new_span(tc_page_size);
-
-    if (mlock(memset(span->start, 1, span->size), span->size) != 0)
-        cr_skip_test("this process may not lock memory");
-    free_span(span);
-    assert_equal(tc_purge_all(0), 0);
-    check_and_soil(new_span(tc_page_size));
 }
 
 Test(spans, another_space_borrows_before_the_heap_grows)

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Batch stores, adoption and the choice of arena. */
+#include "arena/shelf.h"
+#include "unit/suite.h"
+
+HEAP_SUITE(arenas);
+
+static void *blocks[4 * TC_STORE_BLOCKS];
+
+Test(arenas, a_batch_for_another_thread_comes_back_whole)
+{
+    struct tc_arena *producer = second_arena();
+    void *batch[32];
+
+    take_blocks(producer, 0, blocks, 32);
+    tc_arena_flush(tc_arenas, 0, memcpy(batch, blocks, sizeof batch), 32);
+    assert_equal(producer->shelves[0].store.count, 32);
+    check_heap();
+    assert_equal(tc_arena_refill(producer, 0, batch + 32, 32), 32);
+    cr_assert_arr_eq(batch, blocks, sizeof batch);
+}
+
+Test(arenas, a_store_that_nobody_draws_on_keeps_no_slab)
+{
+    size_t count = 4 * TC_STORE_BLOCKS;
+
+    tc_options.arenas = 1;
+    assert_equal(tc_arena_join(), tc_arenas);
+    take_blocks(tc_arenas, 0, blocks, count);
+    for (size_t i = 0; i < count; i += 64) {
+        tc_arena_flush(tc_arenas, 0, blocks + i, 64);
+        assert_true(i > 0 || tc_arenas->stored_bytes > 0);
+        assert_ordered(tc_arenas->shelves[0].store.count, <=, TC_STORE_BLOCKS);
+    }
+    assert_true(tc_arenas->stored_bytes == 0 && tc_spaces->used == 0);
+}
+
+Test(arenas, a_mixed_batch_goes_home_to_each)
+{
+    struct tc_arena *other = second_arena();
+
+    for (size_t i = 0; i < 100; i++)
+        take_blocks(i % 2 ? other : tc_arenas, 0, &blocks[i], 1);
+    tc_arena_flush(tc_arenas, 0, blocks, 99);
+    tc_arena_flush(tc_arenas, 0, blocks + 99, 1);
+    tc_arenas_drain_stores();
+    assert_true(tc_arenas->shelves[0].slabs == 0 && other->shelves[0].slabs == 0);
+}
+
+Test(arenas, a_deserted_slab_is_adopted_even_if_purged_and_its_blocks_follow)
+{
+    struct tc_arena *deserted = second_arena();
+
+    take_blocks(deserted, 0, blocks, 2000);
+    tc_arena_flush(NULL, 0, blocks + 1, 1999);
+    tc_arenas_purge_slabs(true);
+    tc_arena_leave(deserted);
+    take_blocks(tc_arenas, 0, blocks + 1, 1);
+    assert_equal(tc_slab_of(blocks[1]), tc_slab_of(blocks[0]));
+    assert_true(tc_slab_of(blocks[0])->arena == 0 && deserted->purged_pages == 0);
+    check_heap();
+    tc_arena_flush(NULL, 0, blocks, 2);
+    assert_true(tc_arenas->shelves[0].slabs == 0 && deserted->space->used == 0);
+}
+
+Test(arenas, threads_spread_evenly_over_those_allowed)
+{
+    for (size_t i = 1; i < 3 * TC_MAX_ARENAS; i++)
+        tc_arena_join();
+    for (size_t i = 0; i < TC_MAX_ARENAS; i++)
+        assert_equal(tc_arenas[i].threads, 3);
+    tc_options.arenas = 1;
+    assert_true(tc_arena_join() == tc_arenas && tc_arena_join() == tc_arenas);
+}
+
+static struct tc_arena *choice_under_contention(struct tc_cache *cache)
+{
+    struct tc_arena *locked = cache->arena;
+
+    tc_arena_lock(locked);
+    struct tc_arena *chosen = tc_cache_arena(cache);
+    tc_arena_unlock(locked);
+    return chosen;
+}
+
+Test(arenas, a_thread_that_meets_contention_moves_if_it_shares_and_may)
+{
+    struct tc_cache *cache = tc_start();
+    struct tc_arena *other = second_arena();
+
+    assert_equal(choice_under_contention(cache), tc_arenas);
+    tc_options.arenas = 1;
+    tc_arena_join();
+    assert_equal(choice_under_contention(cache), tc_arenas);
+    tc_options.arenas = 2;
+    assert_equal(tc_cache_arena(cache), tc_arenas);
+    assert_equal(choice_under_contention(cache), other);
+    assert_true(cache->arena == other && other->threads == 2 && tc_arenas->threads == 1);
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* When dirty spans go back to the kernel. */
+#include "span/purge.h"
+
+#include <sys/mman.h>
+
+#include "span/resident.h"
+#include "unit/suite.h"
+
+HEAP_SUITE(purge);
+
+Test(purge, dirty_memory_goes_back_after_one_whole_period_unused)
+{
+    const size_t size = 2 * TC_MAX_PAGE_SIZE;
+    struct tc_span *span = new_span(size);
+    char *start = memset(span->start, 1, size);
+
+    for (int period = 0; period < 3; period++) {
+        free_span(span);
+        tc_purge_decay();
+        assert_true(is_resident(start));
+        span = new_span(size);
+    }
+    free_span(span);
+    tc_purge_decay();
+    tc_purge_decay();
+    assert_true(!is_resident(start) && tc_resident_bytes() == 0);
+}
+
+Test(purge, locked_pages_stay_dirty_and_are_not_taken_for_zero)
+{
+    struct tc_span *span = new_span(tc_page_size);
+
+    if (mlock(memset(span->start, 1, span->size), span->size) != 0)
+        cr_skip_test("this process may not lock memory");
+    free_span(span);
+    assert_equal(tc_purge_all(0), 0);
+    struct tc_span *again = new_span(tc_page_size);
+    assert_true(*again->start == 1 && !again->zero);
+}
