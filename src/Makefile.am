@@ -28,7 +28,7 @@ shared_ldflags = -no-undefined -Wl,-z,initfirst -Wl,-z,nodelete -Wl,-z,now -Wc,-
 
 lib_LTLIBRARIES = libtcalloc.la
 libtcalloc_la_SOURCES = $(sources)
-libtcalloc_la_LDFLAGS = $(shared_ldflags) -version-info 0:0:0
+libtcalloc_la_LDFLAGS = $(shared_ldflags) -version-info 1:0:0
 
 # For tests: with assertions; and the same under prefixed names, with its internals in reach.
 check_LTLIBRARIES = libtcalloc-checked.la libtcalloc-prefixed.la

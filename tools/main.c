@@ -126,8 +126,8 @@ int main(int argc, char **argv)
         usage_error("no program to run");
 
     if (check_copies)
-        preload("libtcalloc-memcpy.so.0", "memcpy");
-    preload("libtcalloc.so.0", "src");
+        preload("libtcalloc-memcpy.so.1", "memcpy");
+    preload("libtcalloc.so.1", "src");
     char **command = argv + optind;
     warn_unless_preloadable(*command);
     execvp(*command, command);

@@ -43,7 +43,7 @@ options_from() {
 
 @test "LD_PRELOAD and TCALLOC_OPTIONS are kept" {
     LD_PRELOAD=libm.so.6 exits 0 printenv LD_PRELOAD
-    [[ $output == *libtcalloc.so.0:libm.so.6 ]]
+    [[ $output == *libtcalloc.so.1:libm.so.6 ]]
     equal "$(TCALLOC_OPTIONS=arenas=1,debug=0 options_from --debug)" arenas=1,debug=0,debug=1
 }
 
