@@ -148,7 +148,7 @@ static void resize_in_place(struct tc_debug_block *block, size_t size, tc_stack 
     struct tc_lock *lock = tc_quarantine_lock_own();
     tc_zones_write(block);
     uint64_t serial = tc_birth_record(block, stack, TC_CALL_REALLOC);
-    tc_lock_release(lock, TC_RANK_DEBUG);
+    tc_lock_release(lock, TC_RANK_SHARD);
     tc_birth_fill(block->user + old_size, tc_excess(size, old_size));
     tc_birth_announce(block, serial);
 }

@@ -96,12 +96,12 @@ static void shed(struct shard *shard, size_t limit, enum tc_call call, const cha
             leaving[count] = tc_queue_pop(&shard->queue);
             prefetch(tc_queue_peek(&shard->queue, PREFETCH_DISTANCE));
         }
-        tc_lock_release(&shard->lock, TC_RANK_DEBUG);
+        tc_lock_release(&shard->lock, TC_RANK_SHARD);
         for (size_t i = 0; i < count; i++)
             release(leaving[i], call, when);
         if (count < BATCH)
             return;
-        tc_lock_acquire(&shard->lock, TC_RANK_DEBUG);
+        tc_lock_acquire(&shard->lock, TC_RANK_SHARD);
     }
 }
 
@@ -111,7 +111,7 @@ static TC_SLOW void move_on(enum tc_call call)
     tc_self.shard = (uint8_t)(turn % SHARDS);
     /* A new shard makes every share smaller, also where no thread will come again. */
     for (size_t i = 0; turn < SHARDS && i < turn; i++) {
-        tc_lock_acquire(&shards[i].lock, TC_RANK_DEBUG);
+        tc_lock_acquire(&shards[i].lock, TC_RANK_SHARD);
         shed(&shards[i], share(), call, NULL);
     }
 }
@@ -119,7 +119,7 @@ static TC_SLOW void move_on(enum tc_call call)
 struct tc_lock *tc_quarantine_lock_own(void)
 {
     struct tc_lock *lock = &shards[tc_self.shard].lock;
-    tc_lock_acquire(lock, TC_RANK_DEBUG);
+    tc_lock_acquire(lock, TC_RANK_SHARD);
     return lock;
 }
 
@@ -139,7 +139,7 @@ static TC_SLOW void add_with_care(char *start, size_t cost, struct tc_record *re
             limit = entry.cost;
         }
     }
-    tc_lock_acquire(&shard->lock, TC_RANK_DEBUG);
+    tc_lock_acquire(&shard->lock, TC_RANK_SHARD);
     hold = hold && tc_queue_push(&shard->queue, start, farewell, record, cost);
     shed(shard, limit, farewell.call, NULL);
     if (!hold)
@@ -152,12 +152,12 @@ void tc_quarantine_add(char *start, size_t usable, struct tc_record *record,
     size_t cost = usable + BOOKKEEPING;
     struct shard *shard = &shards[tc_self.shard];
     size_t limit = share();
-    if (tc_likely(hold && cost + SLACK <= limit && tc_lock_try(&shard->lock, TC_RANK_DEBUG))) {
+    if (tc_likely(hold && cost + SLACK <= limit && tc_lock_try(&shard->lock, TC_RANK_SHARD))) {
         bool held = tc_queue_push(&shard->queue, start, farewell, record, cost);
         if (shard->queue.bytes > limit)
             shed(shard, limit - SLACK, farewell.call, NULL);
         else
-            tc_lock_release(&shard->lock, TC_RANK_DEBUG);
+            tc_lock_release(&shard->lock, TC_RANK_SHARD);
         if (tc_likely(held))
             return;
     }
@@ -168,7 +168,7 @@ bool tc_quarantine_drain(const char *when)
 {
     bool any = false;
     for (struct shard *shard = shards; shard < shards + TC_COUNT_OF(shards); shard++) {
-        tc_lock_acquire(&shard->lock, TC_RANK_DEBUG);
+        tc_lock_acquire(&shard->lock, TC_RANK_SHARD);
         any |= shard->queue.bytes != 0;
         shed(shard, 0, TC_CALL_FREE, when);
     }
@@ -179,13 +179,13 @@ union tc_farewell tc_quarantine_find(const char *start)
 {
     union tc_farewell found = {0};
     for (struct shard *shard = shards; shard < shards + TC_COUNT_OF(shards); shard++) {
-        tc_lock_acquire(&shard->lock, TC_RANK_DEBUG);
+        tc_lock_acquire(&shard->lock, TC_RANK_SHARD);
         for (struct tc_queue rest = shard->queue; rest.bytes && !found.word;) {
             struct tc_waiting entry = tc_queue_pop(&rest);
             if (entry.start == start)
                 found = entry.farewell;
         }
-        tc_lock_release(&shard->lock, TC_RANK_DEBUG);
+        tc_lock_release(&shard->lock, TC_RANK_SHARD);
     }
     return found;
 }

@@ -25,6 +25,7 @@
 enum tc_rank {
     TC_RANK_STARTUP,
     TC_RANK_DEBUG,
+    TC_RANK_SHARD, /* of the quarantine */
     TC_RANK_CACHES,
     TC_RANK_ARENAS,
     TC_RANK_ARENA,
@@ -66,7 +67,10 @@ TC_INLINE uint64_t tc_rank_unit(enum tc_rank rank)
 TC_INLINE void tc_lock_note(enum tc_rank rank)
 {
     bool per_arena = rank == TC_RANK_ARENA || rank == TC_RANK_SPACE;
-    tc_sharing_count(per_arena ? TC_ARENA_LOCKS : TC_GLOBAL_LOCKS);
+    if (rank == TC_RANK_SHARD)
+        tc_sharing_count(TC_SHARD_LOCKS);
+    else
+        tc_sharing_count(per_arena ? TC_ARENA_LOCKS : TC_GLOBAL_LOCKS);
     if (TC_TESTING)
         tc_ranks_held += tc_rank_unit(rank);
 }

@@ -11,6 +11,7 @@
 
 enum tc_sharing {
     TC_ARENA_LOCKS,
+    TC_SHARD_LOCKS,
     TC_GLOBAL_LOCKS,
     TC_ARENA_WRITES,
     TC_GLOBAL_WRITES,
