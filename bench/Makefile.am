@@ -8,7 +8,8 @@ LDADD = libcommon.a -lm
 
 EXTRA_LIBRARIES = libcommon.a
 libcommon_a_SOURCES = \
-	common/status.h common/util.c common/util.h workloads/driver.c workloads/driver.h
+	common/status.h common/util.c common/util.h workloads/driver.c workloads/driver.h \
+	workloads/replace.h
 
 AM_DEFAULT_SOURCE_EXT = .c
 EXTRA_PROGRAMS = \
@@ -29,11 +30,14 @@ programs_containers_SOURCES = programs/containers.cc
 programs_containers_LDADD =
 
 # Libtool makes a shared object only of a library that it could install, hence -rpath.
-EXTRA_LTLIBRARIES = preload/meter.la preload/witness.la
+EXTRA_LTLIBRARIES = preload/meter.la preload/sampler.la preload/witness.la
 PRELOAD_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
 preload_meter_la_SOURCES = preload/meter.c preload/note.h
 preload_meter_la_LDFLAGS = $(PRELOAD_LDFLAGS)
 preload_meter_la_LIBADD = -ldl
+preload_sampler_la_SOURCES = preload/sampler.c preload/note.h
+preload_sampler_la_LDFLAGS = $(PRELOAD_LDFLAGS)
+preload_sampler_la_LIBADD = -ldl
 preload_witness_la_SOURCES = preload/witness.c preload/note.h
 preload_witness_la_LDFLAGS = $(PRELOAD_LDFLAGS)
 preload_witness_la_LIBADD = -ldl

@@ -14,6 +14,8 @@ COMMANDS = """commands:
   sharing      count locks and writes to shared cache lines at 2, 16 and 64 threads
   debug        debug mode on the programs, beside gperftools' debug library and AddressSanitizer
   patterns     debug mode's malloc and free, built with each version of the fill and validator
+  overhead     the time and memory that the profile and guards add, or each --mode
+  time-spent   the shares of the CPU time that go to the library and to the kernel
   resume FILE  finish an interrupted run
   report FILE  recompute every figure from the samples, as Markdown
   list         the workloads with their parameters, and the programs
@@ -27,9 +29,11 @@ OPTIONS: dict[str, set[str]] = {
     "speed": _RUN | _WHO | _ROUNDS | {"short", "latency", "chart"},
     "footprint": _RUN | _WHO | {"check", "scale", "large"},
     "variants": _RUN | _ROUNDS,
-    "sharing": _RUN | {"subject"},
+    "sharing": _RUN | {"subject", "mode"},
     "debug": _RUN | _ROUNDS | {"subject", "mode"},
     "patterns": _RUN | _ROUNDS,
+    "overhead": _RUN | _ROUNDS | {"subject", "mode"},
+    "time-spent": _RUN | {"subject", "rounds", "warmup"},
     "resume": {"file", "details", "chart"},
     "report": {"file", "chart"},
     "list": set(),

@@ -5,7 +5,7 @@ import sys
 import time
 from argparse import Namespace
 
-from . import BenchError, arguments, chart, footprint, machine, report, runner, store
+from . import BenchError, arguments, chart, contestants, footprint, machine, report, runner, store
 from .planning import PLANNERS
 from .programs import PROGRAMS
 from .workloads import WORKLOADS
@@ -25,7 +25,9 @@ def _open_results(args: Namespace) -> store.Results:
         return store.load(args.file)
     name = f"{args.command}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.jsonl"
     path = args.output or args.build / "bench/results" / name
-    return store.create(path, PLANNERS[args.command](args), machine.describe())
+    plan = PLANNERS[args.command](args)
+    contestants.require_distinct(plan.names())
+    return store.create(path, plan, machine.describe())
 
 
 def _measure(args: Namespace, results: store.Results) -> None:

@@ -55,6 +55,12 @@ def _require(option: str, name: str, known: list[str]) -> None:
         raise BenchError(f"{option}: '{name}' is not one of {', '.join(known)}")
 
 
+def require_distinct(names: list[str]) -> None:
+    for name in names:
+        if names.count(name) > 1:
+            raise BenchError(f"two contestants are called '{name}'")
+
+
 def _peer_libraries(args: Namespace, default_peers: list[str]) -> dict[str, str]:
     added = {name: path for name, path in (
         _split("--peer", "NAME=PATH", r"([\w.+-]+)=(.+)", text) for text in args.peer)}
@@ -80,18 +86,22 @@ def _apply_settings(args: Namespace, everyone: list[Contestant]) -> list[Contest
     return list(by_name.values())
 
 
+def subject_of(args: Namespace) -> Contestant:
+    return contestant(SUBJECT_NAME, SUBJECT, args.subject or str(args.build / BUILT_LIBRARY))
+
+
+def modes(subject: Contestant, texts: list[str]) -> list[Contestant]:
+    pairs = (_split("--mode", "NAME=OPTIONS", r"([\w.+-]+)=(.+)", text) for text in texts)
+    return [replace(subject, name=name, role=MODE, env={"TCALLOC_OPTIONS": options})
+            for name, options in pairs]
+
+
 def choose(args: Namespace, default_peers: list[str] | None) -> list[Contestant]:
     """The subject, its modes and, unless `default_peers` is None, the peers."""
-    subject = contestant(SUBJECT_NAME, SUBJECT, args.subject or str(args.build / BUILT_LIBRARY))
-    everyone = [subject]
-    for text in args.mode:
-        name, options = _split("--mode", "NAME=OPTIONS", r"([\w.+-]+)=(.+)", text)
-        everyone.append(replace(subject, name=name, role=MODE, env={"TCALLOC_OPTIONS": options}))
+    subject = subject_of(args)
+    everyone = [subject, *modes(subject, args.mode)]
     if default_peers is not None:
         everyone += [contestant(name, BASELINE if name == args.baseline else PEER, library)
                      for name, library in _peer_libraries(args, default_peers).items()]
-    names = [each.name for each in everyone] + [f"{args.baseline}-again"]
-    for name in names:
-        if names.count(name) > 1:
-            raise BenchError(f"two contestants are called '{name}'")
+    require_distinct([each.name for each in everyone] + [f"{args.baseline}-again"])
     return _apply_settings(args, everyone)

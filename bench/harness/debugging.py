@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from .builds import step
-from .contestants import contestant
+from .contestants import BUILT_LIBRARY, contestant
 from .plan import BASELINE, MODE, SUBJECT, WORKLOAD, Case, Contestant
 from .speed import workload_case
 from .workloads import KIB, Workload
@@ -45,7 +45,7 @@ def _rebuilt(build: Path, name: str, role: str, flags: str, objects: str) -> Con
 
 def pattern_builds(build: Path) -> list[Contestant]:
     """Each version of the fill and validator, and the best with other limits to its inline path."""
-    best = contestant("best", SUBJECT, str(build / "src/.libs/libtcalloc.so"))
+    best = contestant("best", SUBJECT, str(build / BUILT_LIBRARY))
     return [
         replace(best, env={"TCALLOC_OPTIONS": CYCLE_OPTIONS}),
         *(_rebuilt(build, name, BASELINE if name == "word" else MODE,

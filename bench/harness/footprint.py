@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import launch, machine
-from .plan import CONTROL, FOOTPRINT, Case, Sample
+from .plan import FOOTPRINT, Case, Sample
 from .store import Results
 from .table import Table
 
@@ -62,15 +62,21 @@ def _growth(small: Sample, large: Sample) -> str:
     return f"{text} / {after / before:.1f}"
 
 
+def _cpu_growth(small: Sample, large: Sample) -> str:
+    return " / ".join(f"{large[key] / small[key]:.1f}" if small.get(key) else "-"
+                      for key in ("user_seconds", "kernel_seconds"))
+
+
 def _series(sample: Sample) -> str:
     series = sample["series_mib"]
     quarter = len(series) // 4
     peaks = " ".join(f"{max(series[n * quarter:(n + 1) * quarter]):.0f}" for n in range(4))
-    return f"{peaks}, {'levels off' if sample['within'] else 'GROWS'}"
+    trend = "levels off" if sample["within"] else "GROWS"
+    return f"{peaks}, {trend}; {sample['live_mib']:.0f} live"
 
 
 def tables(results: Results) -> list[Table]:
-    names = [each.name for each in results.plan.contestants if each.role != CONTROL]
+    names = results.plan.names_but_control()
     measured = results.measured(FOOTPRINT)
     taken = {case.name: [results.samples(case, name)[0] for name in names] for case in measured}
 
@@ -78,16 +84,18 @@ def tables(results: Results) -> list[Table]:
         return [[name, *(show(each) if field in each else "failed" for each in samples)]
                 for name, samples in taken.items() if any(field in each for each in samples)]
 
+    def scaled(show: Callable[[Sample, Sample], str]) -> list[list[str]]:
+        return [[case.name, *(show(small, large) if "value" in small and "value" in large
+                              else "failed"
+                              for small, large in zip(taken[case.family], taken[case.name]))]
+                for case in measured if case.name != case.family]
+
     limits = []
     for name, samples in taken.items():
         limit = next(([each["measure"], f"{each['limit']:g}"] for each in samples
                       if "limit" in each), ["", ""])
         values = [f"{each['value']:.1f}" if "value" in each else "failed" for each in samples]
         limits.append([name, *limit, *values, "within" if samples[0]["within"] else "OVER"])
-    scaled = [[case.name, *(_growth(small, large) if "value" in small and "value" in large
-                            else "failed"
-                            for small, large in zip(taken[case.family], taken[case.name]))]
-              for case in measured if case.name != case.family]
     heading = ["case", *names]
     return [
         Table("Footprint", ["case", "measure", "limit", *names, "verdict"], limits),
@@ -95,5 +103,8 @@ def tables(results: Results) -> list[Table]:
               rows("faults_per_round", lambda each: f"{each['faults_per_round']:,.0f}")),
         Table("Peak RSS in MiB in each quarter of the shifting load", heading,
               rows("series_mib", _series)),
-        Table("How many times the time / the overhead grew with the work", heading, scaled),
+        Table("How many times the time / the overhead grew with the work", heading,
+              scaled(_growth)),
+        Table("How many times the user time / the kernel's time grew", heading,
+              scaled(_cpu_growth)),
     ]

@@ -19,6 +19,7 @@ from .plan import Contestant, Sample
 HANG_SECONDS = 3600
 WITNESS = "bench/preload/.libs/witness.so"
 METER = "bench/preload/.libs/meter.so"
+SAMPLER = "bench/preload/.libs/sampler.so"
 
 # The distribution's programs come first: a version manager's wrapper script would be measured too.
 SEARCH_PATH = "/usr/bin:/bin:" + os.environ.get("PATH", "")
@@ -37,6 +38,7 @@ class Command:
     argv: list[str]
     env: dict[str, str] = field(default_factory=dict)
     metered: bool = False
+    ticked: bool = False
     # Called while the process runs, with the file that receives its output.
     client: Callable[[subprocess.Popen[bytes], Path], Sample] | None = None
 
@@ -117,12 +119,13 @@ def _reap(process: subprocess.Popen[bytes]) -> Sample:
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     return {"cpu_seconds": usage.ru_utime + usage.ru_stime,
+            "user_seconds": usage.ru_utime, "kernel_seconds": usage.ru_stime,
             "faults": usage.ru_minflt + usage.ru_majflt}
 
 
 def run(build: Path, contestant: Contestant, command: Command, cpus: set[int]) -> Finished:
     argv = [require_program(command.argv[0]), *command.argv[1:]]
-    helpers = [WITNESS, METER] if command.metered else [WITNESS]
+    helpers = [WITNESS] + [METER] * command.metered + [SAMPLER] * command.ticked
     preload = [*(require_program(str(build / name)) for name in helpers), contestant.library]
     with tempfile.TemporaryDirectory(prefix="bench-") as directory:
         stdout, stderr, witness = (Path(directory, name) for name in ("out", "err", "witness"))
@@ -148,5 +151,7 @@ def run(build: Path, contestant: Contestant, command: Command, cpus: set[int]) -
                             f"{finished.stderr[-2000:]}".strip())
     check_proof(contestant, finished.notes, command.metered)
     sample["peak_kib"] = max(map(int, finished.notes["peak_kib"]))
+    if command.ticked:
+        sample |= {key: sum(map(int, finished.notes[key])) for key in ("ticks", "ticks_inside")}
     sample["served_by"] = finished.notes["metered_malloc" if command.metered else "malloc"][0]
     return finished

@@ -38,6 +38,7 @@ class Case:
     warmup: int = 0
     rounds: int = 1
     shared_cpu: bool = False
+    ticked: bool = False
 
     @property
     def key(self) -> str:
@@ -64,6 +65,9 @@ class Plan:
 
     def names(self, *roles: str) -> list[str]:
         return [each.name for each in self.contestants if not roles or each.role in roles]
+
+    def names_but_control(self) -> list[str]:
+        return [each.name for each in self.contestants if each.role != CONTROL]
 
     def group(self, *groups: str) -> list[Case]:
         return [case for case in self.cases if case.group in groups]

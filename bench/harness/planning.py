@@ -2,11 +2,12 @@
 
 from argparse import Namespace
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
-from . import BenchError, contestants, debugging, footprint, sharing, speed, variants
+from . import BenchError, contestants, debugging, footprint, overhead, sharing, speed, variants
 from .builds import built
-from .plan import BASELINE, SUBJECT, Case, Plan
+from .plan import BASELINE, SUBJECT, Case, Contestant, Plan
 
 Item = TypeVar("Item")
 
@@ -73,10 +74,31 @@ def _variants(args: Namespace) -> Plan:
 
 def _sharing(args: Namespace) -> Plan:
     name = "sharing"
-    cases = select(sharing.cases([name]), args.only, lambda case: [case.family, case.name])
+    # Chosen before the build, so that a wrong name is refused at once.
+    cases = select(sharing.cases(), args.only, lambda case: [case.family, case.name])
     subject = (contestants.contestant(name, SUBJECT, args.subject) if args.subject
                else built(args.build, name, SUBJECT, sharing.CONFIGURE))
-    return Plan("sharing", [subject], cases)
+    everyone = [subject, *contestants.modes(subject, args.mode)]
+    names = [each.name for each in everyone]
+    return Plan("sharing", everyone, [replace(case, contestants=names) for case in cases])
+
+
+def _programs_unless_chosen(args: Namespace, everyone: list[Contestant]) -> list[Case]:
+    cases = speed.timed_cases([each.name for each in everyone])
+    return _with_rounds(args, select(cases, args.only or "programs", _case_names), FULL_ROUNDS)
+
+
+def _overhead(args: Namespace) -> Plan:
+    plain = replace(contestants.subject_of(args), role=BASELINE)
+    modes = contestants.modes(plain, args.mode or overhead.DEFAULT_MODES)
+    everyone = [plain, *modes, contestants.control_for(plain)]
+    return Plan("overhead", everyone, _programs_unless_chosen(args, everyone))
+
+
+def _time_spent(args: Namespace) -> Plan:
+    everyone = [contestants.subject_of(args)]
+    return Plan("time-spent", everyone,
+                [replace(case, ticked=True) for case in _programs_unless_chosen(args, everyone)])
 
 
 def _debug(args: Namespace) -> Plan:
@@ -87,11 +109,12 @@ def _patterns(args: Namespace) -> Plan:
     everyone = debugging.pattern_builds(args.build)
     everyone.append(contestants.control_for(everyone[1]))
     names = [each.name for each in everyone]
-    cases = select(debugging.cycle_cases(names) + speed.timed_cases(names),
-                   args.only or ",".join(case.name for case in debugging.cycle_cases(names)),
-                   _case_names)
+    cases = debugging.cycle_cases(names)
+    if args.only:
+        cases = select(cases + speed.timed_cases(names), args.only, _case_names)
     return Plan("speed", everyone, _with_rounds(args, cases, FULL_ROUNDS))
 
 
 PLANNERS = {"speed": _speed, "footprint": _footprint, "variants": _variants, "sharing": _sharing,
-            "debug": _debug, "patterns": _patterns}
+            "debug": _debug, "patterns": _patterns, "overhead": _overhead,
+            "time-spent": _time_spent}

@@ -1,6 +1,6 @@
 """Every figure, recomputed from a sample file alone."""
 
-from . import footprint, sharing, speed, targets, variants
+from . import footprint, overhead, sharing, speed, targets, time_spent, variants
 from .plan import PROGRAM, WORKLOAD
 from .store import Results
 from .table import Table
@@ -18,7 +18,11 @@ def _figures(results: Results, compact: bool) -> list[Table]:
     if results.plan.command == "variants":
         return [variants.table(results)]
     if results.plan.command == "sharing":
-        return [sharing.table(results)]
+        return sharing.tables(results)
+    if results.plan.command == "overhead":
+        return overhead.tables(results)
+    if results.plan.command == "time-spent":
+        return [time_spent.table(results)]
     if not results.measured(WORKLOAD, PROGRAM):
         return footprint.tables(results)
     details = [] if compact else speed.detail_tables(results)

@@ -4,6 +4,7 @@ import os
 import re
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from . import BenchError, launch, programs
@@ -12,9 +13,9 @@ from .plan import FOOTPRINT, LATENCY, PROGRAM, SHARING, Case, Contestant, Plan, 
 
 def _command(build: Path, case: Case) -> launch.Command:
     if case.group == PROGRAM:
-        return programs.command(build, case.name)
+        return replace(programs.command(build, case.name), ticked=case.ticked)
     return launch.Command([programs.executable(build, case.program), *case.arguments],
-                          metered=case.group in (LATENCY, SHARING))
+                          metered=case.group in (LATENCY, SHARING), ticked=case.ticked)
 
 
 def _cpus(case: Case) -> set[int]:

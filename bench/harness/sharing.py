@@ -10,23 +10,30 @@ from .workloads import WORKLOADS
 
 CONFIGURE = "CPPFLAGS=-DTC_COUNT_SHARING=1"
 THREAD_COUNTS = (2, 16, 64)
-COUNTERS = ["arena_locks", "global_locks", "arena_writes", "global_writes"]
+COUNTERS = ["arena_locks", "shard_locks", "global_locks", "arena_writes", "global_writes"]
 
 
-def cases(names: list[str]) -> list[Case]:
+def cases() -> list[Case]:
     threaded = {each.family: each for each in WORKLOADS if each.threads > 1}
     return [workload_case(SHARING, replace(workload, name=f"{family}-{threads}",
                                            parameters=workload.parameters | {"threads": threads}),
-                          names)
+                          [])
             for family, workload in threaded.items() for threads in THREAD_COUNTS]
 
 
-def table(results: Results) -> Table:
-    rows = []
-    for case in results.measured(SHARING):
-        sample = results.samples(case, results.plan.subject)[0]
-        rates = [f"{1000 * sample['sharing'][name] / sample['calls']:.3f}" for name in COUNTERS]
-        rows.append([case.family, str(case.threads), f"{sample['calls']:,}", *rates])
-    return Table("Lock acquisitions and atomic writes to shared lines, per thousand calls",
-                 ["workload", "threads", "calls", *(name.replace("_", " ") for name in COUNTERS)],
+def _table(results: Results, name: str) -> Table:
+    """A counter that stayed at zero throughout, as debug mode's do without it, has no column."""
+    samples = [(case, results.samples(case, name)[0]) for case in results.measured(SHARING)]
+    counters = [counter for counter in COUNTERS
+                if any(sample["sharing"].get(counter) for _, sample in samples)]
+    rows = [[case.family, str(case.threads), f"{sample['calls']:,}",
+             *(f"{1000 * sample['sharing'][each] / sample['calls']:.3f}" for each in counters)]
+            for case, sample in samples]
+    mode = "" if name == results.plan.subject else f": {name}"
+    return Table(f"Lock acquisitions and atomic writes to shared lines, per thousand calls{mode}",
+                 ["workload", "threads", "calls", *(each.replace("_", " ") for each in counters)],
                  rows)
+
+
+def tables(results: Results) -> list[Table]:
+    return [_table(results, name) for name in results.plan.names()]

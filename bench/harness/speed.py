@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from . import compare, stats
-from .plan import CONTROL, LATENCY, PROGRAM, WORKLOAD, Case
+from .plan import LATENCY, PROGRAM, WORKLOAD, Case
 from .programs import PROGRAMS
 from .store import Results
 from .table import Table
@@ -34,7 +34,7 @@ def latency_cases(timed: list[Case], names: list[str]) -> list[Case]:
                     rounds=min(case.rounds, LATENCY_ROUNDS)) for case in timed if case.threads > 1]
 
 
-def _rows_with_means(results: Results) -> list[tuple[str, list[Case]]]:
+def rows_with_means(results: Results) -> list[tuple[str, list[Case]]]:
     rows = []
     for group in (WORKLOAD, PROGRAM):
         cases = results.measured(group)
@@ -63,7 +63,7 @@ def speed_table(results: Results, compact: bool) -> Table:
     plan = results.plan
     names = [name for name in plan.names() if name != plan.baseline]
     rows = []
-    for label, cases in _rows_with_means(results):
+    for label, cases in rows_with_means(results):
         row = [label, _milliseconds(results, cases)]
         for name in names:
             estimate = compare.speed(results, cases, name, plan.baseline)
@@ -77,19 +77,15 @@ def speed_table(results: Results, compact: bool) -> Table:
     return Table(_speed_title(results), heading, rows)
 
 
-def _names_but_control(results: Results) -> list[str]:
-    return [each.name for each in results.plan.contestants if each.role != CONTROL]
-
-
 def _cost_table(results: Results, title: str, field: str, show: Callable[[float], str]) -> Table:
     def cell(cases: list[Case], name: str) -> str:
         if len(cases) == 1:
             return show(compare.typical(results, cases[0], name, field))
         return f"{compare.ratio(results, cases, field, name, results.plan.baseline).value:.2f}x"
 
-    names = _names_but_control(results)
+    names = results.plan.names_but_control()
     return Table(title, ["case", *names], [[label, *(cell(cases, name) for name in names)]
-                                           for label, cases in _rows_with_means(results)])
+                                           for label, cases in rows_with_means(results)])
 
 
 def _latency_table(results: Results) -> Table:
@@ -97,7 +93,7 @@ def _latency_table(results: Results) -> Table:
         histogram = [pair for sample in results.samples(case, name) for pair in sample["latency"]]
         return " / ".join(str(stats.percentile(histogram, share)) for share in PERCENTILES)
 
-    names = _names_but_control(results)
+    names = results.plan.names_but_control()
     shares = " / ".join(f"{100 * share:g}" for share in PERCENTILES)
     return Table(f"Nanoseconds for a malloc or free and one clock reading, at percentiles {shares}",
                  ["case", *names], [[case.name, *(cell(case, name) for name in names)]

@@ -58,6 +58,10 @@ class Commands(WithFile):
         self.assert_refused(bench("report"), "needs a sample file")
         self.assert_refused(bench("report", self.path), "No such file")
 
+    def test_a_mode_may_not_take_the_controls_name(self):
+        done = bench("overhead", "--subject", "libc.so.6", "--mode", "tcalloc-again=debug=1")
+        self.assert_refused(done, "two contestants")
+
     def test_a_footprint_check_fails_over_a_limit(self):
         # This threshold makes glibc map and unmap every buffer.
         done = bench("footprint", "--check", "--subject", "libc.so.6", "--only", "reuse-buffers",

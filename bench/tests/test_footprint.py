@@ -1,6 +1,7 @@
 """libtcalloc keeps within every footprint limit, on its default settings."""
 
 import os
+import re
 import unittest
 
 from support import WithFile, bench
@@ -12,6 +13,8 @@ class Footprint(WithFile):
         result = bench("footprint", "--check", "--output", self.path)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         self.assertIn("survivors", result.stdout)
+        if left_out := re.findall(r"^skipping (\S+):", result.stderr, re.MULTILINE):
+            self.skipTest(f"too little free memory for {', '.join(left_out)}")
 
 
 if __name__ == "__main__":

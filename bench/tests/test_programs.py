@@ -15,8 +15,8 @@ from support import BUILD
 GLIBC = contestants.contestant("glibc", PEER, "libc.so.6")
 
 
-def run(program, *arguments, who=GLIBC, metered=False):
-    command = launch.Command([str(BUILD / "bench" / program), *arguments], metered=metered)
+def run(program, *arguments, who=GLIBC, **helpers):
+    command = launch.Command([str(BUILD / "bench" / program), *arguments], **helpers)
     return launch.run(BUILD, who, command, os.sched_getaffinity(0))
 
 
@@ -54,6 +54,17 @@ class Programs(unittest.TestCase):
         self.assertAlmostEqual(int(notes["calls"][0]), 160_000, delta=50)
         timed = sum(int(pair.split(":")[1]) for pair in notes["latency"])
         self.assertAlmostEqual(timed, 10_000, delta=300)
+
+    def test_the_sampler_tells_the_allocators_code_from_the_programs(self):
+        def share_inside(program, *arguments):
+            ticks = inside = 0
+            while ticks < 50:
+                sample = run(program, "threads=1", "size=8", *arguments, ticked=True).sample
+                ticks, inside = ticks + sample["ticks"], inside + sample["ticks_inside"]
+            return inside / ticks
+
+        self.assertGreater(share_inside("workloads/loop", "steps=10000000"), 0.2)
+        self.assertLess(share_inside("workloads/scratch", "steps=1", "writes=100000000"), 0.2)
 
     def test_peak_rss_is_the_samples_own(self):
         ballast = b"x" * (64 << 20)

@@ -3,7 +3,8 @@
 import unittest
 from xml.etree import ElementTree
 
-from harness import BenchError, chart, compare, footprint, report, sampling, targets
+from harness import BenchError, chart, compare, footprint, overhead, report, sampling, sharing
+from harness import targets, time_spent
 from harness.programs import PROGRAMS
 from harness.stats import Estimate
 from harness.workloads import WORKLOADS
@@ -30,6 +31,30 @@ class Figures(WithFile):
         for row, theirs in zip(rows, (4, 4, 1)):
             results.add(row, 0, round_of(jemalloc=theirs))
         self.assertAlmostEqual(compare.speed(results, rows, "tcalloc", "jemalloc").value, 2)
+
+    def test_an_overhead_is_a_modes_time_over_the_baselines(self):
+        row = case("a")
+        results = self.create([row])
+        results.add(row, 0, round_of(jemalloc=2, tuned=2.06))
+        self.assertEqual(overhead.tables(results)[0].rows, [["a", "3.0% (3.0% to 3.0%)"]])
+
+    def test_the_time_spent_is_summed_over_the_rounds(self):
+        row = case("a", rounds=2)
+        results = self.create([row])
+        for number, (ticks, inside, user, kernel) in enumerate([(10, 5, 1, 1), (90, 0, 8, 0)]):
+            results.add(row, number, dict.fromkeys(ROLES, {
+                "ticks": ticks, "ticks_inside": inside,
+                "user_seconds": user, "kernel_seconds": kernel}))
+        self.assertEqual(time_spent.table(results).rows, [["a", "100", "5.0%", "10.0%"]])
+
+    def test_each_mode_has_a_table_of_the_locks_that_it_took(self):
+        row = case("a", group="sharing")
+        results = self.create([row])
+        plain = {"calls": 2000, "sharing": {"arena_locks": 3, "shard_locks": 0}}
+        debug = {"calls": 2000, "sharing": {"arena_locks": 4, "shard_locks": 1000}}
+        results.add(row, 0, dict.fromkeys(ROLES, plain) | {"tuned": debug})
+        first, *_, last = sharing.tables(results)
+        self.assertEqual((first.rows[0][3:], last.rows[0][3:]), (["1.500"], ["2.000", "500.000"]))
 
     def test_different_checksums_end_the_run(self):
         self.assertRaisesRegex(BenchError, "checksums differ", sampling.check_same_work, case("a"),

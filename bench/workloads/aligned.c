@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Workload 12, second half: replace blocks aligned for vectors, cache lines and pages. */
-#include "workloads/driver.h"
-
-static size_table sizes;
-static size_t live;
+#include "workloads/replace.h"
 
 static unsigned char *create_aligned(size_t size, size_t step)
 {
@@ -15,14 +12,4 @@ static unsigned char *create_aligned(size_t size, size_t step)
     return touch_ends(block, size, step);
 }
 
-static uint64_t worker(size_t thread, size_t steps)
-{
-    return replace_own(live, &sizes, create_aligned, thread, steps);
-}
-
-void workload(void)
-{
-    live = parameter("live");
-    fill_sizes(&sizes, LOG_UNIFORM, parameter("min"), parameter("max"));
-    run_timed(parameter("threads"), worker);
-}
+REPLACING_WORKLOAD(LOG_UNIFORM, create_aligned)

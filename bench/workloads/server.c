@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Workload 9: a server whose threads exit and pass their blocks on. Each connection is served by
  * one generation of threads after another; all exist beforehand and sleep until their turn. */
-#include "workloads/driver.h"
+#include "workloads/replace.h"
 
 #include <semaphore.h>
 

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Workload 12, first half: replace blocks from calloc, which are read and then written sparsely. */
-#include "workloads/driver.h"
-
-static size_table sizes;
-static size_t live;
+#include "workloads/replace.h"
 
 static unsigned char *create_zeroed(size_t size, size_t step)
 {
@@ -11,14 +8,4 @@ static unsigned char *create_zeroed(size_t size, size_t step)
     return touch_pages(block, size, step + block[0] + block[size / 2] + block[size - 1]);
 }
 
-static uint64_t worker(size_t thread, size_t steps)
-{
-    return replace_own(live, &sizes, create_zeroed, thread, steps);
-}
-
-void workload(void)
-{
-    live = parameter("live");
-    fill_sizes(&sizes, INVERSE_SQUARE, parameter("min"), parameter("max"));
-    run_timed(parameter("threads"), worker);
-}
+REPLACING_WORKLOAD(INVERSE_SQUARE, create_zeroed)
