@@ -16,7 +16,11 @@
 #include <string.h>
 
 /* glibc's report of a failed fortify check. */
+#ifdef __GLIBC__
 TC_NORETURN void __chk_fail(void);
+#else
+#define __chk_fail abort
+#endif
 
 /* These two serve the constructors that run before ours. Finding libc's could call malloc. */
 static void *move_bytes(void *to, const void *from, size_t size)
