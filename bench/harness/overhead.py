@@ -2,7 +2,7 @@
 
 from . import compare
 from .plan import CONTROL, MODE
-from .speed import rows_with_means
+from .speed import method_note, rows_with_means
 from .stats import Estimate
 from .store import Results
 from .table import Table
@@ -17,7 +17,7 @@ def _added(ratio: Estimate) -> str:
 
 def _table(results: Results, what: str, field: str) -> Table:
     plain, names = results.plan.baseline, results.plan.names(MODE, CONTROL)
-    return Table(f"{what} added by each mode (95% intervals)", ["case", *names],
+    return Table(f"{what} added by each mode ({method_note(results)})", ["case", *names],
                  [[label, *(_added(compare.ratio(results, cases, field, name, plain))
                             for name in names)] for label, cases in rows_with_means(results)])
 

@@ -44,13 +44,12 @@ def rows_with_means(results: Results) -> list[tuple[str, list[Case]]]:
     return rows
 
 
-def _speed_title(results: Results) -> str:
+def method_note(results: Results) -> str:
     cases = results.measured(WORKLOAD, PROGRAM)
-    rounds = min((len(results.samples(case, results.plan.subject)) for case in cases), default=0)
+    rounds = min((len(results.samples(case, case.contestants[0])) for case in cases), default=0)
     shared = "; * by CPU time on a shared CPU" if any(case.shared_cpu for case in cases) else ""
     spread = "95% intervals" if rounds >= stats.LEAST_FOR_INTERVAL else "too few for 95% intervals"
-    return (f"Speed relative to {results.plan.baseline} "
-            f"(higher is better; rounds: {rounds}, {spread}{shared})")
+    return f"rounds: {rounds}, {spread}{shared}"
 
 
 def _milliseconds(results: Results, cases: list[Case]) -> str:
@@ -74,7 +73,8 @@ def speed_table(results: Results, compact: bool) -> Table:
             row += [f"{compare.against_best_peer(results, cases)[0].value:.2f}", f"{rss.value:.2f}"]
         rows.append(row)
     heading = ["case", f"{plan.baseline} ms", *names] + (["vs best", "RSS"] if compact else [])
-    return Table(_speed_title(results), heading, rows)
+    return Table(f"Speed relative to {plan.baseline} (higher is better; {method_note(results)})",
+                 heading, rows)
 
 
 def _cost_table(results: Results, title: str, field: str, show: Callable[[float], str]) -> Table:

@@ -4,7 +4,8 @@ EXTRA_DIST += abi/cxx_runtime.bats abi/reports.bats
 
 check_PROGRAMS += abi/functions.abi abi/operators.abi abi/helper abi/replaced
 abi_functions_abi_SOURCES = \
-	abi/suite.h abi/aligned.c abi/allocate.c abi/control.c abi/realloc.c abi/symbols.c
+	abi/suite.h abi/aligned.c abi/allocate.c abi/control.c abi/mallinfo.c abi/realloc.c \
+	abi/symbols.c
 abi_functions_abi_LDADD = -lcriterion $(LDADD)
 abi_operators_abi_SOURCES = abi/operators.cc
 abi_operators_abi_LDADD = -lcriterion $(LDADD)

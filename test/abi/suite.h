@@ -38,6 +38,10 @@ static const size_t impossible_sizes[] = {SIZE_MAX,
                                           ((size_t)1 << 48) + 16,
                                           0};
 
+/* Each divides TOTAL, so that a chain of such blocks holds exactly that much. */
+static const size_t one_size_per_tier[] = {64, 1024, 256 * KIB, 48 * MIB};
+#define TOTAL (48 * MIB)
+
 static inline void check_heap(void)
 {
     tcalloc_check_heap();

@@ -1,8 +1,10 @@
-inside_tests = inside/command.bats inside/memcpy.bats inside/statistics.bats
+inside_heap_tests = inside/bounds.bats inside/statistics.bats inside/walk.bats
+inside_tests = inside/command.bats inside/memcpy.bats $(inside_heap_tests)
 TESTS += $(inside_tests)
-VARIANT_TESTS += inside/statistics.bats
-EXTRA_DIST += $(inside_tests) inside/overflow.c
+VARIANT_TESTS += $(inside_heap_tests)
+EXTRA_DIST += $(inside_tests) inside/common.bash inside/overflow.c
 
 check_PROGRAMS += inside/helper
-inside_helper_SOURCES = inside/bounds.c inside/copies.c inside/inside.h inside/statistics.c \
+inside_helper_SOURCES = \
+	inside/bounds.c inside/copies.c inside/footprint.c inside/inside.h inside/statistics.c \
 	inside/walk.c

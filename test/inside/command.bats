@@ -8,12 +8,15 @@ PROGRAM=$BATS_FILE_TMPDIR/overflow
 
 setup_file() {
     $TEST_CC -o "$PROGRAM" "$BATS_TEST_DIRNAME/overflow.c"
-    $TEST_CC -o "$PROGRAM-static" -static "$BATS_TEST_DIRNAME/overflow.c"
-    $TEST_CC -o "$PROGRAM-static-pie" -static-pie -fPIE "$BATS_TEST_DIRNAME/overflow.c"
 }
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
+}
+
+# link_statically NAME FLAG...
+link_statically() {
+    $TEST_CC -o "$1" "${@:2}" "$BATS_TEST_DIRNAME/overflow.c" || skip "there is no static C library"
 }
 
 # exits STATUS ARGUMENT...
@@ -64,7 +67,9 @@ options_from() {
 }
 
 @test "a static program is named, found by its path or through PATH, and still runs" {
-    exits 0 "$PROGRAM-static"
+    link_statically overflow-static -static
+    link_statically "$PROGRAM-static-pie" -static-pie -fPIE
+    exits 0 ./overflow-static
     says 'overflow-static is statically linked, so libtcalloc cannot be preloaded'
     PATH=$BATS_FILE_TMPDIR:$PATH exits 0 overflow-static-pie
     says 'overflow-static-pie is statically linked'
@@ -76,7 +81,7 @@ options_from() {
 }
 
 @test "a script is judged by its interpreter" {
-    ln -s "$PROGRAM-static" static
+    link_statically static -static
     echo '#! ./static -x' >inner
     echo '#!./inner' >outer
     printf '#!/bin/sh\n' >plain

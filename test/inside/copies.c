@@ -10,20 +10,24 @@ void *fortified_memcpy(void *, const void *, size_t, size_t) __asm__("__memcpy_c
 void *fortified_memmove(void *, const void *, size_t, size_t) __asm__("__memmove_chk");
 void *fortified_memset(void *, int, size_t, size_t) __asm__("__memset_chk");
 
-enum { FIRST_FILL = 4, FORMS = 6, FILL = 0xa5 };
+enum { MEMCPY, MEMMOVE, MEMCPY_CHK, MEMMOVE_CHK, MEMSET, MEMSET_CHK, FORMS };
+enum { FILL = 0xa5 };
+
+static const char *const form_names[FORMS] = {"memcpy",      "memmove", "memcpy_chk",
+                                              "memmove_chk", "memset",  "memset_chk"};
 
 static void *write_by(size_t form, void *to, const void *from, size_t size, size_t room)
 {
     switch (form) {
-    case 0:
+    case MEMCPY:
         return memcpy(to, from, size);
-    case 1:
+    case MEMMOVE:
         return memmove(to, from, size);
-    case 2:
+    case MEMCPY_CHK:
         return fortified_memcpy(to, from, size, room);
-    case 3:
+    case MEMMOVE_CHK:
         return fortified_memmove(to, from, size, room);
-    case FIRST_FILL:
+    case MEMSET:
         return memset(to, 0x300 + FILL, size); /* NOLINT(bugprone-suspicious-memset-usage) */
     default:
         return fortified_memset(to, FILL, size, room);
@@ -42,9 +46,7 @@ static void check_writes_in(unsigned char *area)
                     area[i] = (unsigned char)i;
                 CHECK(write_by(form, area + to, area + from, size, size) == area + to);
                 for (size_t i = 0; i < AREA; i++)
-                    CHECK(area[i] == (i - to >= size      ? i
-                                      : form < FIRST_FILL ? from + i - to
-                                                          : FILL));
+                    CHECK(area[i] == (i - to >= size ? i : form < MEMSET ? from + i - to : FILL));
             }
         }
     }
@@ -66,7 +68,7 @@ SCENARIO(copies_are_right)
     check_writes_in(local);
     check_writes_in(filled_block(AREA, 0));
     check_writes_in((unsigned char *)filled_block(MIB, 0) + 4000);
-    CHECK(write_by(0, opaque(NULL), opaque(NULL), 0, 0) == NULL);
+    CHECK(write_by(MEMCPY, opaque(NULL), opaque(NULL), 0, 0) == NULL);
 }
 
 /* Volatile, since <string.h> promises the compiler that its functions never call back. */
@@ -103,7 +105,7 @@ static void check_end_of(char *block)
         check_last_bytes(block, i % FORMS, lengths[i / FORMS], true);
     }
     size_t before = reports;
-    write_by(1, block, block, SIZE_MAX, SIZE_MAX);
+    write_by(MEMMOVE, block, block, SIZE_MAX, SIZE_MAX);
     CHECK(reports == before + 1);
 }
 
@@ -116,10 +118,10 @@ SCENARIO(stops_at_the_end)
     for (size_t size = 1; size <= SMALL_MAX; size += 1 + size / 9) {
         for (size_t total = 0; total < 260 * KIB; total += size + 16) {
             char *block = malloc(size);
-            check_last_bytes(block, 0, 1, false);
-            check_last_bytes(block, 0, malloc_usable_size(block), false);
+            check_last_bytes(block, MEMCPY, 1, false);
+            check_last_bytes(block, MEMCPY, malloc_usable_size(block), false);
             if (size > 200)
-                check_last_bytes(block, 0, 1, true);
+                check_last_bytes(block, MEMCPY, 1, true);
         }
     }
     tcalloc_check_heap();
@@ -146,13 +148,22 @@ SCENARIO(stops_in_a_slab_that_the_map_lacks)
     skip_test("the kernel put the heap elsewhere");
 }
 
+static size_t form_named(const char *name)
+{
+    size_t form = 0;
+    while (strcmp(form_names[form], name) != 0)
+        CHECK(++form < FORMS);
+    return form;
+}
+
+/* usage: writes FORM OFFSET SIZE FORTIFIED_ROOM [freed] */
 SCENARIO(writes)
 {
     char *block = malloc(48);
     char source[256] = "";
     if (arguments[4])
         free(opaque(block));
-    write_by(parse_number(arguments[0]), block + strtol(arguments[1], NULL, 10), source,
+    write_by(form_named(arguments[0]), block + strtol(arguments[1], NULL, 10), source,
              parse_number(arguments[2]), parse_number(arguments[3]));
     exit(0); /* NOLINT(clang-analyzer-unix.Malloc) */
 }

@@ -1,12 +1,10 @@
 #!/usr/bin/env bats
-# libtcalloc-memcpy. The helper numbers the forms: memcpy, memmove, both fortified, memset, fortified.
+# libtcalloc-memcpy.
 # shellcheck disable=SC2154 # `run` sets $stderr
-load ../harness/common
+load common
 
-HELPER=$BIN/inside/helper
 MEMCPY=$TOP_BUILDDIR/memcpy/.libs/libtcalloc-memcpy.so
 CHECKING=("LD_PRELOAD=$SHIPPED:$MEMCPY")
-NAMES=(memcpy memmove memcpy memmove memset memset)
 
 @test "every size and overlap gives the right bytes, also before the constructor" {
     passes debug=0 "${CHECKING[@]}" "$HELPER" copies_are_right
@@ -18,40 +16,40 @@ NAMES=(memcpy memmove memcpy memmove memset memset)
     passes debug=1,stack_depth=0 "${CHECKING[@]}" "$HELPER" stops_at_the_end
 }
 
-@test "the same holds in a slab that the slab map lacks" {
+@test "a write past the end is refused in a slab that the slab map lacks" {
     passes debug=0,stack_depth=0 "${CHECKING[@]}" "$HELPER" stops_in_a_slab_that_the_map_lacks
 }
 
 @test "each form reports an overflow and aborts" {
-    for form in "${!NAMES[@]}"; do
+    for form in {memcpy,memmove,memset}{,_chk}; do
         aborts debug=0 "${CHECKING[@]}" "$HELPER" writes "$form" 40 9 1000
-        says "^tcalloc: ${NAMES[form]}\(\): buffer overflow: refused to write 9 bytes at offset 40 of 0x[0-9a-f]+ \(48-byte block\)\$"
+        says "^tcalloc: ${form%_chk}\(\): buffer overflow: refused to write 9 bytes at offset 40 of 0x[0-9a-f]+ \(48-byte block\)\$"
         says '#0 .*helper\+0x'
     done
 }
 
 @test "the fortified forms keep glibc's own check" {
-    for form in 2 3 5; do
+    for form in {memcpy,memmove,memset}_chk; do
         aborts "" "${CHECKING[@]}" "$HELPER" writes "$form" 0 9 8
         says 'buffer overflow detected'
     done
 }
 
 @test "debug mode adds underflows, freed blocks and the block's history" {
-    aborts debug=1 "${CHECKING[@]}" "$HELPER" writes 0 -1 1 1000
+    aborts debug=1 "${CHECKING[@]}" "$HELPER" writes memcpy -1 1 1000
     says 'buffer underflow: refused to write 1 byte at offset -1 '
     says 'allocated by thread [0-9]+ in malloc'
-    aborts debug=1 "${CHECKING[@]}" "$HELPER" writes 4 0 8 1000 freed
+    aborts debug=1 "${CHECKING[@]}" "$HELPER" writes memset 0 8 1000 freed
     says 'memset\(\): write after free'
     says 'freed by thread [0-9]+ in free'
 }
 
 @test "libtcalloc alone leaves these functions to libc" {
-    passes debug=0 "$HELPER" writes 0 40 9 1000
+    passes debug=0 "$HELPER" writes memcpy 40 9 1000
 }
 
 @test "preloaded without libtcalloc, it says that it checks nothing" {
-    succeeds "" "LD_PRELOAD=$MEMCPY" "LD_LIBRARY_PATH=${SHIPPED%/*}" "$HELPER" writes 0 0 9 1000
+    succeeds "" "LD_PRELOAD=$MEMCPY" "LD_LIBRARY_PATH=${SHIPPED%/*}" "$HELPER" writes memcpy 0 9 1000
     says 'checks nothing'
 }
 
@@ -61,8 +59,8 @@ NAMES=(memcpy memmove memcpy memmove memset memset)
 }
 
 @test "real programs, threads and fork get no false report" {
+    expected=$(python3 "$TOP_SRCDIR/test/programs/tables.py")
     for options in debug=0 debug=1; do
-        expected=$(python3 "$TOP_SRCDIR/test/programs/tables.py")
         passes "$options" "${CHECKING[@]}" PYTHONMALLOC=malloc python3 "$TOP_SRCDIR/test/programs/tables.py"
         equal "$output" "$expected"
         passes "$options" "${CHECKING[@]}" "$HELPER" shows_contention

@@ -1,15 +1,7 @@
 #!/usr/bin/env bats
-# Statistics, the heap walk and tcalloc_remaining_bytes.
+# The statistics, as structs, text and JSON.
 # shellcheck disable=SC2154,SC2030,SC2031 # `run` sets $stderr
-load ../harness/common
-
-HELPER=$BIN/inside/helper
-
-# in_each_mode SCENARIO
-in_each_mode() {
-    passes_on_both debug=0 "$HELPER" "$1"
-    passes_on_both debug=1 "$HELPER" "$1"
-}
+load common
 
 # json_holds TEXT: it is one whole report, whose figures add up.
 json_holds() {
@@ -29,6 +21,11 @@ assert classes[1024]["live_blocks"] in range(1000, 1010) and classes[4 << 20]["l
 @test "address space and resident bytes are what smaps shows" {
     in_each_mode matches_the_kernel
     passes strategy=speed,huge_pages=1 "$HELPER" matches_the_kernel
+}
+
+@test "pages that were only read are not resident" {
+    printf '%s\n' 6.7 "$(uname -r)" | sort -C -V || skip "the kernel cannot tell before Linux 6.7"
+    in_each_mode leaves_out_pages_only_read
 }
 
 @test "each class counts its blocks and how full its slabs are" {
@@ -68,45 +65,4 @@ assert classes[1024]["live_blocks"] in range(1000, 1010) and classes[4 << 20]["l
 
 @test "a full disk or a bad argument gives an error number" {
     passes "" "$HELPER" print_fails
-}
-
-@test "the walk finds the live blocks of both kinds, and no freed one" {
-    in_each_mode walk_is_exact
-}
-
-@test "the visitor may allocate, and is not shown its own blocks" {
-    in_each_mode visitor_may_allocate
-}
-
-@test "the walk does not fault on a block that the program has protected" {
-    in_each_mode walk_passes_a_protected_block
-}
-
-@test "a walk with no memory fails before its first visit" {
-    passes debug=0 "$HELPER" walk_without_memory
-}
-
-@test "debug mode lists what was allocated between two points, by serial number" {
-    succeeds debug=1 "$HELPER" lists_between
-    says '^tcalloc: alive: serial [0-9]+, 0x[0-9a-f]+ \(700-byte block\), allocated at:$'
-    says '^tcalloc: alive: 705 bytes in 2 blocks$'
-    succeeds debug=0 "$HELPER" cannot_list
-    says 'debug mode is off'
-}
-
-@test "remaining bytes run to the end of the block, in every tier" {
-    in_each_mode remaining_in_blocks
-}
-
-@test "memory that is not ours has no limit" {
-    in_each_mode remaining_elsewhere
-}
-
-@test "a debug block ends at its exact size" {
-    passes_on_both debug=0 "$HELPER" remaining_is_exact
-}
-
-@test "pages that were only read are not resident" {
-    printf '%s\n' 6.7 "$(uname -r)" | sort -C -V || skip "the kernel cannot tell before Linux 6.7"
-    in_each_mode leaves_out_pages_only_read
 }

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Buffers that realloc grows in small steps. Arguments: BUFFERS STEP FINAL_SIZE. */
+#include <sys/prctl.h>
+
 #include "support/scenario.h"
 
 /* Growing by an eighth at a time copies about nine times the final size. */
@@ -17,6 +19,8 @@ SCENARIO(grows_in_steps)
     size_t copied = 0;
 
     CHECK(count <= MAX_BUFFERS && final % step == 0);
+    /* A copy into huge pages would take too few faults to show. Emulators have none, and refuse. */
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     for (size_t size = 0; size < final; size += step) {
         for (size_t i = 0; i < count; i++) {
             char *grown = realloc(opaque(buffers[i]), size + step);

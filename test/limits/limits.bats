@@ -42,7 +42,7 @@ IN_256_MIB=(prlimit --as=$((256 << 20)) --stack=$((8 << 20)))
     passes_on_both "" "$HELPER" grows_in_steps 1 4096 $((128 << 20))
 }
 
-@test "so are buffers that grow in each other's way" {
+@test "buffers that grow in each other's way are copied a bounded number of times" {
     skip_in_debug_build
     passes_on_both "" "$HELPER" grows_in_steps 4 64 $((1 << 20))
     passes_on_both "" "$HELPER" grows_in_steps 3 1024 $((24 << 20))

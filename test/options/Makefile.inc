@@ -4,4 +4,5 @@ VARIANT_TESTS += options/parsing.bats options/stats.bats
 EXTRA_DIST += $(options_tests) options/common.bash
 
 check_PROGRAMS += options/helper
-options_helper_SOURCES = options/glibc.c options/limit.c options/purge.c options/stats.c
+options_helper_SOURCES = \
+	options/caches.c options/glibc.c options/limit.c options/purge.c options/stats.c

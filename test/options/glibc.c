@@ -35,7 +35,8 @@ SCENARIO(trim_threshold)
     apply_mallopt(arguments, M_TRIM_THRESHOLD);
     size_t before = resident_bytes();
     chain_free(chain_allocate(256 * KIB, 64 * MIB));
-    printf("%zu\n", (resident_bytes() - before) / MIB);
+    size_t after = resident_bytes();
+    printf("%zu\n", after > before ? (after - before) / MIB : 0);
 }
 
 /* Prints how many of a 512 KiB and a 2 MiB block have a mapping of their own. */

@@ -92,16 +92,16 @@ complains() {
 }
 
 @test "a missing name or value is reported" {
-    complains limit limit
-    complains limit= limit
-    complains '=1' ''
+    complains limit "'' for limit"
+    complains limit= "'' for limit"
+    complains '=1' "unknown option ''"
 }
 
 @test "very long input is reported, not overrun" {
     long=$(printf 'x%.0s' {1..20000})
     complains "$long=1" xxxx
     complains "strategy=$long" xxxx
-    complains "log=/$long" ''
+    complains "log=/$long" /xxxx
 }
 
 @test "a path keeps its case, spaces and colons, and ends at a comma" {
@@ -125,7 +125,6 @@ complains() {
 }
 
 @test "a setuid program ignores the options" {
-    ((EUID == 0)) || skip "making a setuid program needs root"
     cd "$BATS_TEST_TMPDIR"
     $TEST_CC -o privileged -x c - -x none "$SHIPPED" -Wl,-rpath,"${SHIPPED%/*}" <<'SOURCE'
 #include <stdlib.h>
@@ -135,7 +134,7 @@ SOURCE
     run -1 --separate-stderr env TCALLOC_OPTIONS=stats ./privileged
     says '^tcalloc'
     # A change of group puts the loader in secure mode just as well, and leaves the files readable.
-    chgrp 65534 privileged
+    chgrp 65534 privileged || skip "only root can give a file to another group"
     chmod g+s privileged
     run --separate-stderr env TCALLOC_OPTIONS=stats ./privileged
     ((status != 1)) || skip "this file system ignores the setgid bit"

@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The purge thread, tcalloc_thread_flush, the cache budget and huge pages. */
+/* The purge thread. */
 #include <dirent.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "support/scenario.h"
 
-enum { POLL_MICROSECONDS = 100 * 1000, POLLS = 600, PARKED_THREADS = 32 };
+enum { POLL_MICROSECONDS = 100 * 1000, POLLS = 600, ATTEMPTS = 10 };
 
 /* Counts the threads besides the main one, and leaves the status file of one in `path`. */
 static size_t other_threads(char path[static 64])
@@ -38,8 +37,11 @@ static void work_in_rounds(void)
 
 static void work_then_idle(void)
 {
-    work_in_rounds();
-    CHECK_AT_MOST(32 * MIB, resident_bytes());
+    /* There must be something to give back, and a stalled process may have been purged already. */
+    for (int attempt = 0; attempt == 0 || resident_bytes() < 32 * MIB; attempt++) {
+        CHECK(attempt < ATTEMPTS);
+        work_in_rounds();
+    }
     for (int poll = 0; poll < POLLS && resident_bytes() > 16 * MIB; poll++)
         usleep(POLL_MICROSECONDS);
     CHECK_AT_MOST(resident_bytes(), 16 * MIB);
@@ -82,71 +84,4 @@ SCENARIO(main_thread_exits)
 {
     work_in_rounds();
     pthread_exit(NULL);
-}
-
-static pthread_barrier_t parked;
-static bool flush_first;
-
-static void *fill_cache_and_park(void *unused)
-{
-    for (size_t size = 256; size <= 8 * KIB; size *= 2)
-        for (int round = 0; round < 20; round++)
-            chain_free(chain_allocate(size, 128 * KIB));
-    if (flush_first)
-        tcalloc_thread_flush();
-    pthread_barrier_wait(&parked);
-    pause();
-    return unused;
-}
-
-/* Prints the KiB that a trim cannot take from sleeping threads. Argument: "flush" or "keep". */
-SCENARIO(parked_caches)
-{
-    size_t before = resident_bytes();
-
-    flush_first = strcmp(arguments[0], "flush") == 0;
-    pthread_barrier_init(&parked, NULL, 2);
-    for (int i = 0; i < PARKED_THREADS; i++) {
-        start_thread(fill_cache_and_park, NULL);
-        pthread_barrier_wait(&parked);
-    }
-    malloc_trim(0);
-    printf("%zu\n", (resident_bytes() - before) / KIB);
-}
-
-SCENARIO(flush_is_harmless)
-{
-    tcalloc_thread_flush();
-    void *block = filled_block(100, 3);
-    tcalloc_thread_flush();
-    tcalloc_thread_flush();
-    chain_free(chain_allocate(100, MIB));
-    CHECK(is_filled(block, 100, 3));
-    tcalloc_check_heap();
-}
-
-static size_t huge_page_mib(void)
-{
-    return proc_number("/proc/self/smaps_rollup", "AnonHugePages", 10) / KIB;
-}
-
-static bool kernel_gives_huge_pages(size_t size)
-{
-    void *probe = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-    CHECK(probe != MAP_FAILED);
-    madvise(probe, size, MADV_HUGEPAGE);
-    memset(probe, 1, size);
-    bool given = huge_page_mib() * MIB >= size * 3 / 4;
-    munmap(probe, size);
-    return given;
-}
-
-/* Prints how many MiB of a dense heap of 256 MiB lie in huge pages. */
-SCENARIO(huge_pages)
-{
-    if (!kernel_gives_huge_pages(256 * MIB))
-        skip_test("the kernel has no transparent huge pages to give");
-    chain_allocate(KIB, 256 * MIB);
-    printf("%zu\n", huge_page_mib());
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What an operator can steer: the limit, the purge thread, caches, strategy and huge pages.
+# What an operator can steer: the limit, the purge thread, caches and the strategy.
 load common
 
 setup() {
@@ -61,11 +61,4 @@ setup() {
     least=$output
     passes strategy=speed "$HELPER" trim_threshold
     ((least < output)) || fail "$least MiB for memory, $output MiB for speed"
-}
-
-@test "a large, dense heap gets huge pages unless they are off" {
-    passes "" "$HELPER" huge_pages
-    ((output >= 128))
-    passes huge_pages=off "$HELPER" huge_pages
-    equal "$output" 0
 }

@@ -22,8 +22,8 @@ shuffled_lines() {
     awk -v count="$1" 'BEGIN { for (i = 0; i < count; i++) print i * 7919 % 100003, "line", i }'
 }
 
-# history RUNNER DIRECTORY
-history() {
+# make_history RUNNER DIRECTORY
+make_history() {
     git init -q -b main "$2"
     for revision in {1..6}; do
         shuffled_lines $((revision * 5000)) >"$2/file$((revision % 3))"
@@ -35,47 +35,47 @@ history() {
     "$1" git -C "$2" log --patch --stat
 }
 
-@test "Python" {
+@test "Python gives the same output as on glibc" {
     needs python3
     export PYTHONMALLOC=malloc
     # python3 may be a script that finds the real one.
     same_output python "$(python3 -c 'import sys; print(sys.executable)')" "$HERE/tables.py"
 }
 
-@test "Perl" {
+@test "Perl gives the same output as on glibc" {
     same_output perl perl "$HERE/tables.pl"
 }
 
-@test "Lua" {
+@test "Lua gives the same output as on glibc" {
     same_output lua lua5.4 "$HERE/tables.lua"
 }
 
-@test "SQLite" {
+@test "SQLite gives the same output as on glibc" {
     same_output sqlite3 sqlite3 -batch -bail -init /dev/null :memory: ".read '$HERE/tables.sql'"
 }
 
-@test "git" {
+@test "git builds, repacks and shows the same history as on glibc" {
     needs git
     unset "${!GIT_@}"
     export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
     export GIT_{AUTHOR,COMMITTER}_{NAME=test,EMAIL=test@localhost,DATE='1000000000 +0000'}
-    history env on-glibc >expected
-    history on_tcalloc on-tcalloc >actual
+    make_history env on-glibc >expected
+    make_history on_tcalloc on-tcalloc >actual
     cmp expected actual
     served git
 }
 
-@test "g++" {
+@test "g++ gives the same output as on glibc" {
     same_output cc1plus g++ -O2 -S -frandom-seed=1 -o - "$HERE/containers.cc"
 }
 
-@test "xz with four threads" {
+@test "xz with four threads gives the same output as on glibc" {
     shuffled_lines 300000 >input
     same_output xz xz -1 -T4 --block-size=256KiB -c input
     on_tcalloc xz -d -T4 <actual | cmp - input
 }
 
-@test "sort with four threads" {
+@test "sort with four threads gives the same output as on glibc" {
     shuffled_lines 600000 >input
     same_output sort sort --parallel=4 -S 64M input
 }

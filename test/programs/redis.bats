@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# redis-server on loopback, under redis-benchmark, with a background save.
+# redis-server on a socket file, under redis-benchmark, with a background save.
 load common
 
 setup() {
@@ -32,9 +32,9 @@ has_saved() {
     ask info persistence | grep -q '^rdb_bgsave_in_progress:0'
 }
 
-# start_server RUNNER...: it has no port yet, so nothing can be mistaken for it.
+# start_server RUNNER...: it has no port, so nothing can be mistaken for it.
 start_server() {
-    "$@" redis-server --port 0 --bind 127.0.0.1 --unixsocket socket --save '' --logfile log \
+    "$@" redis-server --port 0 --unixsocket socket --save '' --logfile log \
         --enable-debug-command local 3>&- &
     server=$!
     eventually answers
@@ -45,19 +45,6 @@ stop_server() {
     server=
     ask shutdown nosave
     wait "$stopping"
-}
-
-# Prints a port that the server has managed to bind.
-open_port() {
-    local port
-    for _ in {1..20}; do
-        port=$((20000 + RANDOM % 10000))
-        if [[ $(ask config set port "$port") == OK ]]; then
-            echo "$port"
-            return
-        fi
-    done
-    fail "found no free port"
 }
 
 fill() {
@@ -79,8 +66,7 @@ fill() {
     start_server on_tcalloc
     fill
     equal "$(ask debug digest)" "$expected"
-    port=$(open_port)
-    timeout "$TIME_LIMIT" redis-benchmark -h 127.0.0.1 -p "$port" --dbnum 1 -q -c 8 -P 8 \
+    timeout "$TIME_LIMIT" redis-benchmark -s socket --dbnum 1 -q -c 8 -P 8 \
         -n 30000 -r 10000 -d 200 -t set,get,lpush,lpop,sadd,hset >benchmark 3>&- &
     load=$!
     eventually grep -q SET benchmark

@@ -1,5 +1,6 @@
-TESTS += seam/faults.bats seam/machines.bats seam/sanitizers.bats
-EXTRA_DIST += seam/common.bash seam/faults.bats seam/machines.bats seam/sanitizers.bats
+seam_tests = seam/faults.bats seam/huge_pages.bats seam/machines.bats seam/sanitizers.bats
+TESTS += $(seam_tests)
+EXTRA_DIST += $(seam_tests) seam/common.bash
 
 # For programs that have the allocator linked in, with its internals in reach.
 WHITE_BOX_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(top_srcdir)/src -DTC_TESTING=1 -DTC_PREFIXED=1 \

@@ -6,23 +6,23 @@ load common
 FOREVER=0xffffffffffffffff
 
 @test "any one call may fail" {
-    runs_on plain "" "$BIN/seam/helper" sweep 1 1
+    runs_on plain "" "$BIN/seam/helper" refuses_in_turn 1 1
 }
 
 @test "every call may fail from any point on" {
-    runs_on plain "" "$BIN/seam/helper" sweep "$FOREVER" 1
+    runs_on plain "" "$BIN/seam/helper" refuses_in_turn "$FOREVER" 1
 }
 
 @test "a run of calls may fail, with one arena and large pages" {
-    runs_on pages-64k arenas=1 "$BIN/seam/helper" sweep 4 3
+    runs_on pages-64k arenas=1 "$BIN/seam/helper" refuses_in_turn 4 3
 }
 
 @test "calls may fail while the page map needs new leaves" {
-    runs_on scattered "" "$BIN/seam/helper" sweep 2 11
+    runs_on scattered "" "$BIN/seam/helper" refuses_in_turn 2 11
 }
 
 @test "calls may fail while huge pages are being asked for" {
-    runs_on plain strategy=speed "$BIN/seam/helper" sweep 3 17
+    runs_on plain strategy=speed "$BIN/seam/helper" refuses_in_turn 3 17
 }
 
 @test "calls that the heap can do without may fail among many threads" {

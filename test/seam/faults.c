@@ -202,8 +202,8 @@ static bool run_with_refusals(size_t n, size_t count)
     return refused;
 }
 
-/* usage: sweep CALLS_REFUSED STRIDE */
-SCENARIO(sweep)
+/* usage: refuses_in_turn CALLS_REFUSED STRIDE */
+SCENARIO(refuses_in_turn)
 {
     size_t count = parse_number(arguments[0]);
     size_t stride = parse_number(arguments[1]);

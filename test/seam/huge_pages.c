@@ -7,24 +7,27 @@
 
 enum { THREADS = 256 };
 
+#define DENSE_HEAP (160 * MIB)
+
 static size_t huge_bytes(void)
 {
     return proc_number("/proc/self/smaps_rollup", "AnonHugePages", 10) * KIB;
 }
 
-/* Without this, a small heap would prove nothing. */
-static void need_huge_pages(void)
+/* Without any, a small heap would prove nothing; and a fragmented system has only a few. */
+static void need_huge_pages(size_t size)
 {
-    size_t size = 2 * TC_HUGE_PAGE_SIZE;
+    size_t mapped = size + TC_HUGE_PAGE_SIZE;
     size_t before = huge_bytes();
-    char *area = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *area = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     CHECK(area != MAP_FAILED);
-    madvise(area, size, MADV_HUGEPAGE);
-    *tc_align_up(area, TC_HUGE_PAGE_SIZE) = 1;
-    if (huge_bytes() != before + TC_HUGE_PAGE_SIZE)
-        skip_test("this system gives no transparent huge pages of 2 MiB");
-    munmap(area, size);
+    madvise(area, mapped, MADV_HUGEPAGE);
+    for (size_t offset = 0; offset < size; offset += TC_HUGE_PAGE_SIZE)
+        tc_align_up(area, TC_HUGE_PAGE_SIZE)[offset] = 1;
+    if (huge_bytes() != before + size)
+        skip_test("this system has too few transparent huge pages of 2 MiB to give");
+    munmap(area, mapped);
 }
 
 static char *touched_block(size_t size, size_t touched)
@@ -57,14 +60,14 @@ static void *hold_one_block(void *index)
 
 SCENARIO(many_small_threads)
 {
-    need_huge_pages();
+    need_huge_pages(TC_HUGE_PAGE_SIZE);
     pthread_barrier_init(&barrier, NULL, THREADS);
     run_threads(THREADS, hold_one_block);
 }
 
 SCENARIO(one_block_of_each_size)
 {
-    need_huge_pages();
+    need_huge_pages(TC_HUGE_PAGE_SIZE);
     size_t before = resident_bytes();
     for (size_t size = 16; size <= 4 * MEDIUM_MAX; size *= 2)
         touched_block(size, 1);
@@ -78,7 +81,8 @@ SCENARIO(sparse)
     size_t dense = parse_number(arguments[1]);
     size_t count = 1024 * MIB / size;
 
-    need_huge_pages();
+    need_huge_pages(TC_HUGE_PAGE_SIZE);
+    size_t huge_before = huge_bytes();
     for (size_t total = 0; total < dense; total += KIB)
         touched_block(KIB, KIB);
     size_t before = resident_bytes();
@@ -87,21 +91,22 @@ SCENARIO(sparse)
     /* A heap that was dense may lose a stake of that size before it learns better. */
     size_t page_map = count * size / 4096 * sizeof(void *);
     CHECK_AT_MOST(resident_bytes(), before + count * page_size() + page_map + MIB + dense);
-    CHECK(dense > 0 || huge_bytes() == 0);
+    CHECK(dense > 0 || huge_bytes() == huge_before);
 }
 
 /* usage: dense SIZE LEAST_PERCENT MOST_PERCENT */
 SCENARIO(dense)
 {
     size_t size = parse_number(arguments[0]);
+    size_t least_percent = parse_number(arguments[1]);
     size_t total = 0;
 
-    need_huge_pages();
+    need_huge_pages(least_percent ? DENSE_HEAP : TC_HUGE_PAGE_SIZE);
     size_t before = huge_bytes();
-    for (; total < 160 * MIB; total += size)
+    for (; total < DENSE_HEAP; total += size)
         touched_block(size, size);
     size_t percent = (huge_bytes() - before) * 100 / total;
-    CHECK_AT_MOST(parse_number(arguments[1]), percent);
+    CHECK_AT_MOST(least_percent, percent);
     CHECK_AT_MOST(percent, parse_number(arguments[2]));
     tcalloc_check_heap();
 }
