@@ -1,6 +1,6 @@
 TESTS += model/model.bats
 VARIANT_TESTS += model/model.bats
-EXTRA_DIST += model/model.bats
+EXTRA_DIST += model/level.awk model/model.bats
 
 check_PROGRAMS += model/random model/handoff
 model_random_SOURCES = model/random.c model/shadow.c model/shadow.h

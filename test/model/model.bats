@@ -41,3 +41,16 @@ MILLISECONDS=700
     passes_on_both "" "$BIN/model/handoff" 2 1000 1 8
     passes_on_both "" "$BIN/model/handoff" 3 120 8 1
 }
+
+# The short form of ./dev soak's run. It ends before RSS has quite settled, hence the allowance.
+# Huge pages would make steps too large for so small a heap.
+@test "RSS levels off while threads start, end and fork" {
+    passes huge_pages=off "$BIN/model/random" 7 0 4 level 2048
+    run awk -v percent=30 -f "$BATS_TEST_DIRNAME/level.awk" <<<"$output"
+    equal "$status ${output%%:*}" "0 RSS is level"
+}
+
+@test "the check of RSS sees steady growth" {
+    run awk -f "$BATS_TEST_DIRNAME/level.awk" < <(seq -f 'rss %g' 1000 1399)
+    equal "$status $output" "1 RSS grows: 1049, 1149, 1249 and 1349 KiB by quarter"
+}

@@ -2,9 +2,11 @@
 /*
  * Random calls from short-lived threads on a shared set of blocks, against the shadow model.
  *
- * usage: random SEED MILLISECONDS [THREADS [fork]]
+ * usage: random SEED MILLISECONDS [THREADS [fork|level [LARGEST]]]
  *
  * The seed fixes each thread's choices, so a run with one thread can be repeated exactly.
+ * "level" forks too, and prints RSS for level.awk. It never trims, which would hide any growth.
+ * RSS settles much sooner without large blocks, which LARGEST leaves out.
  */
 #include <stdatomic.h>
 #include <stdio.h>
@@ -18,6 +20,8 @@
 #include "support/random.h"
 
 enum { SLOTS = 8192, BURST = 600, MAX_STEPS_PER_THREAD = 6000, CHILD_STEPS = 500 };
+/* However slow the machine, a run that is judged by its RSS must outlast its warming up. */
+enum { MIN_SAMPLES = 200 };
 
 static struct slot {
     atomic_bool taken;
@@ -26,8 +30,9 @@ static struct slot {
 
 static uint64_t seed;
 static uint64_t deadline;
-static bool forking;
-static atomic_size_t steps_made;
+static size_t largest = SIZE_MAX;
+static bool forking, sampling;
+static atomic_size_t steps_made, samples_taken;
 
 static uint64_t milliseconds(void)
 {
@@ -37,7 +42,7 @@ static uint64_t milliseconds(void)
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
-static size_t pick_size(uint64_t *random)
+static size_t pick_any_size(uint64_t *random)
 {
     size_t roll = random_below(random, 10000);
 
@@ -50,6 +55,11 @@ static size_t pick_size(uint64_t *random)
     if (roll < 1500)
         return ((size_t)2 << random_below(random, 16)) - 1 + random_below(random, 3);
     return random_size(random, 0, 14) - 1;
+}
+
+static size_t pick_size(uint64_t *random)
+{
+    return pick_any_size(random) % largest;
 }
 
 /* Half of all resizes are small changes, which are the ones that can stay in place. */
@@ -80,7 +90,7 @@ static void change_a_slot(uint64_t *random)
 static void burst(uint64_t *random)
 {
     struct shadow records[BURST];
-    size_t size = random_size(random, 3, 15);
+    size_t size = random_size(random, 3, 15) % largest;
     size_t count = random_below(random, BURST);
 
     for (size_t i = 0; i < count; i++)
@@ -115,11 +125,11 @@ static void step(uint64_t *random)
         tcalloc_thread_flush();
     else if (roll == 3)
         ALLOC(mallinfo2)();
-    else if (roll == 2)
+    else if (roll == 2 && !sampling)
         ALLOC(malloc_trim)(0);
     else if (roll == 1)
         tcalloc_check_heap();
-    else if (forking)
+    else if (roll == 0 && forking)
         fork_and_carry_on(random);
 }
 
@@ -133,25 +143,37 @@ static void *work(void *random)
     return NULL;
 }
 
+/* Returns whether more samples are needed. */
+static bool sample_rss(void)
+{
+    if (!sampling)
+        return false;
+    printf("rss %zu\n", resident_bytes() / KIB);
+    return atomic_fetch_add(&samples_taken, 1) < MIN_SAMPLES;
+}
+
 static void *start_workers(void *index)
 {
     uint64_t random = seed << 16 | (size_t)index;
 
     do
         run_in_thread(work, &random);
-    while (milliseconds() < deadline);
+    while (sample_rss() || milliseconds() < deadline);
     return NULL;
 }
 
 int main(int argc, char **argv)
 {
-    if (argc < 3 || argc > 5 || (argc == 5 && strcmp(argv[4], "fork") != 0)) {
-        fprintf(stderr, "usage: %s SEED MILLISECONDS [THREADS [fork]]\n", argv[0]);
+    sampling = argc >= 5 && strcmp(argv[4], "level") == 0;
+    forking = sampling || (argc == 5 && strcmp(argv[4], "fork") == 0);
+    if (argc < 3 || argc > 4 + forking + sampling) {
+        fprintf(stderr, "usage: %s SEED MILLISECONDS [THREADS [fork|level [LARGEST]]]\n", argv[0]);
         return 2;
     }
     seed = parse_number(argv[1]);
     deadline = milliseconds() + parse_number(argv[2]);
-    forking = argc == 5;
+    if (argc == 6)
+        largest = parse_number(argv[5]);
     size_t in_use = bytes_in_use();
 
     run_threads(argc > 3 ? parse_number(argv[3]) : 4, start_workers);

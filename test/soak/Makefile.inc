@@ -1,0 +1,14 @@
+# ./dev soak runs these; "make check" only builds the plugins.
+EXTRA_DIST += \
+	soak/Churn.java soak/churn.js soak/common.bash soak/compare.awk soak/explained.txt \
+	soak/fill.lua soak/fuzz soak/outcomes.py soak/parts \
+	soak/packages.txt soak/packages-java.txt soak/packages-node.txt
+
+check_LTLIBRARIES += soak/roomy.la soak/standins.la soak/witness.la
+soak_roomy_la_LDFLAGS = $(PLUGIN_FLAGS)
+soak_roomy_la_SOURCES = soak/roomy.c
+soak_standins_la_LDFLAGS = $(PLUGIN_FLAGS)
+soak_standins_la_SOURCES = soak/standins.c
+soak_witness_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/bench
+soak_witness_la_LDFLAGS = $(PLUGIN_FLAGS)
+soak_witness_la_SOURCES = soak/witness.c
