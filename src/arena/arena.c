@@ -2,36 +2,43 @@
 /* Setting arenas up, and spreading threads over them. */
 #include "arena/arena.h"
 
+#include "span/policy.h"
+#include "sys/cpus.h"
 #include "sys/options.h"
 
 struct tc_arena tc_arenas[TC_MAX_ARENAS];
+size_t tc_arenas_in_use;
 
+static size_t most_spaces;
 /* Guards the setting up of arenas. */
 static struct tc_lock setup_lock;
 
 static struct tc_arena *add_arena(void)
 {
-    size_t index = tc_spaces_in_use;
+    size_t index = tc_arenas_in_use;
     struct tc_arena *arena = &tc_arenas[index];
     arena->index = (uint8_t)index;
-    arena->space = &tc_spaces[index];
+    arena->space = &tc_spaces[index % most_spaces];
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         for (size_t list = 0; list < TC_SLAB_LISTS; list++)
             CDS_INIT_LIST_HEAD(&arena->shelves[cls].lists[list]);
     }
-    tc_store_release(&tc_spaces_in_use, index + 1);
+    tc_store_release(&tc_spaces_in_use, tc_min(index + 1, most_spaces));
+    tc_store_release(&tc_arenas_in_use, index + 1);
     return arena;
 }
 
 void tc_arenas_init(void)
 {
+    /* Now, before the program can pin its threads or install a seccomp filter. */
+    most_spaces = tc_spaces_for(tc_cpu_count());
     tc_slabs_init();
     add_arena();
 }
 
 static size_t arenas_allowed(void)
 {
-    return tc_min(tc_load(&tc_options.arenas), tc_load_acquire(&tc_spaces_in_use));
+    return tc_min(tc_load(&tc_options.arenas), tc_load_acquire(&tc_arenas_in_use));
 }
 
 struct tc_arena *tc_arena_join(void)
@@ -43,7 +50,7 @@ struct tc_arena *tc_arena_join(void)
             best = &tc_arenas[i];
     }
     /* A new arena would be open to other threads while one thread is meant to hold every lock. */
-    if (tc_load(&best->threads) && tc_spaces_in_use < tc_load(&tc_options.arenas) &&
+    if (tc_load(&best->threads) && tc_arenas_in_use < tc_load(&tc_options.arenas) &&
         !tc_holds_every_lock)
         best = add_arena();
     tc_atomic_add(&best->threads, 1);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * An arena keeps slabs, on one shelf for each class, and has a space of its own
- * to make them from. It knows nothing of thread caches: blocks come and go as
- * arrays of pointers, and every block in such an array carries its free mark.
+ * An arena keeps slabs, on one shelf for each class, and has a space to make
+ * them from, which it shares if the arenas outnumber the CPUs by far. It knows
+ * nothing of thread caches: blocks come and go as arrays of pointers, and every
+ * block in such an array carries its free mark.
  *
  * The lock guards the shelves and their slabs. Other threads read the counters
  * as hints. The callers of these functions hold no lock.
@@ -40,17 +41,19 @@ struct tc_arena {
     size_t purged_pages; /* inside its slabs */
     size_t contended;    /* times that a thread found it locked */
     uint64_t slabs_made;
-    size_t threads TC_LINE_ALIGNED; /* other arenas read it often, so it has a line to itself */
+    size_t threads TC_LINE_ALIGNED; /* other arenas read these two often */
+    uint64_t active_ms;             /* when one of its threads last looked at the clock */
     struct tc_stash records[TC_RECORD_KINDS] TC_LINE_ALIGNED;
     struct tc_shelf shelves[TC_CLASSES];
 } TC_LINE_ALIGNED;
 
 extern TC_HIDDEN struct tc_arena tc_arenas[TC_MAX_ARENAS];
+/* Arenas from this one up have never been used. It only grows. */
+extern TC_HIDDEN size_t tc_arenas_in_use;
 
-/* Arenas and their spaces come into use together. */
 #define tc_for_each_arena(arena)                \
     for (struct tc_arena * (arena) = tc_arenas; \
-         (arena) < tc_arenas + tc_load_acquire(&tc_spaces_in_use); (arena)++)
+         (arena) < tc_arenas + tc_load_acquire(&tc_arenas_in_use); (arena)++)
 
 TC_INLINE void tc_arena_lock(struct tc_arena *arena)
 {
@@ -60,6 +63,13 @@ TC_INLINE void tc_arena_lock(struct tc_arena *arena)
 TC_INLINE void tc_arena_unlock(struct tc_arena *arena)
 {
     tc_lock_release(&arena->lock, TC_RANK_ARENA);
+}
+
+/* Records that one of its threads is running, so that others leave its memory alone. */
+TC_INLINE void tc_arena_note_active(struct tc_arena *arena, uint64_t now_ms)
+{
+    tc_store(&arena->active_ms, now_ms);
+    tc_store(&arena->space->active_ms, now_ms);
 }
 
 /* Sets up the first arena, which also serves threads that have no cache. */

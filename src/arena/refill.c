@@ -43,7 +43,7 @@ static size_t free_blocks(const struct tc_arena *arena, size_t cls)
 static bool is_unused(const struct tc_arena *arena, size_t cls, uint64_t now_ms)
 {
     return !tc_load(&arena->threads) || (tc_classes[cls].size >= LEAST_UNSHARED_BLOCK &&
-                                         tc_space_is_idle(&tc_spaces[arena - tc_arenas], now_ms));
+                                         tc_load(&arena->active_ms) < now_ms);
 }
 
 /* Both locks are held. */
@@ -67,7 +67,7 @@ static void move_slab(struct tc_arena *arena, struct tc_arena *donor, struct tc_
 /* Takes over a part-used slab. The second lock is only tried, so the order does not matter. */
 static bool adopt_slab(struct tc_arena *arena, size_t cls, enum need need)
 {
-    if (tc_load(&tc_spaces_in_use) == 1)
+    if (tc_load(&tc_arenas_in_use) == 1)
         return false;
     uint64_t now = tc_clock_ms();
     tc_for_each_arena (donor) {

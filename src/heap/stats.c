@@ -8,9 +8,8 @@
 
 void (*tc_stats_correction)(struct tc_stats *stats);
 
-static void add_arena(struct tc_stats *stats, struct tc_arena *arena, size_t *out_bytes)
+static void add_arena(struct tc_stats *stats, struct tc_arena *arena)
 {
-    struct tc_space *space = arena->space;
     tc_arena_lock(arena);
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         const struct tc_shelf *shelf = &arena->shelves[cls];
@@ -21,20 +20,26 @@ static void add_arena(struct tc_stats *stats, struct tc_arena *arena, size_t *ou
     }
     stats->cached += arena->stored_bytes;
     tc_arena_unlock(arena);
-
-    tc_space_lock(space);
-    *out_bytes += space->used;
-    stats->dirty += space->dirty;
-    stats->clean += space->mapped - space->used - space->dirty;
-    stats->mapped += space->mapped + space->huge_bytes;
-    stats->huge += space->huge_bytes;
-    stats->huge_blocks += space->huge_blocks;
-    stats->by_arena[arena->index].mapped = space->mapped + space->huge_bytes;
-    stats->by_arena[arena->index].used = space->used + space->huge_bytes;
-    tc_space_unlock(space);
     stats->by_arena[arena->index].threads = tc_load(&arena->threads);
     stats->by_arena[arena->index].contended = tc_load(&arena->contended);
     stats->arenas++;
+}
+
+/* A shared space is listed under the first of its arenas. Returns its bytes in use. */
+static size_t add_space(struct tc_stats *stats, struct tc_space *space)
+{
+    struct tcalloc_arena_stats *first = &stats->by_arena[tc_space_index(space)];
+    tc_space_lock(space);
+    size_t used = space->used;
+    stats->dirty += space->dirty;
+    stats->clean += space->mapped - used - space->dirty;
+    stats->mapped += space->mapped + space->huge_bytes;
+    stats->huge += space->huge_bytes;
+    stats->huge_blocks += space->huge_blocks;
+    first->mapped = space->mapped + space->huge_bytes;
+    first->used = used + space->huge_bytes;
+    tc_space_unlock(space);
+    return used;
 }
 
 void tc_stats_read(struct tc_stats *stats)
@@ -44,7 +49,9 @@ void tc_stats_read(struct tc_stats *stats)
     memset(stats, 0, sizeof *stats);
     tc_threads_count(&caches);
     tc_for_each_arena (arena)
-        add_arena(stats, arena, &used);
+        add_arena(stats, arena);
+    tc_for_each_space (space)
+        used += add_space(stats, space);
     stats->threads = caches.caches;
     stats->metadata = tc_metadata_size() + caches.mapped_bytes;
     stats->cached += caches.medium_bytes;

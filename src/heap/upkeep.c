@@ -47,7 +47,7 @@ void tc_upkeep_tick(struct tc_cache *cache)
     if (now == cache->tick_ms)
         return;
     cache->tick_ms = now;
-    tc_store(&cache->arena->space->active_ms, now);
+    tc_arena_note_active(cache->arena, now);
     if (!cache->period_start_ms)
         cache->period_start_ms = now;
 

@@ -55,6 +55,15 @@ TC_INLINE bool tc_space_can_lend(size_t dirty, size_t used, bool idle)
     return idle || dirty >= 256 * TC_KIB + used / 32;
 }
 
+/*
+ * How many spaces the arenas divide among them. Threads that cannot run at once
+ * do not contend, and fewer, larger spaces find a dirty fit more often.
+ */
+TC_INLINE size_t tc_spaces_for(size_t cpus)
+{
+    return tc_min(cpus, TC_MAX_ARENAS) * 2;
+}
+
 /* How much a space maps at a time: few calls and long runs, against unused address space. */
 TC_INLINE size_t tc_mapping_step(size_t mapped, size_t request)
 {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * A space is the address ranges that one arena has mapped, cut into spans.
+ * A space is a set of mapped address ranges, cut into spans, from which one or
+ * more arenas take their pages.
  *
  *   mapped = used + dirty + the clean spans
  *
@@ -34,7 +35,7 @@ struct tc_space {
     size_t huge_blocks;
     struct tc_density density;
     bool padding; /* a thread is faulting in a huge page that it needs only part of */
-    uint64_t active_ms TC_LINE_ALIGNED; /* when a thread of its arena last looked at the clock */
+    uint64_t active_ms TC_LINE_ALIGNED; /* when a thread of its arenas last looked at the clock */
 } TC_LINE_ALIGNED;
 
 extern TC_HIDDEN struct tc_space tc_spaces[TC_MAX_ARENAS];
@@ -50,7 +51,7 @@ TC_INLINE uint8_t tc_space_index(const struct tc_space *space)
     return (uint8_t)(space - tc_spaces);
 }
 
-/* Whether no thread of the space's arena has run since the clock last moved. */
+/* Whether no thread of the space's arenas has run since the clock last moved. */
 TC_INLINE bool tc_space_is_idle(const struct tc_space *space, uint64_t now_ms)
 {
     return tc_load(&space->active_ms) < now_ms;
