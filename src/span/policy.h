@@ -29,14 +29,16 @@ TC_INLINE size_t tc_dirty_target(struct tc_purge_policy policy, size_t live, siz
 }
 
 /*
- * The cap while the heap is growing: whatever stays then adds to the peak. Large
- * blocks need large gaps between them if they are to find a fit.
+ * The cap while the heap is growing: whatever stays then adds to the peak. But
+ * blocks find a fit only among enough gaps: some for each request, and in a heap
+ * that keeps faulting back what it purges, a share of the whole.
  */
 TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t live, size_t bonus,
                                         size_t request)
 {
+    size_t gaps = 32 * request + tc_min(bonus / 8, live / 16);
     return tc_max(policy.floor / 2, live >> (policy.live_shift + 4)) +
-           tc_min(tc_min(bonus, live / 2), 32 * request);
+           tc_min(tc_min(bonus, live / 2), gaps);
 }
 
 /* The bonus after a period in which `unused` dirty bytes lay untouched, and `dirty` remain. */

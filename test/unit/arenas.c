@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Batch stores, adoption and the choice of arena. */
 #include "arena/shelf.h"
+#include "heap/stats.h"
+#include "sys/cpus.h"
 #include "unit/suite.h"
 
 HEAP_SUITE(arenas);
@@ -96,4 +98,21 @@ Test(arenas, a_thread_that_meets_contention_moves_if_it_shares_and_may)
     assert_equal(tc_cache_arena(cache), tc_arenas);
     assert_equal(choice_under_contention(cache), other);
     assert_true(cache->arena == other && other->threads == 2 && tc_arenas->threads == 1);
+}
+
+Test(arenas, those_that_cannot_run_at_once_share_spaces)
+{
+    size_t cpus = tc_cpu_count();
+
+    for (size_t i = 0; i < TC_MAX_ARENAS; i++)
+        take_blocks(tc_arena_join(), 0, &blocks[i], 1);
+    assert_equal(tc_arenas_in_use, TC_MAX_ARENAS);
+    assert_equal(tc_spaces_in_use, tc_min(2 * cpus, TC_MAX_ARENAS));
+    struct tc_stats stats;
+    tc_stats_read(&stats);
+    size_t used = 0;
+    for (size_t i = 0; i < stats.arenas; i++)
+        used += stats.by_arena[i].used;
+    assert_equal(used, TC_MAX_ARENAS * (size_t)tc_classes[0].slab_size);
+    assert_equal(stats.live, TC_MAX_ARENAS * (size_t)tc_classes[0].size);
 }

@@ -38,3 +38,25 @@ Test(purge, locked_pages_stay_dirty_and_are_not_taken_for_zero)
     struct tc_span *again = new_span(tc_page_size);
     assert_true(*again->start == 1 && !again->zero);
 }
+
+Test(purge, a_steady_heap_of_mixed_sizes_stops_faulting_pages_in)
+{
+    enum { LIVE = 2000, ROUNDS = 20 };
+    static struct tc_span *spans[LIVE];
+    uint64_t random = 1;
+    size_t asked = 0;
+    size_t fresh = 0;
+
+    tc_options.huge_pages = false;
+    for (size_t step = 0; step < (size_t)LIVE * ROUNDS; step++) {
+        struct tc_span **slot = &spans[step < LIVE ? step : random_below(&random, LIVE)];
+        if (*slot)
+            free_span(*slot);
+        *slot = new_span((1 + random_below(&random, 50)) * tc_page_size);
+        if (step >= (size_t)LIVE * ROUNDS / 2) {
+            asked += (*slot)->size;
+            fresh += (*slot)->zero ? (*slot)->size : 0;
+        }
+    }
+    assert_ordered(fresh, <, asked / 200);
+}
