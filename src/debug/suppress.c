@@ -78,11 +78,14 @@ static bool matches_here(const char *pattern, const char *name)
 {
     const char *after_star = NULL;
     const char *retry = NULL;
-    while (*pattern && !(strcmp(pattern, "$") == 0 && !*name)) {
+    while (*pattern) {
+        bool pins_end = strcmp(pattern, "$") == 0;
+        if (pins_end && !*name)
+            break;
         if (*pattern == '*') {
             after_star = ++pattern;
             retry = name;
-        } else if (*pattern == *name) {
+        } else if (*pattern == *name && !pins_end) {
             pattern++;
             name++;
         } else if (after_star && *retry) {

@@ -49,6 +49,11 @@ prints() {
     passes "" GLIBC_TUNABLES=glibc.malloc.perturb=0xa5 "$HELPER" perturb
 }
 
+@test "a leading zero makes a number octal" {
+    needs_arenas
+    uses_arenas 8 "" MALLOC_ARENA_MAX=010 "$HELPER" threads
+}
+
 @test "a high trim threshold keeps freed memory" {
     each_way MALLOC_TRIM_THRESHOLD_ trim_threshold $((256 << 20)) trim_threshold prints -ge 60
 }
