@@ -1,7 +1,5 @@
-sources += api/bounds.c api/bounds.h api/census.c api/census.h api/figures.c api/figures.h
-sources += api/footprint.c api/listing.c api/statistics.c
-sources += api/aligned.c api/control.c api/cxx.c api/cxx.h api/delete.c api/fork.c api/malloc.c
-sources += api/sampling.c
-sources += api/names.h api/new.c api/operator.h api/slow.c api/slow.h api/startup.c api/startup.h
-sources += api/debugging.c api/tcalloc.c
-sources += api/early.c api/early.h
+sources += api/aligned.c api/bounds.c api/bounds.h api/census.c api/census.h api/control.c api/cxx.c
+sources += api/cxx.h api/debugging.c api/delete.c api/early.c api/early.h api/figures.c
+sources += api/figures.h api/footprint.c api/fork.c api/listing.c api/malloc.c api/names.h api/new.c
+sources += api/operator.h api/sampling.c api/slow.c api/slow.h api/startup.c api/startup.h
+sources += api/statistics.c api/tcalloc.c api/valgrind.c api/valgrind.h

@@ -87,9 +87,12 @@ TC_ENTRY void *TC_NAME(realloc)(void *p, size_t size)
     return resize(p, size);
 }
 
+/* By a real call, as in glibc: Valgrind replaces realloc, and not this function. */
 TC_EXPORT void *TC_NAME(reallocarray)(void *p, size_t count, size_t size)
 {
-    return resize(p, array_size(count, size));
+    void *(*reallocate)(void *, size_t) = TC_NAME(realloc);
+    tc_opaque(reallocate);
+    return reallocate(p, array_size(count, size));
 }
 
 TC_ENTRY size_t TC_NAME(malloc_usable_size)(void *p)

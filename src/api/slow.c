@@ -3,6 +3,7 @@
 #include "api/slow.h"
 
 #include "api/startup.h"
+#include "api/valgrind.h"
 #include "debug/blocks.h"
 #include "debug/guard.h"
 #include "debug/profile.h"
@@ -107,7 +108,11 @@ void tc_slow_free_sized(void *p, size_t size, size_t alignment, enum tc_call cal
         return;
     }
     struct tc_block block;
-    tc_block_expect(call, p, &block);
+    if (tc_unlikely(tc_block_find(p, &block) != TC_BLOCK_LIVE)) {
+        if (tc_valgrind_takes(p))
+            return;
+        tc_block_expect(call, p, &block);
+    }
     /* C++ programs that pass too small a size are common, and work on glibc. */
     bool lenient = call == TC_CALL_DELETE || call == TC_CALL_DELETE_ARRAY;
     if (lenient ? size > block.usable : !tc_block_has_size(&block, size, alignment))
