@@ -1,2 +1,3 @@
-sources += arena/arena.c arena/arena.h arena/audit.c arena/audit.h arena/flush.c arena/refill.c
-sources += arena/shelf.c arena/shelf.h arena/slab.c arena/slab.h arena/sweep.c
+sources += arena/arena.c arena/arena.h arena/audit.c arena/audit.h arena/batches.c arena/batches.h
+sources += arena/flush.c arena/refill.c arena/restock.c arena/shelf.c arena/shelf.h arena/slab.c
+sources += arena/slab.h arena/sweep.c

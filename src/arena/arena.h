@@ -18,7 +18,7 @@
  * refill. It takes blocks only between a refill and its first overflow, so it
  * keeps no slab in use for a class that nobody allocates.
  */
-struct tc_store {
+struct tc_batch_store {
     void **blocks;
     uint32_t count;
     bool open;
@@ -28,7 +28,7 @@ struct tc_shelf {
     struct tc_slab *current; /* where the last refill stopped */
     size_t slabs;
     size_t out; /* blocks of these slabs that are live, cached or stored */
-    struct tc_store store;
+    struct tc_batch_store store;
     struct cds_list_head lists[TC_SLAB_LISTS];
 };
 

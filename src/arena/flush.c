@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Taking batches of blocks back. */
+#include "arena/batches.h"
 #include "arena/shelf.h"
 #include "span/supply.h"
 #include "sys/log.h"
@@ -100,7 +101,29 @@ static struct tc_arena *arena_of(const void *block)
     return slab ? &tc_arenas[tc_load(&slab->arena)] : tc_arenas;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): see tc_arena_flush */
+/* Returns the bytes of the slabs that became empty. */
+static size_t free_to_slabs(size_t cls, void **blocks, size_t count)
+{
+    struct flush flush = {.cls = cls};
+    while (count) {
+        struct tc_arena *arena = arena_of(blocks[0]);
+        tc_arena_lock(arena);
+        count = free_own_blocks(arena, &flush, blocks, count);
+        tc_arena_unlock(arena);
+    }
+    if (tc_unlikely(flush.freed_twice))
+        tc_fatal("free(): double free of %p (%u-byte block), found when the cache was flushed",
+                 flush.freed_twice, tc_classes[cls].size);
+
+    size_t emptied = 0;
+    for (struct tc_span *span = flush.emptied, *next; span; span = next) {
+        next = span->next;
+        emptied += span->size;
+        tc_span_free(span, TC_SPAN_BUSY);
+    }
+    return emptied;
+}
+
 static size_t drain_store(struct tc_arena *arena, size_t cls)
 {
     size_t emptied = 0;
@@ -108,9 +131,9 @@ static size_t drain_store(struct tc_arena *arena, size_t cls)
     for (size_t left = tc_load(&arena->shelves[cls].store.count); left;) {
         void *blocks[DRAIN_BATCH];
         tc_arena_lock(arena);
-        size_t count = tc_store_take(arena, cls, blocks + DRAIN_BATCH, tc_min(left, DRAIN_BATCH));
+        size_t count = tc_batch_take(arena, cls, blocks + DRAIN_BATCH, tc_min(left, DRAIN_BATCH));
         tc_arena_unlock(arena);
-        emptied += tc_arena_flush(NULL, cls, blocks + DRAIN_BATCH - count, count);
+        emptied += free_to_slabs(cls, blocks + DRAIN_BATCH - count, count);
         left = count ? left - count : 0;
     }
     return emptied;
@@ -124,36 +147,15 @@ static struct tc_arena *store_for(const struct tc_arena *home, void *const *bloc
     return for_another_thread && arena == arena_of(blocks[count - 1]) ? arena : NULL;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): one level deep, as a store's blocks go to no store */
 size_t tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count)
 {
-    size_t emptied = 0;
-    struct tc_arena *recipient = home && count && tc_classes[cls].size <= MOST_STORED_BLOCK
-                                     ? store_for(home, blocks, count)
-                                     : NULL;
-    struct flush flush = {.cls = cls};
-    for (struct tc_arena *arena = recipient; count; arena = NULL) {
-        bool offer = arena != NULL;
-        if (!offer)
-            arena = arena_of(blocks[0]);
-        tc_arena_lock(arena);
-        if (offer && tc_store_put(arena, cls, blocks, count)) {
-            tc_arena_unlock(arena);
-            return 0;
-        }
-        count = free_own_blocks(arena, &flush, blocks, count);
-        tc_arena_unlock(arena);
-    }
-    if (tc_unlikely(flush.freed_twice))
-        tc_fatal("free(): double free of %p (%u-byte block), found when the cache was flushed",
-                 flush.freed_twice, tc_classes[cls].size);
-
-    for (struct tc_span *span = flush.emptied, *next; span; span = next) {
-        next = span->next;
-        emptied += span->size;
-        tc_span_free(span, TC_SPAN_BUSY);
-    }
-    return emptied + (recipient ? drain_store(recipient, cls) : 0);
+    bool storable = home && count && tc_classes[cls].size <= MOST_STORED_BLOCK;
+    struct tc_arena *recipient = storable ? store_for(home, blocks, count) : NULL;
+    if (!recipient)
+        return free_to_slabs(cls, blocks, count);
+    if (tc_batch_offer(recipient, cls, blocks, count))
+        return 0;
+    return free_to_slabs(cls, blocks, count) + drain_store(recipient, cls);
 }
 
 void tc_arenas_drain_stores(void)

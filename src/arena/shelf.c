@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A shelf's lists and store. */
+/* A shelf's lists. */
 #include "arena/shelf.h"
-
-#include <string.h>
 
 void tc_shelf_unfile(struct tc_shelf *shelf, struct tc_slab *slab)
 {
@@ -34,31 +32,18 @@ struct tc_slab *tc_shelf_first(const struct tc_shelf *shelf)
     return NULL;
 }
 
-bool tc_store_put(struct tc_arena *arena, size_t cls, void *const *blocks, size_t count)
+void tc_shelf_make_current(struct tc_arena *arena, struct tc_shelf *shelf, struct tc_slab *slab)
 {
-    struct tc_store *store = &arena->shelves[cls].store;
-    size_t bytes = count * tc_classes[cls].size;
-    if (store->open && !store->blocks)
-        store->blocks = tc_metadata_alloc(TC_STORE_BLOCKS * sizeof(void *));
-    if (!store->open || !store->blocks || store->count + count > TC_STORE_BLOCKS ||
-        arena->stored_bytes + bytes > TC_STORE_BYTES) {
-        store->open = false;
-        return false;
+    struct tc_slab *old = shelf->current;
+    if (old) {
+        tc_shelf_unfile(shelf, old);
+        tc_shelf_file(shelf, old);
     }
-    memcpy(store->blocks + store->count, blocks, count * sizeof *blocks);
-    tc_raise(&store->count, (uint32_t)count);
-    tc_raise(&arena->stored_bytes, bytes);
-    return true;
-}
-
-size_t tc_store_take(struct tc_arena *arena, size_t cls, void **end, size_t wanted)
-{
-    struct tc_store *store = &arena->shelves[cls].store;
-    size_t count = tc_min(store->count, wanted);
-    if (count) {
-        tc_lower(&store->count, (uint32_t)count);
-        tc_lower(&arena->stored_bytes, count * tc_classes[cls].size);
-        memcpy(end - count, store->blocks + store->count, count * sizeof *end);
+    if (slab->purged_pages) {
+        tc_lower(&arena->purged_pages, slab->purged_pages);
+        tc_slab_revive(slab);
     }
-    return count;
+    slab->place = TC_SLAB_CURRENT;
+    slab->refile_at = tc_classes[tc_slab_class(slab)].blocks;
+    shelf->current = slab;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Filing slabs on a shelf, and its batch store. All of this needs the arena's lock. */
+/* Filing slabs on a shelf. All of this needs the arena's lock. */
 #ifndef TC_ARENA_SHELF_H
 #define TC_ARENA_SHELF_H
 
@@ -23,13 +23,13 @@ void tc_shelf_file(struct tc_shelf *shelf, struct tc_slab *slab);
 /* The first slab of the first list that has one, or NULL. */
 struct tc_slab *tc_shelf_first(const struct tc_shelf *shelf);
 
-/* The most blocks that a store holds, and the most bytes in all of an arena's stores. */
-#define TC_STORE_BLOCKS ((size_t)1024)
-#define TC_STORE_BYTES TC_MIB
+/* Makes an unfiled slab the one that refills draw on, and files the one before it. */
+void tc_shelf_make_current(struct tc_arena *arena, struct tc_shelf *shelf, struct tc_slab *slab);
 
-/* Takes all the blocks, or none. */
-bool tc_store_put(struct tc_arena *arena, size_t cls, void *const *blocks, size_t count);
-/* Fills as tc_arena_refill does. */
-size_t tc_store_take(struct tc_arena *arena, size_t cls, void **end, size_t wanted);
+/*
+ * Gives a shelf with no free block a current slab, growing the heap only as a last
+ * resort. False if memory has run out. May drop the lock for a while.
+ */
+bool tc_shelf_restock(struct tc_arena *arena, size_t cls);
 
 #endif

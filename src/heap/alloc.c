@@ -5,6 +5,7 @@
 #include "span/huge.h"
 #include "span/purge.h"
 #include "span/resident.h"
+#include "span/shed.h"
 #include "span/supply.h"
 #include "sys/options.h"
 
@@ -96,7 +97,7 @@ static TC_COLD void *alloc_when_short(const struct tc_request *request)
         void *block = try_alloc(NULL, request, 0);
         if (!block) {
             tc_purge_all(0);
-            tc_purge_addresses();
+            tc_spaces_unmap_free();
             block = try_alloc(NULL, request, 0);
         }
         errno = block ? saved_errno : ENOMEM;

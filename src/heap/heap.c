@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The heap as a whole: setting it up, locking it, auditing it. */
+/* The heap as a whole: setting it up and locking it. */
 #include "heap/heap.h"
 
-#include "arena/audit.h"
 #include "cache/threads.h"
 #include "sys/clock.h"
-#include "sys/log.h"
 #include "sys/memory.h"
 
 void tc_heap_init(void)
@@ -25,45 +23,4 @@ void tc_heap_lock_step(enum tc_lock_step step)
     tc_threads_lock_step(step);
     tc_arenas_lock_step(step);
     tc_holds_every_lock = step == TC_LOCK_ALL;
-}
-
-/* Other threads' caches change without a lock, so only the caller's can be checked. */
-static void audit_cache(struct tc_damage *damage, const struct tc_cache *cache)
-{
-    const struct tc_bins *bins = &cache->bins;
-    size_t held = cache->medium.capacity;
-    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-        held += (size_t)(bins->end[cls] - bins->base[cls]) * tc_classes[cls].size;
-        tc_audit(damage, bins->head[cls] == (bins->top[cls] ? bins->top[cls][-1] : NULL),
-                 "a bin's head is out of date", cache);
-        tc_batch_audit(damage, cls, bins->base[cls], (size_t)(bins->top[cls] - bins->base[cls]));
-    }
-    size_t bytes = 0;
-    for (unsigned step = 0; step < TC_MEDIUM_STEPS; step++) {
-        for (const struct tc_span *span = cache->medium.lists[step]; span; span = span->next) {
-            bytes += span->size;
-            if (!tc_audit(damage, span->state == TC_SPAN_CACHED && bytes <= cache->medium.bytes,
-                          "a cached span is not free", span->start))
-                return;
-        }
-    }
-    tc_audit(damage, held == cache->held && bytes == cache->medium.bytes,
-             "a cache's counters and its blocks disagree", cache);
-}
-
-void tc_heap_audit(void)
-{
-    struct tc_damage damage = {NULL, NULL};
-    bool in_fork_handler = tc_holds_every_lock;
-    if (!in_fork_handler)
-        tc_heap_lock_step(TC_LOCK_ALL);
-    tc_spaces_audit(&damage);
-    if (!damage.what)
-        tc_arenas_audit(&damage);
-    if (!damage.what && tc_thread_cache())
-        audit_cache(&damage, tc_thread_cache());
-    if (!in_fork_handler)
-        tc_heap_lock_step(TC_UNLOCK_ALL);
-    if (damage.what)
-        tc_fatal("tcalloc_check_heap(): the heap is damaged at %p: %s", damage.where, damage.what);
 }

@@ -5,6 +5,7 @@
 #include "span/fresh.h"
 #include "span/purge.h"
 #include "span/resident.h"
+#include "span/shed.h"
 #include "sys/options.h"
 
 /* A larger block always goes straight back to the kernel. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Giving dirty memory back to the kernel, on the threads that allocate and free.
+ * When dirty memory goes back to the kernel, on the threads that allocate and free.
  *
  * One cap covers all spaces (see span/policy.h). A space compares its own dirty
  * bytes with its own threshold, so the common path reads nothing shared. The
@@ -41,11 +41,5 @@ void tc_purge_decay(void);
 
 /* Purges all but `keep` dirty bytes, and resets the cap. Returns the bytes given back. */
 size_t tc_purge_all(size_t keep);
-
-/* Unmaps the larger free spans, for a process that is short of address space. */
-void tc_purge_addresses(void);
-
-/* Unmaps a span that no space owns, and retires its record. On failure nothing changes. */
-bool tc_span_unmap(struct tc_space *space, struct tc_span *span);
 
 #endif

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Batch stores, adoption and the choice of arena. */
+#include "arena/batches.h"
 #include "arena/shelf.h"
 #include "heap/stats.h"
 #include "sys/cpus.h"
@@ -7,7 +8,7 @@
 
 HEAP_SUITE(arenas);
 
-static void *blocks[4 * TC_STORE_BLOCKS];
+static void *blocks[4 * TC_BATCH_STORE_BLOCKS];
 
 Test(arenas, a_batch_for_another_thread_comes_back_whole)
 {
@@ -24,7 +25,7 @@ Test(arenas, a_batch_for_another_thread_comes_back_whole)
 
 Test(arenas, a_store_that_nobody_draws_on_keeps_no_slab)
 {
-    size_t count = 4 * TC_STORE_BLOCKS;
+    size_t count = 4 * TC_BATCH_STORE_BLOCKS;
 
     tc_options.arenas = 1;
     assert_equal(tc_arena_join(), tc_arenas);
@@ -32,7 +33,7 @@ Test(arenas, a_store_that_nobody_draws_on_keeps_no_slab)
     for (size_t i = 0; i < count; i += 64) {
         tc_arena_flush(tc_arenas, 0, blocks + i, 64);
         assert_true(i > 0 || tc_arenas->stored_bytes > 0);
-        assert_ordered(tc_arenas->shelves[0].store.count, <=, TC_STORE_BLOCKS);
+        assert_ordered(tc_arenas->shelves[0].store.count, <=, TC_BATCH_STORE_BLOCKS);
     }
     assert_true(tc_arenas->stored_bytes == 0 && tc_spaces->used == 0);
 }

@@ -79,9 +79,9 @@ Test(audit, notices_damage_to_slabs)
 
 Test(audit, notices_damage_to_stores)
 {
-    struct tc_store *store = &tc_arenas->shelves[0].store;
+    struct tc_batch_store *store = &tc_arenas->shelves[0].store;
 
-    *store = (struct tc_store){.blocks = &blocks[1], .count = 1};
+    *store = (struct tc_batch_store){.blocks = &blocks[1], .count = 1};
     plant(*tc_mark_word(blocks[1]), 0, "write after free");
     plant(blocks[1], blocks[0], "double free");
     plant(blocks[1], block_span->start, "no slab");

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * How a space gives free spans back to the kernel; span/purge.h decides when. A span
+ * is BUSY while the kernel works on it, so the lock is not held. The callers hold none.
+ */
+#ifndef TC_SPAN_SHED_H
+#define TC_SPAN_SHED_H
+
+#include "span/space.h"
+
+/* Purges one dirty span, or about `wanted` bytes of it. Returns the bytes, or 0 if it cannot. */
+size_t tc_space_purge_one(struct tc_space *space, size_t wanted);
+
+/* The same, until that makes `wanted` bytes. */
+size_t tc_space_purge(struct tc_space *space, size_t wanted);
+
+/* Unmaps the larger free spans, for a process that is short of address space. */
+void tc_spaces_unmap_free(void);
+
+/* Unmaps a span that no space owns, and retires its record. On failure nothing changes. */
+bool tc_span_unmap(struct tc_space *space, struct tc_span *span);
+
+#endif
