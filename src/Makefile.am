@@ -24,7 +24,8 @@ AM_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS) $(TUNE_CFLAGS) -fvisibility=hidde
 # nodelete: a thread's exit calls into the library, even after dlclose.
 # now: binding a symbol lazily would run the dynamic linker under one of our locks.
 # static-libgcc: a private unwinder, which takes no lock whatever frames a JIT registers.
-shared_ldflags = -no-undefined -Wl,-z,initfirst -Wl,-z,nodelete -Wl,-z,now -Wc,-static-libgcc
+shared_ldflags = -no-undefined -Wl,-z,initfirst -Wl,-z,nodelete -Wl,-z,now -Wc,-static-libgcc \
+	$(INTERPOSE_LDFLAGS)
 
 lib_LTLIBRARIES = libtcalloc.la
 libtcalloc_la_SOURCES = $(sources)

@@ -7,12 +7,14 @@
 TESTS =
 check_PROGRAMS =
 check_LTLIBRARIES =
-EXTRA_DIST = packages.txt harness/bats harness/common.bash harness/criterion
+EXTRA_DIST = .clang-tidy packages.txt ports/packages.txt \
+	harness/bats harness/common.bash harness/criterion harness/unfortified.h
 
-# The tests worth repeating on a build with other configure options.
+# The tests worth repeating on a build with other configure options, compiler or flags.
 VARIANT_TESTS =
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(srcdir)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(srcdir) \
+	-include $(srcdir)/harness/unfortified.h
 # Without -fno-builtin the compiler removes the very calls under test. -fPIC keeps the weak
 # references to libtcalloc's own functions open until run time.
 COMMON_FLAGS = $(WARN_CFLAGS) -fno-builtin -fPIC -pthread
@@ -36,8 +38,10 @@ BATS_LOG_COMPILER = $(srcdir)/harness/bats
 AM_TESTS_ENVIRONMENT = export \
 	TOP_SRCDIR='$(abs_top_srcdir)' TOP_BUILDDIR='$(abs_top_builddir)' \
 	MAX_ARENAS='$(MAX_ARENAS)' DEBUG_DEFAULT='$(DEBUG_DEFAULT)' \
-	TEST_CC='$(CC)' TEST_CXX='$(CXX)' LIBRARY_CFLAGS='$(CFLAGS)' \
-	PACKAGE_VERSION='$(PACKAGE_VERSION)';
+	TEST_CC='$(CC)' TEST_CXX='$(CXX)' \
+	LIBRARY_CFLAGS='$(CPPFLAGS) $(CFLAGS) $(LTO_CFLAGS)' LIBRARY_LDFLAGS='$(LDFLAGS)' \
+	BINDIR='$(bindir)' LIBDIR='$(libdir)' INCLUDEDIR='$(includedir)' MANDIR='$(mandir)' \
+	PACKAGE_VERSION='$(PACKAGE_VERSION)' PYTHONDONTWRITEBYTECODE=1;
 
 if !HAVE_CRITERION
 # BUILT_SOURCES come before anything else in "make check", but in "make all" too.

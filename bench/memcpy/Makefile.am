@@ -9,7 +9,8 @@ bench: mix$(EXEEXT)
 
 # bench/run preloads one file for each contestant, so this has the objects of both libraries.
 both.so: $(top_builddir)/src/libtcalloc.la $(top_builddir)/memcpy/libtcalloc-memcpy.la
-	$(AM_V_CCLD)$(CC) $(LDFLAGS) -shared -static-libgcc -pthread -Wl,-z,now,-z,nodelete -o $@ \
+	$(AM_V_CCLD)$(CC) $(LTO_CFLAGS) $(LDFLAGS) $(INTERPOSE_LDFLAGS) -shared -static-libgcc \
+		-pthread -Wl,-z,now,-z,nodelete -o $@ \
 		$$(ls $(top_builddir)/src/*/.libs/*.o | grep -v _la-) \
 		$(top_builddir)/memcpy/.libs/memcpy.o $(LIBS)
 

@@ -9,11 +9,20 @@ if [[ $HOSTTYPE == x86_64 ]]; then
     CALL='\bcall'
     LOCKED='\block\b|\bxchg.*\(|fence|syscall'
     FRAME='\b(push|pop|enter|leave)|%rsp'
+    LANDING_PAD='endbr64'
+    FRAME_POINTER='(push|pop) %rbp|mov %rsp,%rbp'
 else
     CALL='\bblr?\b'
     LOCKED='\b(lda?x[rp]|stl?x[rp]|cas|swp|ld(add|set|clr|eor)|dmb|svc)'
     FRAME='\bsp\b'
+    LANDING_PAD='bti c|paciasp|autiasp'
+    FRAME_POINTER='(stp|ldp) x29, x30, .*|mov x29, sp'
 fi
+
+# What a distribution's flags add to every function is left out of the path.
+ASKED_FOR=$LANDING_PAD
+[[ $LIBRARY_CFLAGS != *-fno-omit-frame-pointer* ]] || ASKED_FOR+="|$FRAME_POINTER"
+INSTRUMENTED='-fsanitize|coverage|-pg\b|-finstrument|-fstack-protector-all|-fzero-call-used-regs'
 
 setup_file() {
     objdump --disassemble --no-show-raw-insn "$SHIPPED" >"$BATS_FILE_TMPDIR/code"
@@ -23,8 +32,7 @@ setup() {
     skip_in_debug_build
     [[ $(grep -oE -- '-O\w*' <<<"$LIBRARY_CFLAGS" | tail -n 1) =~ ^-O(2|3|fast)$ ]] ||
         skip "the library is not built with -O2 or above"
-    [[ ! $LIBRARY_CFLAGS =~ -fsanitize|coverage|-fno-omit-frame-pointer ]] ||
-        skip "the library is built with instrumentation or frame pointers"
+    [[ ! $LIBRARY_CFLAGS =~ $INSTRUMENTED ]] || skip "the library is built with instrumentation"
 }
 
 # trace KIND SYMBOL SIZE: sets $path to the instructions run, as "FUNCTION INSTRUCTION" lines.
@@ -34,7 +42,7 @@ trace() {
         NR != FNR { print ($1 ":") in code ? code[$1 ":"] : "<elsewhere>: " $1; next }
         /^[0-9a-f]+ </ { name = $2 }
         /^ *[0-9a-f]+:\t/ { address = $1; $1 = ""; sub(/ [<#] ?[0-9a-f]* ?<?[a-zA-Z_].*/, ""); code[address] = name $0 }
-    ' "$BATS_FILE_TMPDIR/code" - <<<"$output")
+    ' "$BATS_FILE_TMPDIR/code" - <<<"$output" | grep -vE ">: ($ASKED_FOR)\$")
 }
 
 # lacks WHAT PATTERN

@@ -1,4 +1,14 @@
-TESTS += packaging/install.bats packaging/library.bats packaging/layers.bats
-EXTRA_DIST += \
-	packaging/install.bats packaging/library.bats packaging/layers.bats packaging/exports.txt \
-	packaging/every_function.c packaging/never_names_malloc.cc
+packaging_tests = \
+	packaging/debuggers.bats packaging/flags.bats packaging/install.bats packaging/layers.bats \
+	packaging/library.bats packaging/manual.bats packaging/tarball.bats packaging/use.bats
+TESTS += $(packaging_tests)
+VARIANT_TESTS += packaging/flags.bats packaging/library.bats packaging/use.bats abi/cxx_runtime.bats
+EXTRA_DIST += $(packaging_tests) \
+	packaging/CMakeLists.txt packaging/common.bash packaging/every_function.c \
+	packaging/exports.txt packaging/exports-memcpy.txt packaging/mistakes.c \
+	packaging/never_names_malloc.cc
+
+# "make check" tries an installation of its own; this tries the one that "make install" made.
+installcheck-local:
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS=packaging/use.bats INSTALLED=yes \
+		check_PROGRAMS= check_LTLIBRARIES=

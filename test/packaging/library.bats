@@ -1,37 +1,49 @@
 #!/usr/bin/env bats
-# What the built libraries export and depend on.
-load ../harness/common
+# What the built libraries export and depend on. Taking a name from a list needs a new soname.
+load common
 
-ARCHIVE=${SHIPPED%.so}.a
+EXPORTS=$BATS_TEST_DIRNAME/exports.txt
 
-# The malloc ABI, and whatever the header declares.
-public_names() {
-    {
-        cat "$BATS_TEST_DIRNAME/exports.txt"
-        $TEST_CC -E -P "$TOP_SRCDIR/include/tcalloc.h" | grep -oE '\btcalloc_\w+\(' | tr -d '('
-    } | sort
+@test "the shared library exports the listed names, and nothing else" {
+    diff <(sort "$EXPORTS") <(defined_names --dynamic "$SHIPPED")
 }
 
-defined_names() {
-    nm --defined-only --extern-only "$@" | awk 'NF == 3 { print $3 }' | sort -u
+@test "so does libtcalloc-memcpy" {
+    diff <(sort "$BATS_TEST_DIRNAME/exports-memcpy.txt") <(defined_names --dynamic "$MEMCPY")
 }
 
-@test "the shared library exports the malloc ABI and the header's functions, and nothing else" {
-    diff <(public_names) <(defined_names --dynamic "$SHIPPED")
+@test "the header declares the listed tcalloc_ functions, and no others" {
+    diff <(grep '^tcalloc_' "$EXPORTS" | sort) \
+        <($TEST_CC -E -P "$TOP_SRCDIR/include/tcalloc.h" | grep -oP '\btcalloc_\w+(?=\()' | sort)
+}
+
+@test "the header stands alone in every strict C and C++" {
+    for standard in c89 c99 c11 c17 c++98 c++11 c++14 c++17 c++2a; do
+        $TEST_CC -fsyntax-only -std="$standard" -pedantic -Wall -Wextra -Werror \
+            -x "${standard%%[0-9]*}" "$TOP_SRCDIR/include/tcalloc.h"
+    done
 }
 
 @test "the archive has the same C functions, no C++ operator, and only prefixed names besides" {
-    [[ -f $ARCHIVE ]] || skip "this build has no static library"
-    diff <(public_names | grep -v '^_Z') <(defined_names "$ARCHIVE" | grep -v '^tc_')
+    skip_without_archive
+    diff <(grep -v '^_Z' "$EXPORTS" | sort) <(defined_names "$ARCHIVE" | grep -v '^tc_')
+}
+
+@test "the sonames are those of release 1" {
+    equal "$(dynamic_entry SONAME "$SHIPPED")" libtcalloc.so.1
+    equal "$(dynamic_entry SONAME "$MEMCPY")" libtcalloc-memcpy.so.1
 }
 
 @test "the only run-time dependency is the C library" {
-    needed=$(objdump -p "$SHIPPED" | awk '$1 == "NEEDED" && $2 !~ /^ld-linux/ { print $2 }')
-    equal "$needed" libc.so.6
+    equal "$(dynamic_entry NEEDED "$SHIPPED")" libc.so.6
+    equal "$(dynamic_entry NEEDED "$MEMCPY")" "libtcalloc.so.1 libc.so.6"
 }
 
-@test "the library cannot be unloaded" {
-    readelf --dynamic "$SHIPPED" | grep -q NODELETE
+@test "the libraries cannot be unloaded, and have no run path" {
+    for library in "$SHIPPED" "$MEMCPY"; do
+        readelf --dynamic "$library" | grep -q NODELETE
+        equal "$(dynamic_entry RPATH "$library")$(dynamic_entry RUNPATH "$library")" ""
+    done
 }
 
 @test "thread-local storage is initial-exec, and a few words" {
@@ -41,5 +53,7 @@ defined_names() {
 }
 
 @test "the stack is not executable" {
-    equal "$(readelf --wide --segments "$SHIPPED" | awk '$1 == "GNU_STACK" { print $7 }')" RW
+    for library in "$SHIPPED" "$MEMCPY"; do
+        equal "$(readelf --wide --segments "$library" | awk '$1 == "GNU_STACK" { print $7 }')" RW
+    done
 }

@@ -1,0 +1,92 @@
+#!/usr/bin/env bats
+# The installed library serves programs in each way that the manual gives. Under "make check" it is
+# installed in a DESTDIR for the purpose; "make installcheck" uses the real installation.
+load common
+
+if [[ -n ${INSTALLED-} ]]; then STAGE=${DESTDIR-}; else STAGE=$BATS_FILE_TMPDIR/stage; fi
+LIBS=$STAGE$LIBDIR
+HEADERS=$STAGE$INCLUDEDIR
+C_PROGRAM=$BATS_TEST_DIRNAME/every_function.c
+CXX_PROGRAM=$BATS_TEST_DIRNAME/never_names_malloc.cc
+CXX_OUTPUT=2890
+
+export PKG_CONFIG_LIBDIR=$LIBS/pkgconfig PKG_CONFIG_PATH=
+[[ -z $STAGE ]] || export PKG_CONFIG_SYSROOT_DIR=$STAGE
+export PKG_CONFIG_ALLOW_SYSTEM_CFLAGS=1 PKG_CONFIG_ALLOW_SYSTEM_LIBS=1
+
+setup_file() {
+    [[ -n ${INSTALLED-} ]] || make_top install DESTDIR="$STAGE"
+}
+
+# link_by_pkg_config COMPILER SOURCE [-static]
+link_by_pkg_config() {
+    [[ -z ${3-} ]] || skip_without_archive
+    read -ra flags <<<"$(pkg-config --cflags --libs ${3:+--static} "${PACKAGE:-tcalloc}")"
+    $1 -o program "${@:2}" "${flags[@]}"
+}
+
+# program_is_served OUTPUT [LAUNCHER...]
+program_is_served() {
+    LD_LIBRARY_PATH=$LIBS TCALLOC_OPTIONS=stats timeout "$TIME_LIMIT" "${@:2}" ./program \
+        >printed 2>summary || fail "status $?" "$(cat summary)"
+    equal "$(cat printed)" "$1"
+    was_served summary
+}
+
+@test "pkg-config knows the version" {
+    equal "$(pkg-config --modversion tcalloc)" "$PACKAGE_VERSION"
+}
+
+@test "a C program linked with -ltcalloc" {
+    $TEST_CC -o program -I"$HEADERS" "$C_PROGRAM" -L"$LIBS" -ltcalloc -pthread
+    program_is_served "$PACKAGE_VERSION"
+}
+
+@test "a C program linked by pkg-config" {
+    link_by_pkg_config "$TEST_CC" "$C_PROGRAM"
+    program_is_served "$PACKAGE_VERSION"
+}
+
+@test "a static C program that calls every function, with link-time optimisation" {
+    link_by_pkg_config "$TEST_CC -O2 -flto" "$C_PROGRAM" -static
+    program_is_served "$PACKAGE_VERSION"
+}
+
+@test "a dynamic C program with the archive linked in" {
+    skip_without_archive
+    $TEST_CC -o program -I"$HEADERS" "$C_PROGRAM" "$LIBS/libtcalloc.a" -pthread
+    program_is_served "$PACKAGE_VERSION"
+}
+
+@test "a C++ program that never names malloc" {
+    link_by_pkg_config "$TEST_CXX -Wl,--as-needed" "$CXX_PROGRAM"
+    program_is_served "$CXX_OUTPUT"
+}
+
+@test "a static C++ program that never names malloc" {
+    link_by_pkg_config "$TEST_CXX" "$CXX_PROGRAM" -static
+    program_is_served "$CXX_OUTPUT"
+}
+
+@test "a C++ program that never names malloc, built by CMake" {
+    skip_without cmake
+    cp "$BATS_TEST_DIRNAME/CMakeLists.txt" "$CXX_PROGRAM" .
+    CXX=$TEST_CXX CXXFLAGS='' LDFLAGS=-Wl,--as-needed MAKEFLAGS='' cmake .
+    MAKEFLAGS='' cmake --build .
+    program_is_served "$CXX_OUTPUT"
+}
+
+@test "a program that was not linked with it, by preloading and by the command" {
+    $TEST_CC -o program "$TOP_SRCDIR/test/inside/overflow.c"
+    expected=$(./program)
+    program_is_served "$expected" env LD_PRELOAD=libtcalloc.so.1
+    program_is_served "$expected" env -u LD_LIBRARY_PATH "$STAGE$BINDIR/tcalloc"
+}
+
+@test "a fortified program linked with tcalloc-memcpy is stopped at the end of a block" {
+    PACKAGE=tcalloc-memcpy link_by_pkg_config "$TEST_CC -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2" \
+        "$TOP_SRCDIR/test/inside/overflow.c"
+    LD_LIBRARY_PATH=$LIBS ./program 0123456789abcde
+    LD_LIBRARY_PATH=$LIBS run -"$STATUS_ABORTED" ./program 0123456789abcdef
+    [[ $output == "tcalloc: memcpy(): buffer overflow"* ]]
+}
