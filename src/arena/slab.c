@@ -42,7 +42,8 @@ void tc_slab_open(struct tc_slab *slab, struct tc_span *span, size_t cls, uint64
     slab->purged_pages = 0;
     slab->idle = false;
     memset(slab->bitmap, 0, tc_bitmap_words(shape->blocks) * sizeof(uint64_t));
-    tc_store(&span->slab, slab);
+    /* A bad pointer's search may have seen the state of an earlier slab, and come to this one. */
+    tc_store_release(&span->slab, slab);
     tc_span_set_state(span, TC_SPAN_SLAB);
 
     for (char *unit = span->start; unit < tc_span_end(span); unit += TC_SLAB_UNIT) {

@@ -18,6 +18,7 @@
 #define PREFIX "leak:"
 
 static struct tc_array patterns; /* strings, end to end */
+static size_t loaded_size;       /* theirs, once they are all in: another thread may be checking */
 
 static void add_line(char *line)
 {
@@ -69,6 +70,7 @@ void tc_suppressions_load(void)
         tc_log("cannot read suppressions=%s: %s", tc_options.suppressions, strerror(errno));
     if (file)
         fclose(file);
+    tc_store_release(&loaded_size, patterns.size);
     tc_self.inside--;
     errno = saved_errno;
 }
@@ -113,7 +115,7 @@ static bool matches(const char *pattern, const char *name)
 bool tc_is_suppressed(struct tc_symbols *symbols, tc_stack stack)
 {
     const uintptr_t *frames;
-    size_t depth = patterns.size ? tc_stack_read(stack, &frames) : 0;
+    size_t depth = tc_load_acquire(&loaded_size) ? tc_stack_read(stack, &frames) : 0;
     for (size_t i = 0; i < depth; i++) {
         struct tc_symbol symbol = tc_symbols_find(symbols, frames[i]);
         for (size_t at = 0; at < patterns.size;) {

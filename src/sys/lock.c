@@ -2,7 +2,6 @@
 /* The lock's contended paths. */
 #include "sys/lock.h"
 
-#include "base/urcu.h"
 #include "sys/kernel.h"
 
 /* A few microseconds: longer than most holders need, shorter than a sleep and a wake-up. */
@@ -13,6 +12,16 @@ enum { FUTEX_SLEEP_PRIVATE = 0 | 128, FUTEX_WAKE_UP_PRIVATE = 1 | 128 };
 TC_RANKS_STORAGE uint64_t tc_ranks_held;
 TC_THREAD_LOCAL bool tc_holds_every_lock;
 
+/* aarch64's "yield" takes no time on most cores, and the spin would be over before it helped. */
+TC_INLINE void pause_briefly(void)
+{
+#if defined(__aarch64__)
+    __asm__ volatile("isb" ::: "memory");
+#else
+    __builtin_ia32_pause();
+#endif
+}
+
 void tc_lock_wait(struct tc_lock *lock)
 {
     if (tc_holds_every_lock) {
@@ -20,7 +29,7 @@ void tc_lock_wait(struct tc_lock *lock)
         return;
     }
     for (unsigned spin = 0; spin < SPINS; spin++) {
-        caa_cpu_relax();
+        pause_briefly();
         if (!tc_lock_is_held(lock) && tc_lock_grab(lock))
             return;
     }
