@@ -30,6 +30,13 @@
 #define tc_opaque(variable) __asm__ volatile("" : "+r"(variable))
 #define TC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Otherwise the C library is taken to be musl, which does not name itself. */
+#ifdef __GLIBC__
+#define TC_GLIBC 1
+#else
+#define TC_GLIBC 0
+#endif
+
 /* Assertions, lock ranks and the hook on kernel memory calls. */
 #ifndef TC_TESTING
 #define TC_TESTING 0

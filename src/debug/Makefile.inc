@@ -9,4 +9,4 @@ sources += debug/world.c debug/world.h debug/zones.h
 sources += debug/dump.c debug/dump.h debug/lasting.c debug/lasting.h debug/profile.c debug/profile.h
 sources += debug/guard.c debug/guard.h debug/pool.c debug/pool.h debug/sampler.c debug/sampler.h
 sources += debug/trap.c debug/trap.h
-sources += debug/bigstack.c debug/bigstack.h
+sources += debug/bigstack.c debug/bigstack.h debug/libgcc.c

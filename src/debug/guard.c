@@ -156,29 +156,39 @@ void tc_guard_free_sized(void *p, size_t size, size_t alignment, enum tc_call ca
 struct tc_slot *tc_guard_culprit(const char *address)
 {
     struct tc_slot *slot = tc_pool_holds(address) ? tc_pool_find(address) : NULL;
-    bool open = slot && tc_load(&slot->state) == TC_LIVE && address >= tc_slot_first_page(slot) &&
-                address < tc_slot_end(slot);
+    bool open = slot && tc_load_acquire(&slot->state) == TC_LIVE &&
+                address >= tc_slot_first_page(slot) && address < tc_slot_end(slot);
     return open ? NULL : slot;
 }
+
+static const struct {
+    enum tcalloc_fault after_free;
+    const char *name, *with_article;
+} ACCESSES[] = {
+    [TC_ACCESS_READ] = {TCALLOC_READ_AFTER_FREE, "read", "a read"},
+    [TC_ACCESS_WRITE] = {TCALLOC_WRITE_AFTER_FREE, "write", "a write"},
+    [TC_ACCESS_UNKNOWN] = {.name = "access", .with_article = "an access"},
+};
 
 bool tc_guard_report_access(const struct tc_slot *slot, char *address, enum tc_access access,
                             uintptr_t instruction)
 {
     /* Another thread may take the slot while the report is being written. */
     const struct tc_slot block = *slot;
-    bool writing = access == TC_ACCESS_WRITE;
     bool freed = block.state == TC_FREED;
     bool before = address < block.user;
     tc_stack stack = tc_stack_interrupted(instruction);
     struct tc_report report;
-    tc_report_open(&report, !freed    ? (before ? TCALLOC_UNDERFLOW : TCALLOC_OVERFLOW)
-                            : writing ? TCALLOC_WRITE_AFTER_FREE
-                                      : TCALLOC_READ_AFTER_FREE);
-    tc_report_line(&report, "guard: %s %s in %p (%zu-byte block) at offset %ld",
-                   freed ? (writing ? "write" : "read")
-                         : (before ? "buffer underflow" : "buffer overflow"),
-                   freed ? "after free" : (writing ? "by a write" : "by a read"),
-                   (void *)block.user, block.size, (long)(address - block.user));
+    if (freed) {
+        tc_report_open(&report, ACCESSES[access].after_free);
+        tc_text_add(&report.text, "tcalloc: guard: %s after free", ACCESSES[access].name);
+    } else {
+        tc_report_open(&report, before ? TCALLOC_UNDERFLOW : TCALLOC_OVERFLOW);
+        tc_text_add(&report.text, "tcalloc: guard: buffer %s by %s",
+                    before ? "underflow" : "overflow", ACCESSES[access].with_article);
+    }
+    tc_text_add(&report.text, " in %p (%zu-byte block) at offset %ld\n", (void *)block.user,
+                block.size, (long)(address - block.user));
     add_history(&report, &block, address);
     tc_report_event(&report, "detected", NULL, tc_self_thread(), stack);
     if (!tc_report_close(&report))

@@ -19,7 +19,7 @@ struct tc_slot *tc_guard_expect(enum tc_call call, void *p);
 void tc_guard_free(void *p, enum tc_call call);
 void tc_guard_free_sized(void *p, size_t size, size_t alignment, enum tc_call call);
 
-enum tc_access { TC_ACCESS_READ, TC_ACCESS_WRITE };
+enum tc_access { TC_ACCESS_READ, TC_ACCESS_WRITE, TC_ACCESS_UNKNOWN };
 
 /* The block to blame for a fault at any address, or NULL if the fault is not ours. */
 struct tc_slot *tc_guard_culprit(const char *address);

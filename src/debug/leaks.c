@@ -15,7 +15,9 @@
 #if defined(__x86_64__)
 static const int KEPT_REGISTERS[] = {3, 6, 12, 13, 14, 15};
 #else
-static const int KEPT_REGISTERS[] = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29};
+/* x19 to x29, and d8 to d15, where a compiler may also park a pointer. */
+static const int KEPT_REGISTERS[] = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28,
+                                     29, 72, 73, 74, 75, 76, 77, 78, 79};
 #endif
 
 /*

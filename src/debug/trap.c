@@ -9,6 +9,7 @@
  */
 #include "debug/trap.h"
 
+#include "debug/bigstack.h"
 #include "debug/guard.h"
 #include "sys/kernel.h"
 #include "sys/memory.h"
@@ -18,8 +19,6 @@
 #include <ucontext.h>
 
 #define LAYERS 8
-/* A report, and the program's handler for it, need more than an alternate signal stack has. */
-#define REPORT_STACK (2 * TC_MIB)
 /* The installer may be beneath us on this very thread, so the wait for it must end. */
 #define MOST_YIELDS 1000
 
@@ -35,76 +34,62 @@ static size_t layers;
 /* The process that is installing, so that a forked child does not wait for its parent. */
 static long installer;
 
-/* Calls function(fault) on another stack, in a way that unwinders can follow back. */
-TC_HIDDEN void tc_call_on_stack(struct fault *fault, void (*function)(struct fault *), char *top);
-
-#define CALL_ON_STACK(body)                                                  \
-    __asm__(".pushsection .text\n.p2align 4\n.globl tc_call_on_stack\n"      \
-            ".hidden tc_call_on_stack\n.type tc_call_on_stack, %function\n"  \
-            "tc_call_on_stack:\n.cfi_startproc\n" body "ret\n.cfi_endproc\n" \
-            ".size tc_call_on_stack, . - tc_call_on_stack\n.popsection\n")
-
 #if defined(__x86_64__)
-
-CALL_ON_STACK("push %rbp\n.cfi_def_cfa_offset 16\n.cfi_offset %rbp, -16\n"
-              "mov %rsp, %rbp\n.cfi_def_cfa_register %rbp\n"
-              "mov %rdx, %rsp\ncall *%rsi\nleave\n.cfi_def_cfa %rsp, 8\n");
 
 static uintptr_t instruction_of(const ucontext_t *context)
 {
     return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
 }
 
-static bool was_write(const ucontext_t *context)
+static enum tc_access access_of(const ucontext_t *context)
 {
-    return context->uc_mcontext.gregs[REG_ERR] & 2;
+    return context->uc_mcontext.gregs[REG_ERR] & 2 ? TC_ACCESS_WRITE : TC_ACCESS_READ;
 }
 
 #else
-
-CALL_ON_STACK("stp x29, x30, [sp, -16]!\n.cfi_def_cfa_offset 16\n.cfi_offset 29, -16\n"
-              ".cfi_offset 30, -8\nmov x29, sp\n.cfi_def_cfa_register 29\n"
-              "mov sp, x2\nblr x1\nmov sp, x29\nldp x29, x30, [sp], 16\n"
-              ".cfi_def_cfa 31, 0\n.cfi_restore 29\n.cfi_restore 30\n");
 
 static uintptr_t instruction_of(const ucontext_t *context)
 {
     return context->uc_mcontext.pc;
 }
 
-/* The kernel appends records of a tag and a size, one of which has the fault's syndrome. */
-static bool was_write(const ucontext_t *context)
+/*
+ * The kernel appends records of a tag and a size, one of which has the fault's syndrome.
+ * An emulator may leave that one out. Only a data abort's syndrome gives a direction.
+ */
+static enum tc_access access_of(const ucontext_t *context)
 {
     const uint32_t syndrome_tag = 0x45535201;
+    const uint32_t data_abort = 0x24;
     const uint32_t *record = (const uint32_t *)context->uc_mcontext.__reserved;
     while (record[0] && record[0] != syndrome_tag)
         record += record[1] / sizeof *record;
-    return record[0] && (record[2] & 1 << 6);
+    if (!record[0] || record[2] >> 26 != data_abort)
+        return TC_ACCESS_UNKNOWN;
+    return record[2] & 1 << 6 ? TC_ACCESS_WRITE : TC_ACCESS_READ;
 }
 
 #endif
 
-static void report(struct fault *fault)
+static void report(void *argument)
 {
-    fault->carry_on = tc_guard_report_access(
-        fault->slot, fault->address, was_write(fault->context) ? TC_ACCESS_WRITE : TC_ACCESS_READ,
-        instruction_of(fault->context));
+    struct fault *fault = argument;
+    fault->carry_on = tc_guard_report_access(fault->slot, fault->address, access_of(fault->context),
+                                             instruction_of(fault->context));
 }
 
-/* A signal that came now would be put on the alternate stack, over the frames that we left. */
+/*
+ * A report, and the program's handler for it, need more than an alternate signal stack has.
+ * A signal that came meanwhile would be put on that stack, over the frames that we left.
+ */
 static void report_with_room(struct fault *fault)
 {
     sigset_t all;
     sigset_t saved;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &saved);
-    char *stack = tc_memory_map(REPORT_STACK);
-    if (stack) {
-        tc_call_on_stack(fault, report, stack + REPORT_STACK);
-        tc_memory_unmap(stack, REPORT_STACK);
-    } else {
+    if (!tc_call_on_large_stack(report, fault))
         report(fault);
-    }
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
 }
 
@@ -122,7 +107,7 @@ static bool become_installer(void)
 }
 
 /* The signal stays pending until we return, and kills even if the page has been opened since. */
-static void die_on_return(siginfo_t *info)
+static void die_on_return(siginfo_t *info, const ucontext_t *context)
 {
     sigset_t only;
     sigemptyset(&only);
@@ -132,6 +117,9 @@ static void die_on_return(siginfo_t *info)
     for (int i = 0; i < MOST_YIELDS && !become_installer(); i++)
         tc_syscall3(SYS_sched_yield, 0, 0, 0);
     restore_default();
+    /* qemu, which tells no direction, would take a fault that is sent again for one of its own. */
+    if (access_of(context) == TC_ACCESS_UNKNOWN)
+        info->si_code = SI_QUEUE;
     tc_syscall(SYS_rt_tgsigqueueinfo, tc_syscall3(SYS_getpid, 0, 0, 0),
                tc_syscall3(SYS_gettid, 0, 0, 0), SIGSEGV, (long)info, 0, 0);
 }
@@ -192,7 +180,7 @@ static void handle(size_t layer, siginfo_t *info, void *context)
     int saved_errno = errno;
     report_with_room(&fault);
     if (!fault.carry_on)
-        die_on_return(info);
+        die_on_return(info, context);
     errno = saved_errno;
 }
 

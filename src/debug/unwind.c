@@ -81,16 +81,6 @@ bool tc_is_linker_code(uintptr_t address)
     return address - getauxval(AT_BASE) < LINKER_REACH;
 }
 
-bool tc_compiler_can_unwind(void)
-{
-    if (TC_SHARED)
-        return true;
-    tc_self.inside++;
-    bool found = _Unwind_FindEnclosingFunction(__builtin_return_address(0)) != NULL;
-    tc_self.inside--;
-    return found;
-}
-
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument)
 {
     struct trace *trace = argument;
@@ -102,21 +92,34 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
 }
 
 /* libunwind's thread-local storage is dynamic, and the linker allocates while it updates that. */
-static bool libunwind_is_safe(const struct tc_frame *from)
+static bool libunwind_is_safe(uintptr_t caller)
 {
-    return !avoid_locks && !tc_holds_every_lock && !tc_is_linker_code(from->return_address);
+    return !avoid_locks && !tc_holds_every_lock && !tc_is_linker_code(caller);
+}
+
+/* With pointer authentication, the address in a frame carries a signature in its top bits. */
+static uintptr_t return_address_of(const struct tc_frame *frame)
+{
+#if defined(__aarch64__)
+    register uintptr_t address __asm__("x30") = frame->return_address;
+    __asm__("hint 7" : "+r"(address)); /* xpaclri, which older processors pass over */
+    return address;
+#else
+    return frame->return_address;
+#endif
 }
 
 static TC_SLOW tc_stack capture_slowly(const struct tc_frame *from, size_t most, bool compiler_only)
 {
     if (tc_self.inside || (!TC_SHARED && !tc_load(&prepared) && !tc_load(&samplers_prepared)))
         return 0;
+    uintptr_t caller = return_address_of(from);
     struct trace trace;
     trace.depth = 0;
     trace.most = most + MOST_OWN_FRAMES;
     int saved_errno = errno;
     tc_self.inside++;
-    if (!compiler_only && tc_load_acquire(&libunwind_backtrace) && libunwind_is_safe(from))
+    if (!compiler_only && tc_load_acquire(&libunwind_backtrace) && libunwind_is_safe(caller))
         trace.depth = (size_t)libunwind_backtrace((void **)trace.frames, (int)trace.most);
     else if (tc_compiler_can_unwind())
         _Unwind_Backtrace(add_frame, &trace);
@@ -124,10 +127,10 @@ static TC_SLOW tc_stack capture_slowly(const struct tc_frame *from, size_t most,
     errno = saved_errno;
 
     size_t first = 0;
-    while (first < trace.depth && trace.frames[first] != from->return_address)
+    while (first < trace.depth && trace.frames[first] != caller)
         first++;
     if (first == trace.depth)
-        return tc_stack_store(&from->return_address, 1);
+        return tc_stack_store(&caller, 1);
     while (first < trace.depth && tc_is_own_code(trace.frames[first]))
         first++;
     return tc_stack_store(trace.frames + first, tc_min(trace.depth - first, most));

@@ -37,7 +37,10 @@ tc_stack tc_stack_sample(const struct tc_frame *from, size_t most);
 /* In a signal handler: the stack of the instruction that it interrupted. */
 tc_stack tc_stack_interrupted(uintptr_t instruction);
 
-/* In a static program it aborts before some constructors have run, and after some destructors. */
+/*
+ * It aborts if it cannot find its own tables: in a static program before some constructors and
+ * after some destructors, and wherever the linker made no index of them, as under musl-gcc.
+ */
 bool tc_compiler_can_unwind(void);
 
 /* Whether the address may be in the dynamic linker. */

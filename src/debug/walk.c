@@ -6,7 +6,7 @@
 #include "debug/lasting.h"
 #include "meta/records.h"
 
-#if defined(__x86_64__) && defined(HAVE___FRAME_STATE_FOR) && TC_SHARED
+#if defined(__x86_64__) && defined(HAVE___FRAME_STATE_FOR) && TC_SHARED && TC_GLIBC
 
 #include <link.h>
 

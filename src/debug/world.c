@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Threads are stopped with the signal that glibc keeps for setuid. Programs can
- * neither block it nor wait for it, and glibc's handler ignores a stray one.
+ * Threads are stopped with the signal that glibc keeps for setuid, and musl for
+ * cancellation. Programs can neither block it nor wait for it, and libc's handler
+ * ignores a stray one. Where libc has none yet, ours stays in place to do the same.
  */
 #include "debug/world.h"
 
@@ -28,7 +29,7 @@ enum { FUTEX_SLEEP_PRIVATE = 0 | 128, FUTEX_WAKE_UP_PRIVATE = 1 | 128 };
 static struct kernel_action {
     void (*handler)(int number, siginfo_t *info, void *context);
     unsigned long flags;
-    void *restorer;
+    void (*restorer)(void);
     uint64_t mask;
 } libc_action;
 
@@ -39,7 +40,8 @@ static bool installed;
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     if (info->si_code != SI_QUEUE) {
-        libc_action.handler(number, info, context);
+        if (libc_action.flags & SA_SIGINFO)
+            libc_action.handler(number, info, context);
         return;
     }
     uint32_t round = tc_load_acquire(&round_number);
@@ -58,16 +60,28 @@ static long set_action(const struct kernel_action *action, struct kernel_action 
                       0);
 }
 
-/* libc's action brings the restorer that a handler needs. It is there once there are threads. */
+/* On x86-64 a handler returns to code of its installer's. Unwinders know these very bytes. */
+#if defined(__x86_64__)
+TC_HIDDEN void tc_return_from_signal(void);
+__asm__(".pushsection .text\nnop\n.globl tc_return_from_signal\n.hidden tc_return_from_signal\n"
+        "tc_return_from_signal:\nmovq $15, %rax\nsyscall\n.popsection\n");
+#define HAS_RESTORER 0x04000000
+#define RESTORER tc_return_from_signal
+#else
+#define HAS_RESTORER 0
+#define RESTORER NULL
+#endif
+
 static bool install(void)
 {
-    if (installed || set_action(NULL, &libc_action) != 0 || !(libc_action.flags & SA_SIGINFO))
+    static const struct kernel_action ours = {on_signal, SA_SIGINFO | SA_RESTART | HAS_RESTORER,
+                                              RESTORER, ~(uint64_t)0};
+    struct kernel_action present = {0};
+    if (installed || set_action(NULL, &present) != 0)
         return installed;
-    struct kernel_action action = libc_action;
-    action.handler = on_signal;
-    action.flags = (action.flags | SA_RESTART) & ~(unsigned long)SA_ONSTACK;
-    action.mask = ~(uint64_t)0;
-    return installed = set_action(&action, NULL) == 0;
+    if (present.handler != on_signal)
+        libc_action = present;
+    return installed = set_action(&ours, NULL) == 0;
 }
 
 static void ask_to_stop(struct tc_world *world, int id)
@@ -99,15 +113,15 @@ static bool has_ended(int id)
 
 static bool ask_all(struct tc_world *world)
 {
-    _Alignas(struct dirent64) char entries[1024] = {0};
+    _Alignas(struct dirent) char entries[1024] = {0};
     long directory =
         tc_syscall3(SYS_openat, AT_FDCWD, (long)"/proc/self/task", O_RDONLY | O_CLOEXEC);
     if (directory < 0)
         return false;
     for (long size;
          (size = tc_syscall3(SYS_getdents64, directory, (long)entries, sizeof entries)) > 0;) {
-        for (long at = 0; at < size; at += ((struct dirent64 *)(entries + at))->d_reclen) {
-            const char *name = entries + at + offsetof(struct dirent64, d_name);
+        for (long at = 0; at < size; at += ((struct dirent *)(entries + at))->d_reclen) {
+            const char *name = entries + at + offsetof(struct dirent, d_name);
             size_t id;
             if (tc_word_to_number((struct tc_word){name, strlen(name)}, &id))
                 ask_to_stop(world, (int)id);
@@ -146,7 +160,7 @@ bool tc_world_stop(struct tc_world *world, const char *stack)
 
 void tc_world_resume(void)
 {
-    if (installed)
+    if (installed && libc_action.flags & SA_SIGINFO)
         set_action(&libc_action, NULL);
     installed = false;
     tc_store_release(&round_number, round_number + 1);
