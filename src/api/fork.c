@@ -11,7 +11,7 @@
 /*
  * glibc's fork takes stdio's list lock after the handlers. A thread in
  * fflush(NULL) holds that lock while it waits for a stream, whose holder may be
- * in malloc. So the list lock has to come before ours.
+ * in malloc. So the list lock has to come before ours. musl's is out of reach.
  */
 #ifdef HAVE__IO_LIST_LOCK
 void lock_streams(void) __asm__("_IO_list_lock");
@@ -31,15 +31,23 @@ static void before_fork(void)
     /* A lone thread may be in a signal handler, with one of our locks held beneath it. */
     if (depth++ || tc_single_threaded())
         return;
+    /* A cache that a later handler made would take its mutex into the child. */
+    if (!TC_GLIBC)
+        tc_started_cache();
     lock_streams();
     tc_options_lock_step(TC_LOCK_ALL);
     tc_debug_lock_step(TC_LOCK_ALL);
+    /* musl leaves a child its parent's list of robust mutexes, but no right to unlock them. */
+    if (!TC_GLIBC)
+        tc_thread_drop_mutex();
 }
 
 static void after_fork_in_parent(void)
 {
     if (--depth || !tc_holds_every_lock)
         return;
+    if (!TC_GLIBC)
+        tc_thread_renew_mutex();
     tc_debug_lock_step(TC_UNLOCK_ALL);
     tc_options_lock_step(TC_UNLOCK_ALL);
     unlock_streams();

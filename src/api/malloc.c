@@ -103,8 +103,11 @@ TC_ENTRY size_t TC_NAME(malloc_usable_size)(void *p)
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's names */
 TC_ALIAS(cfree, free);
+/* In musl these name a private heap, which it uses under locks that fork takes after ours. */
+#if TC_GLIBC
 TC_ALIAS(__libc_malloc, malloc);
 TC_ALIAS(__libc_free, free);
 TC_ALIAS(__libc_calloc, calloc);
 TC_ALIAS(__libc_realloc, realloc);
+#endif
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

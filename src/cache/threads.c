@@ -223,6 +223,13 @@ void tc_threads_after_fork(void)
     tc_thread_renew_mutex();
 }
 
+void tc_thread_drop_mutex(void)
+{
+    struct tc_cache *cache = tc_thread_cache();
+    if (cache)
+        pthread_mutex_unlock(&cache->alive);
+}
+
 void tc_thread_renew_mutex(void)
 {
     struct tc_cache *cache = tc_thread_cache();

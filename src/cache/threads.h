@@ -40,7 +40,10 @@ void tc_threads_lock_step(enum tc_lock_step step);
 /* In a forked child, with every lock held: forgets the threads that did not come along. */
 void tc_threads_after_fork(void);
 
-/* In any forked child, whose thread has a new identity and an empty list of robust mutexes. */
+/* Lets go of this thread's mutex until it is renewed. Needs the registry's lock until then. */
+void tc_thread_drop_mutex(void);
+
+/* In any forked child too, whose thread has a new identity and no list of robust mutexes. */
 void tc_thread_renew_mutex(void);
 
 #endif

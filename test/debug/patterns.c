@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Every version of the fill and the validator, and the inline path, against a byte loop. */
+#include <stdio.h>
+
 #include "debug/pattern.h"
 #include "support/scenario.h"
 
@@ -51,4 +53,12 @@ SCENARIO(agree)
         check_version(&versions[i]);
     tc_pattern_init();
     check_version(&(struct tc_pattern_version){"inline", inline_fill, inline_holds});
+}
+
+/* For an emulator, which takes long over each. Prints the name of the one that it checked. */
+SCENARIO(chosen_agrees)
+{
+    tc_pattern_init();
+    check_version(&tc_pattern);
+    puts(tc_pattern.name);
 }

@@ -71,6 +71,8 @@ SCENARIO(stacks_in_one_mapping)
     CHECK(tcalloc_check_leaks() == 0);
 }
 
+/* musl has no coroutines. */
+#ifdef __GLIBC__
 static char *own_stack, *own_stack_used;
 
 /* Wipes the stack that it came from, which leaves the stack pointer as the only way to this one. */
@@ -99,6 +101,7 @@ SCENARIO(coroutine_on_the_heap)
     start_on(own_stack, enter_coroutine);
     CHECK(tcalloc_check_leaks() == 0);
 }
+#endif
 
 __attribute__((noinline)) static void lose_far_down(void)
 {

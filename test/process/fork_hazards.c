@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The two ways in which plain locking around fork deadlocks. */
+/* The ways in which plain locking around fork hangs. */
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -82,4 +82,31 @@ SCENARIO(fork_in_signal_handler)
         }
     }
     tcalloc_check_heap();
+}
+
+/* The link goes with the process's first thread. musl 1.2.3 cannot join that one in a child. */
+static void *outlive(void *unused)
+{
+    while (access("/proc/self/exe", F_OK) == 0)
+        usleep(1000);
+    tcalloc_check_heap();
+    _exit(0);
+    return unused;
+}
+
+static void *fork_and_end(void *unused)
+{
+    free(opaque(malloc(100)));
+    pid_t child = fork_child();
+    if (child == 0)
+        start_thread(outlive, NULL);
+    else
+        await_child(child);
+    return unused;
+}
+
+/* A thread's end walks its list of robust mutexes, which only glibc empties in a child. */
+SCENARIO(forking_thread_ends)
+{
+    run_in_thread(fork_and_end, NULL);
 }

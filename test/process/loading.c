@@ -28,6 +28,7 @@ SCENARIO(opens_and_closes)
         await_child(child);
 }
 
+#ifdef RTLD_DEEPBIND
 SCENARIO(frees_a_deepbind_block)
 {
     void *plugin = dlopen(arguments[0], RTLD_NOW | RTLD_DEEPBIND);
@@ -37,3 +38,4 @@ SCENARIO(frees_a_deepbind_block)
     CHECK(allocate != NULL);
     free(allocate(parse_number(arguments[1])));
 }
+#endif

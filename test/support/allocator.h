@@ -13,6 +13,18 @@
 #include <stdlib.h>
 #include <tcalloc.h>
 
+/* libtcalloc has these on musl too, whose headers do not. */
+#ifndef __GLIBC__
+#define M_MMAP_THRESHOLD (-3)
+struct mallinfo2 {
+    size_t arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, uordblks, fordblks, keepcost;
+};
+__attribute__((weak)) struct mallinfo2 mallinfo2(void);
+__attribute__((weak)) void *pvalloc(size_t size);
+__attribute__((weak)) int mallopt(int parameter, int value);
+__attribute__((weak)) int malloc_trim(size_t pad);
+#endif
+
 #if defined(TC_PREFIXED) && TC_PREFIXED
 #define ALLOC(name) tc_##name
 

@@ -63,7 +63,8 @@ void await_child(pid_t child)
 {
     int status;
 
-    CHECK(TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child);
+    while (waitpid(child, &status, 0) != child)
+        CHECK(errno == EINTR);
     CHECK(WIFEXITED(status) && WEXITSTATUS(status) == 0);
 }
 
