@@ -58,6 +58,11 @@ static const char *directory_of(const char *name, const char *build_folder)
     fail(STATUS_FAILED, "cannot find %s in %s or %s", name, places[1], TC_LIBDIR);
 }
 
+void make_findable(const char *name, const char *build_folder)
+{
+    add_to_variable("LD_LIBRARY_PATH", LAST, ':', directory_of(name, build_folder));
+}
+
 /* The dynamic linker splits its two lists at different characters, and has no way to quote one. */
 void preload(const char *name, const char *build_folder)
 {

@@ -6,4 +6,7 @@
 /* Puts a library first in LD_PRELOAD, or exits. A build has it under `build_folder`. */
 void preload(const char *name, const char *build_folder);
 
+/* Puts the library's directory last in LD_LIBRARY_PATH. */
+void make_findable(const char *name, const char *build_folder);
+
 #endif

@@ -128,6 +128,11 @@ int main(int argc, char **argv)
     if (check_copies)
         preload("libtcalloc-memcpy.so.1", "memcpy");
     preload("libtcalloc.so.1", "src");
+#ifndef __GLIBC__
+    /* musl seeks the memcpy library's dependency by its file name, though it is loaded already. */
+    if (check_copies)
+        make_findable("libtcalloc.so.1", "src");
+#endif
     char **command = argv + optind;
     warn_unless_preloadable(*command);
     execvp(*command, command);
