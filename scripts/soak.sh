@@ -49,6 +49,7 @@ soak_part() {
     *) for mode in glibc default debug; do run_modes "$1" "$mode"; done ;;
     esac
     for mode in default debug; do
+        [[ -s $SOAK_LOGS/$1/glibc/results && -s $SOAK_LOGS/$1/$mode/results ]] || continue
         awk -v part="$1" -v mode="$mode" -f "$ROOT/test/soak/compare.awk" \
             "$ROOT/test/soak/explained.txt" "$SOAK_LOGS/$1"/{glibc,"$mode"}/results | sort
     done
