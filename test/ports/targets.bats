@@ -26,8 +26,8 @@ refuses() {
 
 @test "so is one that only the compiler's flags choose" {
     [[ $(uname -m) == x86_64 ]] || skip "these flags are x86's"
-    refuses "has 32-bit pointers or longs" CC="$TEST_CC -m32"
-    refuses "has 32-bit pointers or longs" CC="$TEST_CC" CFLAGS=-mx32
+    refuses "has 32-bit pointers or longs" --build=x86_64-linux-gnu CC="$TEST_CC -m32"
+    refuses "has 32-bit pointers or longs" --build=x86_64-linux-gnu CC="$TEST_CC" CFLAGS=-mx32
 }
 
 @test "and big-endian aarch64 under the little-endian name" {
