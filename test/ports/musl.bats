@@ -9,7 +9,7 @@ PLUGINS=$BIN/process/.libs
 setup_file() {
     command -v musl-gcc >/dev/null || return 0
     # Unlike a compiler built for musl, the wrapper does not ask for the index that traces need.
-    build_port CC=musl-gcc CFLAGS=-O1 LDFLAGS=-Wl,--eh-frame-hdr
+    build_port CC=musl-gcc CFLAGS=-O2 LDFLAGS=-Wl,--eh-frame-hdr
 }
 
 setup() {
