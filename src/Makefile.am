@@ -9,7 +9,11 @@ include span/Makefile.inc
 include arena/Makefile.inc
 include cache/Makefile.inc
 include heap/Makefile.inc
+include trace/Makefile.inc
+include sample/Makefile.inc
 include debug/Makefile.inc
+include leak/Makefile.inc
+include stats/Makefile.inc
 include api/Makefile.inc
 
 # -iquote, so that src/sys cannot hide a system header.

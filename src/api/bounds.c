@@ -4,8 +4,8 @@
 
 #include "arena/slab.h"
 #include "debug/faults.h"
-#include "debug/pool.h"
-#include "debug/report.h"
+#include "sample/pool.h"
+#include "trace/report.h"
 
 #include <stdlib.h>
 
@@ -26,7 +26,7 @@ TC_INLINE struct extent block_in_slab(char *start, size_t cls, const char *p)
 static struct extent guarded_block(const char *p)
 {
     const struct tc_slot *slot = tc_pool_find(p);
-    if (!slot || tc_load(&slot->state) != TC_LIVE)
+    if (!slot || tc_load(&slot->state) != TC_SLOT_LIVE)
         return (struct extent){NULL, 0};
     return (struct extent){tc_load(&slot->user), tc_load(&slot->size)};
 }

@@ -10,8 +10,8 @@
 #define TC_API_BOUNDS_H
 
 #include "debug/ledger.h"
-#include "debug/unwind.h"
 #include "tcalloc.h"
+#include "trace/unwind.h"
 
 struct tc_bounds {
     const char *version;

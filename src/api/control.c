@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* glibc's functions for tuning and inspecting the heap. */
-#include "api/figures.h"
 #include "api/names.h"
 #include "api/startup.h"
 #include "debug/debug.h"
-#include "heap/stats.h"
 #include "heap/upkeep.h"
+#include "stats/figures.h"
+#include "stats/totals.h"
 #include "sys/log.h"
 #include "sys/options.h"
 

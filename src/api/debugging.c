@@ -3,19 +3,36 @@
 #include "api/startup.h"
 #include "debug/blocks.h"
 #include "debug/debug.h"
-#include "debug/leaks.h"
-#include "debug/report.h"
+#include "leak/leaks.h"
+#include "leak/roots.h"
+#include "leak/suppress.h"
 #include "sys/log.h"
+#include "trace/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+void tc_debugging_start(void)
+{
+    tc_debug_prepare();
+    tc_suppressions_load();
+}
+
+void tc_debugging_after_fork(bool had_threads)
+{
+    tc_self.thread = 0;
+    if (had_threads) {
+        tc_unwind_avoid_locks();
+        tc_roots_keep_dead_stacks();
+    }
+}
+
 TC_EXPORT void tcalloc_debug_begin(void)
 {
     tc_start();
     if (!tc_debug_is_on())
-        tc_debug_prepare();
+        tc_debugging_start();
     tc_atomic_add(&tc_debug_nesting, 1);
     tc_apply_options();
 }
@@ -56,9 +73,8 @@ static void check_at_exit(int status, void *unused)
     tc_debug_check(NULL);
     if (!tc_options.leaks || !tc_leaks_check(true) || !tc_options.leak_exit_code || status)
         return;
-        /* exit would flush after us. Unlike fflush, this waits for no thread that holds a stream.
-         */
 #ifdef __GLIBC__
+    /* exit would flush after us. Unlike fflush, this waits for no thread that holds a stream. */
     fcloseall();
 #else
     fflush(NULL);
@@ -66,7 +82,7 @@ static void check_at_exit(int status, void *unused)
     _exit((int)tc_options.leak_exit_code);
 }
 
-void tc_debug_check_at_exit(void)
+void tc_debugging_at_exit(void)
 {
 #ifdef HAVE_ON_EXIT
     tc_self.inside++;

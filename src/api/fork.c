@@ -55,7 +55,7 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
-    tc_debug_after_fork(tc_holds_every_lock);
+    tc_debugging_after_fork(tc_holds_every_lock);
     tc_log_drop_kept_stderr();
     tc_sampling_after_fork();
     if (--depth)

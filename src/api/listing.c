@@ -6,12 +6,12 @@
 #include "api/startup.h"
 #include "debug/blocks.h"
 #include "debug/debug.h"
-#include "debug/pool.h"
-#include "debug/profile.h"
-#include "debug/report.h"
+#include "sample/pool.h"
+#include "sample/profile.h"
 #include "span/audit.h"
 #include "sys/log.h"
 #include "sys/memory.h"
+#include "trace/report.h"
 
 #include <errno.h>
 #include <stdlib.h>

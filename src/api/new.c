@@ -69,7 +69,7 @@ TC_INLINE void *throwing_aligned(size_t size, size_t alignment, enum tc_call cal
 TC_INLINE void *nothrow(size_t size, size_t alignment, enum tc_call call, bool replaced,
                         const char *symbol, void **cached)
 {
-    void *block;
+    void *block = NULL;
     if (tc_likely(!replaced && (alignment ? fast_aligned(size, alignment, &block)
                                           : tc_fast_alloc(size, &block))))
         return block;

@@ -2,12 +2,12 @@
 /* Starting and stopping the heap profile and the guards. */
 #include "api/startup.h"
 #include "debug/debug.h"
-#include "debug/dump.h"
-#include "debug/lasting.h"
-#include "debug/pool.h"
-#include "debug/profile.h"
-#include "debug/sampler.h"
+#include "sample/dump.h"
+#include "sample/pool.h"
+#include "sample/profile.h"
+#include "sample/sampler.h"
 #include "sys/log.h"
+#include "trace/lasting.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -5,9 +5,9 @@
 #include "api/startup.h"
 #include "api/valgrind.h"
 #include "debug/blocks.h"
-#include "debug/guard.h"
-#include "debug/profile.h"
-#include "debug/sampler.h"
+#include "sample/guard.h"
+#include "sample/profile.h"
+#include "sample/sampler.h"
 
 #include <errno.h>
 #include <string.h>

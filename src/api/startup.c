@@ -6,11 +6,12 @@
 #include "cache/threads.h"
 #include "debug/blocks.h"
 #include "debug/debug.h"
-#include "debug/sampler.h"
+#include "debug/pattern.h"
 #include "heap/fast.h"
 #include "heap/heap.h"
 #include "heap/purger.h"
-#include "heap/stats.h"
+#include "sample/sampler.h"
+#include "stats/figures.h"
 #include "sys/log.h"
 #include "sys/options.h"
 
@@ -51,7 +52,7 @@ static void start_process(void)
     tc_lock_acquire(&lock, TC_RANK_STARTUP);
     if (stage == NOT_STARTED) {
         tc_heap_init();
-        tc_debug_init();
+        tc_pattern_init();
         tc_store(&stage, AWAITING_ENVIRONMENT);
     }
     if (stage == AWAITING_ENVIRONMENT) {
@@ -95,7 +96,7 @@ __attribute__((constructor(101))) static void on_load(int count, char **values, 
     if (tc_options.debug && before_libc)
         tc_early_start_libc(arguments);
     if (tc_options.debug)
-        tc_debug_prepare();
+        tc_debugging_start();
 }
 
 __attribute__((destructor(101))) static void on_unload(void)
@@ -103,10 +104,10 @@ __attribute__((destructor(101))) static void on_unload(void)
     tc_sampling_at_exit();
     if (tc_options.stats) {
         struct tc_text text = {.sink = tc_log_sink};
-        tc_stats_summary(&text);
+        tc_figures_at_exit(&text);
     }
     if (tc_debug_blocks_exist())
-        tc_debug_check_at_exit();
+        tc_debugging_at_exit();
     if (TC_COUNT_SHARING)
         tc_sharing_print();
 }

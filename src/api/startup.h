@@ -4,7 +4,6 @@
 #define TC_API_STARTUP_H
 
 #include "cache/cache.h"
-#include "sys/text.h"
 
 /* Sets up the process and this thread, as far as needed. Returns the thread's cache, or NULL. */
 struct tc_cache *tc_start(void);
@@ -19,11 +18,13 @@ TC_INLINE struct tc_cache *tc_started_cache(void)
 void tc_apply_options(void);
 void tc_options_lock_step(enum tc_lock_step step);
 
-/* From the destructor: has debug mode's last checks made after the other libraries' destructors. */
-void tc_debug_check_at_exit(void);
-
-/* From the destructor: the statistics of stats=1, in the format that the options name. */
-void tc_stats_summary(struct tc_text *text);
+/*
+ * Debug mode: from the constructor, the destructor and a forked child. The first allocates.
+ * The second puts the last checks off until the other libraries' destructors have run.
+ */
+void tc_debugging_start(void);
+void tc_debugging_at_exit(void);
+void tc_debugging_after_fork(bool had_threads);
 
 /* The heap profile and the guards: from the constructor, the destructor and a forked child. */
 void tc_sampling_start(void);

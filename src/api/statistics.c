@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The statistics' functions in <tcalloc.h>. */
-#include "api/census.h"
-#include "api/figures.h"
 #include "api/startup.h"
 #include "debug/debug.h"
+#include "stats/census.h"
+#include "stats/figures.h"
+#include "stats/totals.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,15 +2,12 @@
 /* Debug mode as a whole. */
 #include "debug/debug.h"
 
-#include "debug/pool.h"
 #include "debug/quarantine.h"
-#include "debug/roots.h"
-#include "debug/suppress.h"
-#include "debug/walk.h"
 #include "heap/heap.h"
-#include "heap/stats.h"
 #include "heap/upkeep.h"
+#include "sample/pool.h"
 #include "sys/log.h"
+#include "trace/walk.h"
 
 size_t tc_debug_nesting;
 
@@ -40,46 +37,11 @@ void tc_debug_unlock_all(bool taken)
         tc_debug_lock_step(TC_UNLOCK_ALL);
 }
 
-/* A live huge block counts whole, as its mapping does in glibc's figures. */
-static bool discount(const struct tc_debug_block *block, void *context)
-{
-    struct tc_stats *stats = context;
-    const struct tc_span *span = block->kind == TC_SPANS ? tc_span_containing(block->start) : NULL;
-    bool huge = span && tc_span_state(span) == TC_SPAN_HUGE;
-    bool freed = block->status.state == TC_FREED;
-    size_t bytes = freed ? block->usable : huge ? 0 : block->usable - block->size;
-    bytes = tc_min(bytes, huge ? stats->huge : stats->live - stats->huge);
-    stats->live -= bytes;
-    *(freed ? &stats->cached : &stats->slab_free) += bytes;
-    if (huge && freed) {
-        stats->huge -= bytes;
-        stats->huge_blocks = tc_excess(stats->huge_blocks, 1);
-    }
-    return true;
-}
-
-static void correct_stats(struct tc_stats *stats)
-{
-    tc_pool_count(stats);
-    if (!tc_load(&tc_ledger))
-        return;
-    bool taken = tc_debug_lock_all();
-    tc_ledger_walk(discount, stats);
-    tc_debug_unlock_all(taken);
-}
-
-void tc_debug_init(void)
-{
-    tc_pattern_init();
-    tc_store(&tc_stats_correction, correct_stats);
-}
-
 void tc_debug_prepare(void)
 {
     tc_log_keep_stderr();
     tc_unwind_prepare();
     tc_walk_forget();
-    tc_suppressions_load();
 }
 
 static bool check_live_block(const struct tc_debug_block *block, void *evidence)
@@ -116,13 +78,4 @@ void tc_debug_trim(void)
     bool taken = tc_debug_lock_all();
     tc_ledger_trim();
     tc_debug_unlock_all(taken);
-}
-
-void tc_debug_after_fork(bool had_threads)
-{
-    tc_self.thread = 0;
-    if (had_threads) {
-        tc_unwind_avoid_locks();
-        tc_roots_keep_dead_stacks();
-    }
 }

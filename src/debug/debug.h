@@ -11,8 +11,8 @@
 #ifndef TC_DEBUG_DEBUG_H
 #define TC_DEBUG_DEBUG_H
 
-#include "debug/unwind.h"
 #include "sys/options.h"
+#include "trace/unwind.h"
 
 /* Calls of tcalloc_debug_begin that have not ended. */
 extern TC_HIDDEN size_t tc_debug_nesting;
@@ -26,9 +26,6 @@ TC_INLINE bool tc_debug_blocks_wanted(void)
 {
     return tc_debug_is_on() || tc_load(&tc_options.perturb);
 }
-
-/* Called once, at start-up. */
-void tc_debug_init(void);
 
 /* Loads what debug mode needs. It allocates, so call it from outside malloc. */
 void tc_debug_prepare(void);
@@ -45,8 +42,5 @@ void tc_debug_lock_step(enum tc_lock_step step);
 /* The same, but doing nothing in a fork handler, which has them all. Returns what to hand back. */
 bool tc_debug_lock_all(void);
 void tc_debug_unlock_all(bool taken);
-
-/* In a forked child. */
-void tc_debug_after_fork(bool had_threads);
 
 #endif

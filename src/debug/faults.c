@@ -4,7 +4,7 @@
 
 #include "debug/debug.h"
 #include "debug/quarantine.h"
-#include "debug/report.h"
+#include "trace/report.h"
 
 #include <stdlib.h>
 

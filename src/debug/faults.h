@@ -6,9 +6,9 @@
 #ifndef TC_DEBUG_FAULTS_H
 #define TC_DEBUG_FAULTS_H
 
-#include "debug/report.h"
 #include "debug/zones.h"
 #include "heap/misuse.h"
+#include "trace/report.h"
 
 #define TC_DUMP_BYTES 32
 

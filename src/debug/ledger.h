@@ -14,9 +14,9 @@
 #ifndef TC_DEBUG_LEDGER_H
 #define TC_DEBUG_LEDGER_H
 
-#include "debug/self.h"
-#include "debug/stacks.h"
 #include "meta/tables.h"
+#include "trace/self.h"
+#include "trace/stacks.h"
 
 enum tc_state {
     TC_NO_BLOCK,

@@ -5,7 +5,7 @@
 #include "cache/threads.h"
 #include "heap/upkeep.h"
 #include "span/purge.h"
-#include "sys/kernel.h"
+#include "sys/futex.h"
 #include "sys/log.h"
 #include "sys/options.h"
 
@@ -18,10 +18,9 @@
 /* A futex that nobody wakes: a sleep that any seccomp filter allows to a threaded program. */
 static void sleep_ms(unsigned ms)
 {
-    enum { FUTEX_SLEEP_PRIVATE = 128 };
     uint32_t word = 0;
     struct timespec time = {ms / 1000, (long)(ms % 1000) * 1000000};
-    tc_syscall(SYS_futex, (long)&word, FUTEX_SLEEP_PRIVATE, 0, (long)&time, 0, 0);
+    tc_futex_wait(&word, 0, &time);
 }
 
 static void *run(void *unused)

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-void (*tc_stats_correction)(struct tc_stats *stats);
-
 static void add_arena(struct tc_stats *stats, struct tc_arena *arena)
 {
     tc_arena_lock(arena);
@@ -42,7 +40,7 @@ static size_t add_space(struct tc_stats *stats, struct tc_space *space)
     return used;
 }
 
-void tc_stats_read(struct tc_stats *stats)
+void tc_heap_stats(struct tc_stats *stats)
 {
     struct tc_cache_totals caches;
     size_t used = 0;
@@ -60,6 +58,4 @@ void tc_stats_read(struct tc_stats *stats)
         stats->cached_blocks += caches.blocks[cls];
     }
     stats->live = tc_excess(used, stats->slab_free + stats->cached) + stats->huge;
-    if (tc_load(&tc_stats_correction))
-        tc_load (&tc_stats_correction)(stats);
 }

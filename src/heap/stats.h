@@ -27,9 +27,7 @@ struct tc_stats {
     struct tcalloc_arena_stats by_arena[TC_MAX_ARENAS];
 };
 
-/* Set by a later layer that keeps bytes of live blocks for itself, to move them out of `live`. */
-extern TC_HIDDEN void (*tc_stats_correction)(struct tc_stats *stats);
-
-void tc_stats_read(struct tc_stats *stats);
+/* To the heap, a debug block's red zones are live, and a guarded block is unknown. */
+void tc_heap_stats(struct tc_stats *stats);
 
 #endif

@@ -2,12 +2,10 @@
 /* The lock's contended paths. */
 #include "sys/lock.h"
 
-#include "sys/kernel.h"
+#include "sys/futex.h"
 
 /* A few microseconds: longer than most holders need, shorter than a sleep and a wake-up. */
 #define SPINS 128
-
-enum { FUTEX_SLEEP_PRIVATE = 0 | 128, FUTEX_WAKE_UP_PRIVATE = 1 | 128 };
 
 TC_RANKS_STORAGE uint64_t tc_ranks_held;
 TC_THREAD_LOCAL bool tc_holds_every_lock;
@@ -34,12 +32,12 @@ void tc_lock_wait(struct tc_lock *lock)
             return;
     }
     while (tc_exchange(&lock->word, TC_LOCKED_WITH_SLEEPERS) != TC_UNLOCKED)
-        tc_syscall3(SYS_futex, (long)&lock->word, FUTEX_SLEEP_PRIVATE, TC_LOCKED_WITH_SLEEPERS);
+        tc_futex_wait(&lock->word, TC_LOCKED_WITH_SLEEPERS, NULL);
 }
 
 void tc_lock_wake(struct tc_lock *lock)
 {
-    tc_syscall3(SYS_futex, (long)&lock->word, FUTEX_WAKE_UP_PRIVATE, 1);
+    tc_futex_wake(&lock->word, 1);
 }
 
 void tc_lock_step(struct tc_lock *lock, enum tc_lock_step step)

@@ -2,14 +2,13 @@
 /* The kernel's memory calls. */
 #include "sys/memory.h"
 
-#include "sys/kernel.h"
+#include "sys/futex.h"
 
-#include <errno.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
 /* Not in every C library's headers. */
-enum { ADVICE_POPULATE_WRITE = 23, FUTEX_COMPARE_AND_REQUEUE_PRIVATE = 4 | 128 };
+enum { ADVICE_POPULATE_WRITE = 23 };
 
 size_t tc_page_size;
 long (*tc_memory_hook)(long number, long a, long b, long c, long d, long e);
@@ -101,11 +100,9 @@ void tc_memory_populate_huge(char *start, size_t size)
 
 /*
  * The word may be in a block that the program has protected, or that another
- * thread is unmapping. A requeue of no waiters has the kernel compare it and do
- * nothing else, and seccomp filters that refuse mincore allow futex.
+ * thread is unmapping. Seccomp filters that refuse mincore allow futex.
  */
 bool tc_memory_peek(const char *address)
 {
-    return tc_syscall(SYS_futex, (long)address, FUTEX_COMPARE_AND_REQUEUE_PRIVATE, 0, 0,
-                      (long)address, 0) == -EAGAIN;
+    return tc_futex_is_nonzero(address);
 }

@@ -28,7 +28,6 @@ struct tc_options tc_options = {
     .stack_depth = 16,
     .profile_active = true,
     .profile_interval = 512 * TC_KIB,
-    .profile_depth = 64,
     .guard_pool = 64 * TC_MIB,
 };
 
@@ -81,7 +80,6 @@ const struct tc_option tc_option_table[] = {
     {OPTION(profile, PATH), .help = "write heap profiles to PREFIX.PID.N.heap"},
     {OPTION(profile_active, SWITCH), .help = "profile: 0 waits for tcalloc_profile_start()"},
     {OPTION(profile_interval, SIZE), .help = "profile: the mean bytes between samples"},
-    {OPTION(profile_depth, NUMBER), .least = 1, .most = 64, .help = "profile: frames in a sample"},
     {OPTION(profile_signal, SIGNAL), .help = "profile: write one on this signal; 0 is none"},
     {OPTION(guard, NUMBER), .most = UINT32_MAX,
      .help = "put one block in this many against an inaccessible page; 0 is none"},

@@ -48,7 +48,6 @@ struct tc_options {
     /* The samplers'. */
     size_t profile_active;
     size_t profile_interval;
-    size_t profile_depth;
     size_t profile_signal;
     size_t guard;
     size_t guard_pool;

@@ -110,7 +110,7 @@ Test(arenas, those_that_cannot_run_at_once_share_spaces)
     assert_equal(tc_arenas_in_use, TC_MAX_ARENAS);
     assert_equal(tc_spaces_in_use, tc_min(2 * cpus, TC_MAX_ARENAS));
     struct tc_stats stats;
-    tc_stats_read(&stats);
+    tc_heap_stats(&stats);
     size_t used = 0;
     for (size_t i = 0; i < stats.arenas; i++)
         used += stats.by_arena[i].used;

@@ -5,7 +5,7 @@
 #include <sched.h>
 
 #include "debug/ledger.h"
-#include "debug/stacks.h"
+#include "trace/stacks.h"
 #include "unit/suite.h"
 
 /* A thread that queues where it should not hangs the test, until its time limit. */

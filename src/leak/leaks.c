@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The check for leaks, and its report. */
+#include "leak/leaks.h"
+
+#include "debug/debug.h"
+#include "leak/roots.h"
+#include "leak/suppress.h"
+#include "sys/log.h"
+#include "trace/report.h"
+
+#include <stdlib.h>
+#include <unwind.h>
+
+/* DWARF's numbers for the registers that a call preserves. */
+#if defined(__x86_64__)
+static const int KEPT_REGISTERS[] = {3, 6, 12, 13, 14, 15};
+#else
+/* x19 to x29, and d8 to d15, where a compiler may also park a pointer. */
+static const int KEPT_REGISTERS[] = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28,
+                                     29, 72, 73, 74, 75, 76, 77, 78, 79};
+#endif
+
+/*
+ * The state of whoever called `function`. The frames below it lie where the
+ * program's finished calls were, and their gaps hold stale pointers.
+ */
+struct caller {
+    uintptr_t function;
+    bool is_next;
+    const char *stack;
+    uintptr_t registers[TC_COUNT_OF(KEPT_REGISTERS)];
+};
+
+/* The lost blocks of one stack. */
+struct group {
+    tc_stack stack;
+    size_t blocks, bytes;
+    const struct tc_node *first;
+};
+
+static _Unwind_Reason_Code find_caller(struct _Unwind_Context *context, void *argument)
+{
+    struct caller *caller = argument;
+    if (!caller->is_next) {
+        caller->is_next = _Unwind_GetRegionStart(context) == caller->function;
+        return _URC_NO_REASON;
+    }
+    caller->stack = (const char *)_Unwind_GetCFA(context);
+    for (size_t i = 0; i < TC_COUNT_OF(KEPT_REGISTERS); i++)
+        caller->registers[i] = _Unwind_GetGR(context, KEPT_REGISTERS[i]);
+    return _URC_END_OF_STACK;
+}
+
+static TC_SLOW bool mark(struct tc_reach *reach, struct tc_world *world, uintptr_t entered_by)
+{
+    struct caller caller = {entered_by, .stack = __builtin_frame_address(0)};
+    if (tc_compiler_can_unwind())
+        _Unwind_Backtrace(find_caller, &caller);
+    bool taken = tc_debug_lock_all();
+    bool done =
+        tc_world_stop(world, caller.stack) && tc_reach_list(reach) && tc_roots_scan(reach, world);
+    if (done) {
+        tc_reach_from_block(reach, (const char *)caller.registers, sizeof caller.registers);
+        tc_reach_onward(reach);
+    }
+    tc_world_resume();
+    tc_debug_unlock_all(taken);
+    return done;
+}
+
+static int compare(size_t a, size_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int by_stack(const void *a, const void *b)
+{
+    const struct group *left = a;
+    const struct group *right = b;
+    return left->stack != right->stack ? compare(left->stack, right->stack)
+                                       : compare(left->first->serial, right->first->serial);
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    const struct group *left = a;
+    const struct group *right = b;
+    return left->bytes != right->bytes ? compare(right->bytes, left->bytes) : by_stack(a, b);
+}
+
+/* Returns how many groups, which are in order of their stacks. */
+static size_t gather(const struct tc_reach *reach, struct tc_array *memory)
+{
+    memory->size = 0;
+    for (size_t i = 0; i < reach->count; i++) {
+        const struct tc_node *node = &reach->nodes[i];
+        struct group group = {node->stack, 1, node->size, node};
+        if (!node->reached)
+            tc_array_append(memory, &group, sizeof group);
+    }
+    struct group *groups = memory->items;
+    size_t lost = memory->size / sizeof *groups;
+    size_t count = 0;
+    if (lost)
+        qsort(groups, lost, sizeof *groups, by_stack);
+    for (size_t i = 0; i < lost; i++) {
+        if (count && groups[count - 1].stack == groups[i].stack) {
+            groups[count - 1].blocks++;
+            groups[count - 1].bytes += groups[i].bytes;
+        } else {
+            groups[count++] = groups[i];
+        }
+    }
+    return count;
+}
+
+static int has_stack(const void *stack, const void *group)
+{
+    return compare(*(const tc_stack *)stack, ((const struct group *)group)->stack);
+}
+
+/* What a suppressed block points to is expected too. No thread can touch a lost block. */
+static void suppress(struct tc_reach *reach, struct tc_symbols *symbols, struct tc_array *memory)
+{
+    size_t count = gather(reach, memory);
+    struct group *groups = memory->items;
+    size_t suppressed = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (tc_is_suppressed(symbols, groups[i].stack))
+            groups[suppressed++] = groups[i];
+    }
+    for (size_t i = 0; suppressed && i < reach->count; i++) {
+        struct tc_node *node = &reach->nodes[i];
+        if (!node->reached && bsearch(&node->stack, groups, suppressed, sizeof *groups, has_stack))
+            tc_reach_node(reach, node);
+    }
+    tc_reach_onward(reach);
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* Returns the number of lost blocks. */
+static size_t write_up(struct tc_report *report, const struct tc_reach *reach, struct group *groups,
+                       size_t count)
+{
+    size_t lost = 0;
+    size_t live_bytes = 0;
+    qsort(groups, count, sizeof *groups, largest_first);
+    for (const struct group *group = groups; group < groups + count; group++) {
+        tc_report_line(report, "leak: %zu bytes in %zu block%s, first %p (serial %zu)%s",
+                       group->bytes, group->blocks, plural(group->blocks),
+                       (const void *)group->first->user, (size_t)group->first->serial,
+                       group->stack ? ", allocated at:" : "");
+        tc_report_stack(report, group->stack);
+        lost += group->blocks;
+        report->facts.size += group->bytes;
+    }
+    for (size_t i = 0; i < reach->count; i++)
+        live_bytes += reach->nodes[i].size;
+    tc_report_line(report,
+                   "leaks: %zu bytes in %zu block%s lost; %zu bytes in %zu reachable or expected",
+                   report->facts.size, lost, plural(lost), live_bytes - report->facts.size,
+                   reach->count - lost);
+    return lost;
+}
+
+size_t tc_leaks_check(bool at_exit)
+{
+    struct tc_reach reach = {0};
+    struct tc_world world = {0};
+    struct tc_array groups = {0};
+    struct tc_report report;
+    size_t lost = 0;
+    __builtin_unwind_init(); /* so that the registers are on the stack if the caller is not found */
+    bool done = mark(&reach, &world, at_exit ? (uintptr_t)exit : (uintptr_t)tc_leaks_check);
+    tc_report_open(&report, TCALLOC_LEAK);
+    if (done && tc_options.suppressions[0])
+        suppress(&reach, &report.symbols, &groups);
+    size_t count = done ? gather(&reach, &groups) : 0;
+    if (!done || groups.failed) {
+        tc_log("cannot check for leaks: that needs /proc, a free file descriptor and some memory");
+        lost = TC_LEAKS_UNKNOWN;
+    } else if (count) {
+        lost = write_up(&report, &reach, groups.items, count);
+        if (world.running)
+            tc_report_line(&report, "%zu thread%s would not stop, and may hold some of these",
+                           world.running, plural(world.running));
+    }
+    /* Dropped first: another check, even the handler's, would take these lists for roots. */
+    tc_array_drop(&groups);
+    tc_array_drop(&reach.memory);
+    tc_report_close(&report);
+    return lost;
+}

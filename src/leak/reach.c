@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The conservative marking. */
+#include "leak/reach.h"
+
+#include "debug/ledger.h"
+#include "meta/pagemap.h"
+#include "sys/kernel.h"
+#include "sys/memory.h"
+
+#include <errno.h>
+
+static bool add_node(const struct tc_debug_block *block, void *memory)
+{
+    struct tc_node node = {block->user, block->size, .serial = block->record->origin.serial,
+                           .stack = block->status.stack,
+                           .reached = block->status.expected || !block->status.checked};
+    return block->status.state != TC_LIVE || tc_array_append(memory, &node, sizeof node);
+}
+
+void tc_reach_node(struct tc_reach *reach, struct tc_node *node)
+{
+    node->reached = true;
+    node->next = reach->waiting;
+    reach->waiting = node;
+}
+
+bool tc_reach_list(struct tc_reach *reach)
+{
+    tc_ledger_walk(add_node, &reach->memory);
+    reach->nodes = reach->memory.items;
+    reach->count = reach->memory.size / sizeof *reach->nodes;
+    for (size_t i = 0; i < reach->count; i++) {
+        if (reach->nodes[i].reached)
+            tc_reach_node(reach, &reach->nodes[i]);
+    }
+    return !reach->memory.failed;
+}
+
+static void scan(struct tc_reach *reach, const char *start, const char *end)
+{
+    typedef uintptr_t __attribute__((may_alias)) word;
+    const word *at = (const word *)tc_align_up((char *)start, sizeof *at);
+    for (; reach->count && (const char *)(at + 1) <= end; at++) {
+        uintptr_t address = *at;
+        if (!tc_pagemap_leaf(address >> TC_PAGE_SHIFT))
+            continue;
+        struct tc_node *node = reach->nodes;
+        for (size_t left = reach->count; left > 1; left -= left / 2)
+            node += (uintptr_t)node[left / 2].user <= address ? left / 2 : 0;
+        if (!node->reached && address - (uintptr_t)node->user <= node->size)
+            tc_reach_node(reach, node);
+    }
+}
+
+/* The kernel refuses an impossible request only after it has read the mask. */
+static bool is_readable(const char *page)
+{
+    return tc_syscall(SYS_rt_sigprocmask, -1, (long)page, 0, sizeof(uint64_t), 0, 0) != -EFAULT;
+}
+
+void tc_reach_from(struct tc_reach *reach, const char *start, const char *end)
+{
+    for (const char *next; start < end; start = next) {
+        const char *page = tc_align_down((char *)start, tc_page_size);
+        next = page + tc_page_size < end ? page + tc_page_size : end;
+        if (is_readable(page))
+            scan(reach, start, next);
+    }
+}
+
+void tc_reach_from_block(struct tc_reach *reach, const char *start, size_t size)
+{
+    if (size < tc_page_size)
+        scan(reach, start, start + size);
+    else
+        tc_reach_from(reach, start, start + size);
+}
+
+void tc_reach_onward(struct tc_reach *reach)
+{
+    while (reach->waiting) {
+        const struct tc_node *node = reach->waiting;
+        reach->waiting = node->next;
+        tc_reach_from_block(reach, node->user, node->size);
+    }
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Which live debug blocks can be reached. Any aligned word that points into the
+ * program's part of a block, or just past it, counts as a reference.
+ */
+#ifndef TC_LEAK_REACH_H
+#define TC_LEAK_REACH_H
+
+#include "trace/array.h"
+#include "trace/stacks.h"
+
+struct tc_node {
+    const char *user;
+    size_t size;
+    struct tc_node *next; /* among those reached and not yet scanned */
+    uint64_t serial;
+    tc_stack stack;
+    bool reached;
+};
+
+struct tc_reach {
+    struct tc_array memory;
+    struct tc_node *nodes; /* in address order */
+    size_t count;
+    struct tc_node *waiting;
+};
+
+/* Lists the live blocks; those that are expected leaks are reached. It needs every lock. */
+bool tc_reach_list(struct tc_reach *reach);
+
+void tc_reach_node(struct tc_reach *reach, struct tc_node *node);
+
+/* Reaches what a range points to. Pages that cannot be read are passed over. */
+void tc_reach_from(struct tc_reach *reach, const char *start, const char *end);
+
+/* Follows the blocks reached so far. */
+void tc_reach_onward(struct tc_reach *reach);
+
+/* As tc_reach_from, for a heap block, whose pages are readable unless it has protected whole ones.
+ */
+void tc_reach_from_block(struct tc_reach *reach, const char *start, size_t size);
+
+#endif

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Threads are stopped with the signal that glibc keeps for setuid, and musl for
+ * cancellation. Programs can neither block it nor wait for it, and libc's handler
+ * ignores a stray one. Where libc has none yet, ours stays in place to do the same.
+ */
+#include "leak/world.h"
+
+#include "meta/records.h"
+#include "sys/futex.h"
+#include "sys/words.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+
+#define STOP_SIGNAL 33
+#define MOST_THREADS 65536
+/* How long threads get to stop, in naps of a millisecond. */
+#define PATIENCE 5000
+
+static struct kernel_action {
+    void (*handler)(int number, siginfo_t *info, void *context);
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+} libc_action;
+
+static struct tc_thread *threads; /* kept, since a slow thread may answer after the scan */
+static uint32_t round_number;     /* odd while the threads are to stay stopped */
+static bool installed;
+
+static void on_signal(int number, siginfo_t *info, void *context)
+{
+    if (info->si_code != SI_QUEUE) {
+        if (libc_action.flags & SA_SIGINFO)
+            libc_action.handler(number, info, context);
+        return;
+    }
+    uint32_t round = tc_load_acquire(&round_number);
+    struct tc_thread *self = &threads[(size_t)info->si_value.sival_int % MOST_THREADS];
+    if (round % 2 == 0 || tc_load(&self->id) != tc_syscall3(SYS_gettid, 0, 0, 0))
+        return;
+    self->handle = (const char *)pthread_self();
+    tc_store_release(&self->stack, (const char *)__builtin_frame_address(0));
+    while (tc_load_acquire(&round_number) == round)
+        tc_futex_wait(&round_number, round, NULL);
+}
+
+static long set_action(const struct kernel_action *action, struct kernel_action *old)
+{
+    return tc_syscall(SYS_rt_sigaction, STOP_SIGNAL, (long)action, (long)old, sizeof old->mask, 0,
+                      0);
+}
+
+/* On x86-64 a handler returns to code of its installer's. Unwinders know these very bytes. */
+#if defined(__x86_64__)
+TC_HIDDEN void tc_return_from_signal(void);
+__asm__(".pushsection .text\nnop\n.globl tc_return_from_signal\n.hidden tc_return_from_signal\n"
+        "tc_return_from_signal:\nmovq $15, %rax\nsyscall\n.popsection\n");
+#define HAS_RESTORER 0x04000000
+#define RESTORER tc_return_from_signal
+#else
+#define HAS_RESTORER 0
+#define RESTORER NULL
+#endif
+
+static bool install(void)
+{
+    static const struct kernel_action ours = {on_signal, SA_SIGINFO | SA_RESTART | HAS_RESTORER,
+                                              RESTORER, ~(uint64_t)0};
+    struct kernel_action present = {0};
+    if (installed || set_action(NULL, &present) != 0)
+        return installed;
+    if (present.handler != on_signal)
+        libc_action = present;
+    return installed = set_action(&ours, NULL) == 0;
+}
+
+static void ask_to_stop(struct tc_world *world, int id)
+{
+    for (size_t i = 0; i < world->count; i++) {
+        if (threads[i].id == id)
+            return;
+    }
+    if (world->count == MOST_THREADS)
+        return;
+    siginfo_t info = {.si_signo = STOP_SIGNAL, .si_code = SI_QUEUE};
+    info.si_value.sival_int = (int)world->count;
+    threads[world->count++] = (struct tc_thread){.id = id};
+    if (install())
+        tc_syscall(SYS_rt_tgsigqueueinfo, tc_syscall3(SYS_getpid, 0, 0, 0), id, STOP_SIGNAL,
+                   (long)&info, 0, 0);
+}
+
+/* A main thread that has called pthread_exit stays listed, but has no memory any more. */
+static bool has_ended(int id)
+{
+    char target;
+    long process = tc_syscall3(SYS_getpid, 0, 0, 0);
+    if (id == process)
+        return tc_syscall(SYS_readlinkat, AT_FDCWD, (long)"/proc/self/exe", (long)&target, 1, 0,
+                          0) == -ENOENT;
+    return tc_syscall3(SYS_tgkill, process, id, 0) == -ESRCH;
+}
+
+static bool ask_all(struct tc_world *world)
+{
+    _Alignas(struct dirent) char entries[1024] = {0};
+    long directory =
+        tc_syscall3(SYS_openat, AT_FDCWD, (long)"/proc/self/task", O_RDONLY | O_CLOEXEC);
+    if (directory < 0)
+        return false;
+    for (long size;
+         (size = tc_syscall3(SYS_getdents64, directory, (long)entries, sizeof entries)) > 0;) {
+        for (long at = 0; at < size; at += ((struct dirent *)(entries + at))->d_reclen) {
+            const char *name = entries + at + offsetof(struct dirent, d_name);
+            size_t id;
+            if (tc_word_to_number((struct tc_word){name, strlen(name)}, &id))
+                ask_to_stop(world, (int)id);
+        }
+    }
+    tc_syscall3(SYS_close, directory, 0, 0);
+    return true;
+}
+
+bool tc_world_stop(struct tc_world *world, const char *stack)
+{
+    const struct timespec nap = {.tv_nsec = 1000000};
+    tc_store_release(&round_number, round_number + 1);
+    if (!threads)
+        threads = tc_metadata_alloc(MOST_THREADS * sizeof *threads);
+    if (!threads)
+        return false;
+    threads[0] = (struct tc_thread){stack, (const char *)pthread_self(),
+                                    (int)tc_syscall3(SYS_gettid, 0, 0, 0)};
+    *world = (struct tc_world){threads, .count = 1};
+    /* A thread can start another until it stops, so the list is read until it stays the same. */
+    for (size_t known = 0, naps = 0; known != world->count;) {
+        known = world->count;
+        if (!ask_all(world))
+            return false;
+        for (size_t i = known; i < world->count; i++) {
+            while (installed && !tc_load_acquire(&threads[i].stack) && !has_ended(threads[i].id) &&
+                   naps++ < PATIENCE)
+                tc_syscall3(SYS_nanosleep, (long)&nap, 0, 0);
+        }
+    }
+    for (size_t i = 1; i < world->count; i++)
+        world->running += !tc_load_acquire(&threads[i].stack) && !has_ended(threads[i].id);
+    return true;
+}
+
+void tc_world_resume(void)
+{
+    if (installed && libc_action.flags & SA_SIGINFO)
+        set_action(&libc_action, NULL);
+    installed = false;
+    tc_store_release(&round_number, round_number + 1);
+    tc_futex_wake(&round_number, INT_MAX);
+}

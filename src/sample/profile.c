@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Making sampled blocks, and adding them up. */
+#include "sample/profile.h"
+
+#include "heap/upkeep.h"
+#include "sample/dump.h"
+#include "span/supply.h"
+#include "trace/unwind.h"
+
+#include <string.h>
+
+#define BUCKETS 4093
+/* A smaller heap has too few samples to be worth a file. */
+#define FIRST_DOUBLING (8 * TC_MIB)
+
+enum tc_profile_state tc_profile_state;
+struct tc_site *tc_newest_site;
+
+static struct tc_site *buckets[BUCKETS];
+static size_t live_bytes;
+static size_t next_doubling = FIRST_DOUBLING;
+
+/* Two threads may each add the same stack. Readers add such lines up. */
+static struct tc_site *site_of(tc_stack stack)
+{
+    struct tc_site **bucket = &buckets[stack % BUCKETS];
+    struct tc_site *site = tc_load_acquire(bucket);
+    while (site && site->stack != stack)
+        site = site->next;
+    if (site)
+        return site;
+    site = tc_metadata_alloc(sizeof *site);
+    if (!site)
+        return NULL;
+    site->stack = stack;
+    while (!tc_compare_swap(&tc_newest_site, &site->older, site))
+        continue;
+    while (!tc_compare_swap(bucket, &site->next, site))
+        continue;
+    return site;
+}
+
+/* One block divided by its chance of being sampled. An empty one has the chance of a byte. */
+static struct tc_tally estimate(size_t size)
+{
+    size_t bytes = tc_max(size, tc_profile_interval());
+    return (struct tc_tally){bytes * TC_BLOCK_PARTS / tc_max(size, 1), size ? bytes : 0};
+}
+
+static void add(struct tc_tally *sum, struct tc_tally tally)
+{
+    tc_atomic_add(&sum->parts, tally.parts);
+    tc_atomic_add(&sum->bytes, tally.bytes);
+}
+
+static void dump_if_doubled(size_t live)
+{
+    size_t due = tc_load(&next_doubling);
+    if (live >= due && tc_compare_swap(&next_doubling, &due, (size_t)2 << tc_highest_bit(live)))
+        tc_dump_write();
+}
+
+void tc_profile_enter(struct tc_span *span, struct tc_site *site, size_t size, size_t small_size)
+{
+    struct tc_tally tally = estimate(size);
+    add(&site->live, tally);
+    span->sample.site = site;
+    span->sample.size = size;
+    span->sample.small_size = small_size;
+    tc_store_release(&span->sampled, true);
+    if (tc_span_state(span) == TC_SPAN_MEDIUM)
+        tc_span_set_state(span, TC_SPAN_SAMPLED);
+    dump_if_doubled(tc_atomic_add(&live_bytes, tally.bytes));
+}
+
+static TC_SLOW void record(struct tc_span *span, size_t size, size_t small_size)
+{
+    struct tc_site *site = site_of(tc_stack_sample(TC_THIS_FRAME, TC_STACK_MOST));
+    if (!site)
+        return;
+    add(&site->total, estimate(size));
+    tc_profile_enter(span, site, size, small_size);
+}
+
+/* The cache comes first, since that is where these spans are freed to. */
+static struct tc_span *span_for_small(struct tc_cache *cache, size_t size, size_t alignment)
+{
+    struct tc_span *span = NULL;
+    tc_upkeep_count(cache, size);
+    if (cache && alignment <= TC_PAGE)
+        span = tc_medium_pop(&cache->medium, tc_medium_class_of(size));
+    return span ? span
+                : tc_span_alloc(tc_cache_arena(cache)->space, tc_round_up(size, TC_PAGE),
+                                tc_max(alignment, TC_PAGE), TC_USE_UNKNOWN);
+}
+
+void *tc_profile_alloc(struct tc_cache *cache, const struct tc_request *request)
+{
+    size_t size = request->size + request->spare;
+    size_t aligned_size = tc_round_up(tc_max(size, 1), request->alignment);
+    if (request->size > TC_SMALL_MAX || aligned_size > TC_SMALL_MAX) {
+        void *block = tc_heap_alloc(cache, request);
+        struct tc_span *span = tc_heap_live_span(block);
+        if (span)
+            record(span, tc_min(size, span->size), 0);
+        return block;
+    }
+    size_t usable = tc_classes[tc_class_of(aligned_size)].size;
+    struct tc_span *span = span_for_small(cache, usable, request->alignment);
+    if (!span)
+        return tc_heap_alloc(cache, request);
+    span->requested = request->size;
+    tc_span_set_state(span, TC_SPAN_MEDIUM);
+    record(span, size, usable);
+    return request->zeroed ? memset(span->start, 0, size) : span->start;
+}
+
+void tc_profile_adopt(struct tc_span *span)
+{
+    record(span, span->size, 0);
+}
+
+void tc_profile_forget(struct tc_span *span)
+{
+    if (!tc_exchange(&span->sampled, false))
+        return;
+    struct tc_tally tally = estimate(span->sample.size);
+    add(&span->sample.site->live, (struct tc_tally){-tally.parts, -tally.bytes});
+    tc_atomic_sub(&live_bytes, tally.bytes);
+    if (tc_span_state(span) == TC_SPAN_SAMPLED)
+        tc_span_set_state(span, TC_SPAN_MEDIUM);
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The heap profile's samples. A sampled block is a span of its own, however small,
+ * in a state that the fast paths turn down. It stands for interval / size blocks
+ * like it, and the sums are kept by call stack.
+ *
+ * There is no lock: sites are never removed, and their sums are atomic. So a
+ * signal handler can read them whatever it has interrupted.
+ */
+#ifndef TC_SAMPLE_PROFILE_H
+#define TC_SAMPLE_PROFILE_H
+
+#include "heap/heap.h"
+#include "sys/options.h"
+#include "trace/stacks.h"
+
+/* Counts of blocks are kept in these parts of one. */
+#define TC_BLOCK_PARTS 1024
+
+struct tc_tally {
+    uint64_t parts, bytes;
+};
+
+struct tc_site {
+    struct tc_site *next;  /* in its hash chain */
+    struct tc_site *older; /* in the list of all */
+    tc_stack stack;
+    struct tc_tally live, total;
+};
+
+enum tc_profile_state { TC_PROFILE_UNUSED, TC_PROFILE_ON, TC_PROFILE_STOPPED };
+
+extern TC_HIDDEN enum tc_profile_state tc_profile_state;
+extern TC_HIDDEN struct tc_site *tc_newest_site;
+
+TC_INLINE bool tc_profile_is_on(void)
+{
+    return tc_load(&tc_profile_state) == TC_PROFILE_ON;
+}
+
+TC_INLINE size_t tc_profile_interval(void)
+{
+    return tc_min(tc_max(tc_options.profile_interval, 1), (size_t)1 << 40);
+}
+
+/* As tc_heap_alloc. The block goes unsampled if there is no memory for that. */
+void *tc_profile_alloc(struct tc_cache *cache, const struct tc_request *request);
+
+/* Samples a live medium or huge block that has been resized in place. */
+void tc_profile_adopt(struct tc_span *span);
+
+/* Makes a sampled block an ordinary medium or huge one. */
+void tc_profile_forget(struct tc_span *span);
+
+/* Makes an ordinary medium or huge block a live sample, and adds nothing to the site's total. */
+void tc_profile_enter(struct tc_span *span, struct tc_site *site, size_t size, size_t small_size);
+
+/* `p` as a sampled block, or NULL. Takes any address. */
+TC_INLINE struct tc_span *tc_sampled_span(const void *p)
+{
+    if (tc_likely(tc_load(&tc_profile_state) == TC_PROFILE_UNUSED))
+        return NULL;
+    struct tc_span *span = tc_pagemap_get(p, 0);
+    return span && tc_load_acquire(&span->sampled) && tc_load(&span->start) == p ? span : NULL;
+}
+
+/* What the block would have had unsampled: a program that saw more would behave otherwise. */
+TC_INLINE size_t tc_sampled_usable_size(const struct tc_span *span)
+{
+    return span->sample.small_size ? span->sample.small_size : span->size;
+}
+
+#endif

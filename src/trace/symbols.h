@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * From a return address to its module, function, file and line. It works whether
+ * or not debug mode is on.
+ *
+ * This loads libdw, where it is installed, and allocates: the caller holds no lock
+ * and has raised tc_self.inside. Sessions share nothing, so threads need not take turns.
+ */
+#ifndef TC_TRACE_SYMBOLS_H
+#define TC_TRACE_SYMBOLS_H
+
+#include "base/compiler.h"
+
+/* All zeroes is a session that has looked nothing up yet. */
+struct tc_symbols {
+    bool opened;
+    struct tc_libdw *libdw;
+    char *demangled;
+    char *program;
+};
+
+/* Unknown parts are NULL. The strings last until the next call on the session. */
+struct tc_symbol {
+    const char *module;
+    uintptr_t offset; /* of the call, as addr2line wants it */
+    const char *function;
+    const char *file;
+    int line;
+};
+
+/* Opens a library privately. NULL if it is missing, or the program is static. It allocates. */
+void *tc_load_library(const char *name);
+
+struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, uintptr_t return_address);
+void tc_symbols_close(struct tc_symbols *symbols);
+
+#endif

@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Choosing an unwinder, and the two general ones. */
+#include "trace/unwind.h"
+
+#include "base/bits.h"
+#include "sys/options.h"
+#include "trace/lasting.h"
+#include "trace/self.h"
+#include "trace/symbols.h"
+#include "trace/walk.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <sys/auxv.h>
+#include <unwind.h>
+
+/* Room for the frames between an unwinder and the program. */
+#define MOST_OWN_FRAMES 12
+/* More than the code of any dynamic linker. */
+#define LINKER_REACH (256 * TC_KIB)
+
+#if defined(__x86_64__)
+#define LIBUNWIND_PREFIX "_ULx86_64_"
+#else
+#define LIBUNWIND_PREFIX "_ULaarch64_"
+#endif
+
+static int (*libunwind_backtrace)(void **frames, int most);
+static bool prepared;
+static bool samplers_prepared;
+static bool avoid_locks;
+
+struct trace {
+    uintptr_t frames[TC_STACK_MOST + MOST_OWN_FRAMES];
+    size_t depth, most;
+};
+
+/*
+ * libunwind calls dl_iterate_phdr under the lock of its shared cache, which deadlocks
+ * against a thread that allocates in a callback of that. Each thread's own cache stays.
+ */
+static bool disable_shared_cache(void *library)
+{
+    const int no_cache = 0;
+    void **space = dlsym(library, LIBUNWIND_PREFIX "local_addr_space");
+    int (*set_policy)(void *space, int policy) =
+        (int (*)(void *, int))dlsym(library, LIBUNWIND_PREFIX "set_caching_policy");
+    return space && set_policy && set_policy(*space, no_cache) == 0;
+}
+
+void tc_unwind_prepare(void)
+{
+    if (!tc_options.stack_depth || tc_exchange(&prepared, true))
+        return;
+    /*
+     * Only on request: libunwind keeps a pipe open to test addresses with. If the program
+     * closes that, libunwind reads and writes whichever files get the same numbers.
+     */
+    if (tc_options.unwinder != TC_UNWIND_LIBUNWIND)
+        return;
+    int saved_errno = errno;
+    tc_self.inside++;
+    /* Locally, or its _Unwind_RaiseException could take over the program's exceptions. */
+    void *library = tc_load_library("libunwind.so.8");
+    void *function =
+        library && disable_shared_cache(library) ? dlsym(library, "unw_backtrace") : NULL;
+    if (!function)
+        dlerror();
+    tc_store_release(&libunwind_backtrace, (int (*)(void **, int))function);
+    tc_self.inside--;
+    errno = saved_errno;
+}
+
+void tc_unwind_avoid_locks(void)
+{
+    avoid_locks = true;
+}
+
+bool tc_is_linker_code(uintptr_t address)
+{
+    return address - getauxval(AT_BASE) < LINKER_REACH;
+}
+
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument)
+{
+    struct trace *trace = argument;
+    uintptr_t address = _Unwind_GetIP(context);
+    if (!address)
+        return _URC_END_OF_STACK;
+    trace->frames[trace->depth++] = address;
+    return trace->depth < trace->most ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+/* libunwind's thread-local storage is dynamic, and the linker allocates while it updates that. */
+static bool libunwind_is_safe(uintptr_t caller)
+{
+    return !avoid_locks && !tc_holds_every_lock && !tc_is_linker_code(caller);
+}
+
+/* With pointer authentication, the address in a frame carries a signature in its top bits. */
+static uintptr_t return_address_of(const struct tc_frame *frame)
+{
+#if defined(__aarch64__)
+    register uintptr_t address __asm__("x30") = frame->return_address;
+    __asm__("hint 7" : "+r"(address)); /* xpaclri, which older processors pass over */
+    return address;
+#else
+    return frame->return_address;
+#endif
+}
+
+static TC_SLOW tc_stack capture_slowly(const struct tc_frame *from, size_t most, bool compiler_only)
+{
+    if (tc_self.inside || (!TC_SHARED && !tc_load(&prepared) && !tc_load(&samplers_prepared)))
+        return 0;
+    uintptr_t caller = return_address_of(from);
+    struct trace trace;
+    trace.depth = 0;
+    trace.most = most + MOST_OWN_FRAMES;
+    int saved_errno = errno;
+    tc_self.inside++;
+    if (!compiler_only && tc_load_acquire(&libunwind_backtrace) && libunwind_is_safe(caller))
+        trace.depth = (size_t)libunwind_backtrace((void **)trace.frames, (int)trace.most);
+    else if (tc_compiler_can_unwind())
+        _Unwind_Backtrace(add_frame, &trace);
+    tc_self.inside--;
+    errno = saved_errno;
+
+    size_t first = 0;
+    while (first < trace.depth && trace.frames[first] != caller)
+        first++;
+    if (first == trace.depth)
+        return tc_stack_store(&caller, 1);
+    while (first < trace.depth && tc_is_own_code(trace.frames[first]))
+        first++;
+    return tc_stack_store(trace.frames + first, tc_min(trace.depth - first, most));
+}
+
+tc_stack tc_stack_capture(const struct tc_frame *from)
+{
+    size_t most = tc_options.stack_depth;
+    tc_stack stack = 0;
+    if (!most || (tc_options.unwinder == TC_UNWIND_AUTO && tc_walk(from, most, &stack)))
+        return stack;
+    return capture_slowly(from, most, false);
+}
+
+void tc_unwind_prepare_seldom(void)
+{
+    tc_lasting_prepare();
+    /* A static unwinder allocates under its lock on first use, which must not be sampled. */
+    if (tc_compiler_can_unwind())
+        tc_store(&samplers_prepared, true);
+}
+
+tc_stack tc_stack_sample(const struct tc_frame *from, size_t most)
+{
+    tc_stack stack = 0;
+    if (!most || (tc_options.unwinder == TC_UNWIND_AUTO && tc_walk_seldom(from, most, &stack)))
+        return stack;
+    return capture_slowly(from, most, true);
+}
+
+tc_stack tc_stack_interrupted(uintptr_t instruction)
+{
+    struct tc_frame from = {.return_address = instruction};
+    const uintptr_t *found;
+    uintptr_t frames[TC_STACK_MOST];
+    size_t depth =
+        tc_stack_read(capture_slowly(&from, tc_max(tc_options.stack_depth, 1), true), &found);
+    /* Readers take one from each address, to get from a return to its call. */
+    for (size_t i = 0; i < depth; i++)
+        frames[i] = found[i] + (found[i] == instruction);
+    return tc_stack_store(frames, depth);
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Capturing the call stack, with no need for frame pointers. It works whether or
+ * not debug mode is on. The callers hold no lock.
+ *
+ * The quick walk comes first. A stack that it cannot follow goes to libunwind,
+ * if that is installed and safe to call, or else to the compiler's unwinder.
+ */
+#ifndef TC_TRACE_UNWIND_H
+#define TC_TRACE_UNWIND_H
+
+#include "trace/stacks.h"
+
+/* Where a walk starts: the frame of a function that is still running. */
+struct tc_frame {
+    uintptr_t caller_base;
+    uintptr_t return_address;
+};
+
+#define TC_THIS_FRAME ((const struct tc_frame *)__builtin_frame_address(0))
+
+/* Loads libunwind, once. It allocates, so call it from outside malloc. */
+void tc_unwind_prepare(void);
+
+/* In the child of a process with threads, where the dynamic linker's locks may be held for good. */
+void tc_unwind_avoid_locks(void);
+
+/* The callers of `from`, up to stack_depth of them, without the shared library's own frames. */
+tc_stack tc_stack_capture(const struct tc_frame *from);
+
+/* For the samplers, which load no library. Call it from outside malloc. */
+void tc_unwind_prepare_seldom(void);
+
+/* As tc_stack_capture, for a caller that sees only a few of the program's calls. */
+tc_stack tc_stack_sample(const struct tc_frame *from, size_t most);
+
+/* In a signal handler: the stack of the instruction that it interrupted. */
+tc_stack tc_stack_interrupted(uintptr_t instruction);
+
+/*
+ * It aborts if it cannot find its own tables: in a static program before some constructors and
+ * after some destructors, and wherever the linker made no index of them, as under musl-gcc.
+ */
+bool tc_compiler_can_unwind(void);
+
+/* Whether the address may be in the dynamic linker. */
+bool tc_is_linker_code(uintptr_t address);
+
+#if defined(PIC) && !TC_PREFIXED
+#define TC_SHARED 1
+#else
+#define TC_SHARED 0
+#endif
+
+/* Whether the address is in the shared library. In a static link, ours is like any other code. */
+TC_INLINE bool tc_is_own_code(uintptr_t address)
+{
+    extern TC_HIDDEN const char tc_first_byte[] __asm__("__ehdr_start");
+    extern TC_HIDDEN const char tc_data[] __asm__("__dso_handle");
+    return TC_SHARED && address - (uintptr_t)tc_first_byte < (size_t)(tc_data - tc_first_byte);
+}
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The quick stack walk, for x86-64. The compiler's unwinder is asked once, for
+ * each return address, where that frame keeps the next one. The answer fits in a
+ * word and is cached, so a walk takes two loads a frame, and no lock.
+ */
+#ifndef TC_TRACE_WALK_H
+#define TC_TRACE_WALK_H
+
+#include "trace/unwind.h"
+
+/* Fails on a frame that one word cannot describe, such as a signal's, and on other processors. */
+bool tc_walk(const struct tc_frame *from, size_t most, tc_stack *stack);
+
+/*
+ * The same for a caller that does not see every free, and so no unloading. It
+ * has a cache of its own, for the code that can never be unloaded.
+ */
+bool tc_walk_seldom(const struct tc_frame *from, size_t most, tc_stack *stack);
+
+/* Drops tc_walk's cache. Walks do so themselves when they see a library being unloaded. */
+void tc_walk_forget(void);
+
+#endif
