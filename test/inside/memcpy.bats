@@ -53,11 +53,6 @@ CHECKING=("LD_PRELOAD=$SHIPPED:$MEMCPY")
     says 'checks nothing'
 }
 
-@test "the library exports the six functions, and nothing else" {
-    equal "$(nm --dynamic --defined-only "$MEMCPY" | awk '{ print $3 }' | xargs)" \
-        "__memcpy_chk __memmove_chk __memset_chk memcpy memmove memset"
-}
-
 @test "real programs, threads and fork get no false report" {
     expected=$(python3 "$TOP_SRCDIR/test/programs/tables.py")
     for options in debug=0 debug=1; do

@@ -14,11 +14,11 @@ beside() {
     done
 }
 
-# least_rss PRELOAD: where the libraries land changes how many of their pages get mapped.
-least_rss() {
-    for _ in {1..9}; do
+# usual_rss PRELOAD: a median, as where the libraries land changes how many pages get mapped.
+usual_rss() {
+    for _ in {1..41}; do
         LD_PRELOAD=$1 "$TRIVIAL"
-    done | cut -d ' ' -f 2 | sort -n | head -n 1
+    done | cut -d ' ' -f 2 | sort -n | sed -n 21p
 }
 
 # system_calls PRELOAD
@@ -59,8 +59,9 @@ system_calls() {
 
 @test "a trivial program's RSS is within 512 KiB of glibc's" {
     skip_in_debug_build
-    ours=$(least_rss "$SHIPPED")
-    theirs=$(least_rss "")
+    [[ $(xargs <<<"$LIBRARY_CFLAGS") == "-g -O2" ]] || skip "half of it is code, whose size these flags change"
+    ours=$(usual_rss "$SHIPPED")
+    theirs=$(usual_rss "")
     ((ours > 0 && ours <= theirs + 512)) || fail "$ours KiB against $theirs KiB"
 }
 
