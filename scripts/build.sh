@@ -3,12 +3,11 @@
 
 JOBS=$(nproc)
 
+# Commas separate the arguments. The tests and the linters share build/clang.
 declare -A CONFIGURE_ARGUMENTS=(
     [release]=""
-    [one-arena]="--with-arenas=1"
-    [debug-fill]="--enable-debug-fill"
-    [lint-gcc]="--enable-werror --disable-static CC=gcc CXX=g++"
-    [lint-clang]="--enable-werror --disable-static CC=clang CXX=clang++"
+    [gcc]="--enable-werror,--disable-static,CC=gcc,CXX=g++"
+    [clang]="--enable-werror,--enable-debug-fill,CC=clang,CXX=clang++,CFLAGS=-g -O2 -flto"
 )
 
 # Runs a command and shows its output only if it fails.
@@ -40,7 +39,7 @@ configure() {
         find "$directory" \( -name '*.o' -o -name '*.lo' \) -delete
     fi
     say "configuring build/$1"
-    read -ra arguments <<<"${CONFIGURE_ARGUMENTS[$1]}"
+    IFS=, read -ra arguments <<<"${CONFIGURE_ARGUMENTS[$1]}"
     mkdir -p "$directory"
     (cd "$directory" && quietly ../../configure "${arguments[@]}")
 }

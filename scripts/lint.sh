@@ -38,22 +38,22 @@ compile_everything() {
 }
 
 lint_gcc() {
-    compile_everything lint-gcc
+    compile_everything gcc
 }
 
 lint_clang() {
-    compile_everything lint-clang
+    compile_everything clang
 }
 
 # tidy_files EXTENSIONS FLAGS...
 tidy_files() {
     sources "$1" | xargs -r -P "$JOBS" -I{} clang-tidy --quiet {} -- "${@:2}" -fno-caret-diagnostics \
-        -DHAVE_CONFIG_H -D_GNU_SOURCE -Ibuild/lint-clang -Iinclude -iquote src -Itest -Ibench
+        -DHAVE_CONFIG_H -D_GNU_SOURCE -Ibuild/clang -Iinclude -iquote src -Itest -Ibench
 }
 
 lint_tidy() {
     local status=0
-    configure lint-clang || return
+    configure clang || return
     tidy_files c -std=gnu11 || status=1
     tidy_files 'cc|cpp' -std=gnu++17 -fsized-deallocation || status=1
     return "$status"

@@ -1,5 +1,19 @@
 # shellcheck shell=bash
-# ./dev test: "make check" on the default build, and its VARIANT_TESTS on the other builds.
+# ./dev test: "make check" on the default build, and some of it on three others. Builds are slow, so
+# each differs in several ways at once:
+#   clang       clang with link-time optimisation, and debug mode on by default
+#   distcheck   from the tarball, with distributions' flags and one arena
+#   clone       from a git URL, built in the source tree and installed under a prefix
+
+BUILDS=(release clang distcheck clone)
+
+# Debian's, Ubuntu's and Fedora's together.
+DISTRIBUTION_CPPFLAGS="-Wdate-time -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3"
+DISTRIBUTION_CFLAGS="-g -O2 -flto=auto -ffat-lto-objects -fstack-protector-strong \
+-fstack-clash-protection -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer \
+-Wformat -Werror=format-security"
+[[ $HOSTTYPE != x86_64 ]] || DISTRIBUTION_CFLAGS+=" -fcf-protection"
+DISTRIBUTION_LDFLAGS="-flto=auto -Wl,-Bsymbolic-functions -Wl,--as-needed -Wl,-z,relro -Wl,-z,now"
 
 make_in() {
     make --no-print-directory -s -j"$JOBS" -C "$ROOT/build/$1" "${@:2}"
@@ -16,32 +30,75 @@ check() {
     fi
 }
 
-# count_results VARIANT PATTERN
-count_results() {
-    { grep -rhsE --include='*.trs' "^:test-result: ($2)" "$ROOT/build/$1" || true; } | wc -l
+check_release() {
+    check release
 }
 
-# Adds a variant's results to the caller's totals. A build that breaks counts as one failure.
-check_and_count() {
-    local status=0 failures
-    [[ ! -d $ROOT/build/$1 ]] || find "$ROOT/build/$1" -name '*.trs' -delete
-    check "$@" || status=$?
-    failures=$(count_results "$1" 'FAIL|XPASS|ERROR')
-    passed=$((passed + $(count_results "$1" PASS)))
-    skipped=$((skipped + $(count_results "$1" 'SKIP|XFAIL')))
+check_clang() {
+    check clang "\$(VARIANT_TESTS)"
+}
+
+check_distcheck() {
+    local flags="--quiet --with-arenas=1 CPPFLAGS='$DISTRIBUTION_CPPFLAGS'"
+    flags+=" CFLAGS='$DISTRIBUTION_CFLAGS' LDFLAGS='$DISTRIBUTION_LDFLAGS'"
+    say "running make distcheck"
+    configure_for_tests release || return
+    make_in release distcheck VERBOSE=1 DISTCHECK_CONFIGURE_FLAGS="$flags" LIBTOOLFLAGS=--silent \
+        TESTS="\$(VARIANT_TESTS)"
+}
+
+# The repository that is cloned has the working tree as its one commit, so edits are tested too.
+check_clone() {
+    local top=$ROOT/build/clone
+    local git=(git --git-dir="$top/origin.git" --work-tree="$ROOT" -c user.name=dev -c user.email=)
+    if [[ ! -f $ROOT/.gitignore ]]; then
+        echo "SKIP: clone: this is not a git checkout"
+        return
+    fi
+    say "testing a clone"
+    rm -rf "$top" &&
+        quietly git init --bare "$top/origin.git" &&
+        quietly "${git[@]}" add --all "$ROOT" &&
+        quietly "${git[@]}" commit --no-gpg-sign --no-verify --message="The working tree" &&
+        quietly git clone "file://$top/origin.git" "$top/source" &&
+        quietly autoreconf -fi "$top/source" &&
+        (cd "$top/source" && quietly ./configure --prefix="$top/prefix" --with-arenas=1) &&
+        quietly make_in clone/source install &&
+        make_in clone/source installcheck VERBOSE=1 &&
+        make_in clone/source/test check VERBOSE=1 TESTS="packaging/use.bats fastpath/fastpath.bats" \
+            check_PROGRAMS=fastpath/trace check_LTLIBRARIES=
+}
+
+# count PATTERN LOG: adds up automake's totals of these kinds.
+count() {
+    awk -v kinds="^($1):\$" '$1 == "#" && $2 ~ kinds { sum += $3 } END { print sum + 0 }' "$2"
+}
+
+# tally COMMAND...: adds its results to the caller's totals. A build that breaks is one failure.
+tally() {
+    local log status=0 failures
+    log=$(mktemp)
+    "$@" | tee "$log" || status=$?
+    # After a failure, automake prints the log, which repeats the totals.
+    sed -i -n '/Testsuite summary/,/# ERROR:/p' "$log"
+    failures=$(count 'FAIL|XPASS|ERROR' "$log")
+    passed=$((passed + $(count PASS "$log")))
+    skipped=$((skipped + $(count 'SKIP|XFAIL' "$log")))
     failed=$((failed + (failures ? failures : status != 0)))
+    rm -f "$log"
 }
 
+# run_tests [BUILD... | TEST...]
 run_tests() {
-    local passed=0 failed=0 skipped=0 variant
+    local passed=0 failed=0 skipped=0 name
     need_packages scripts/packages-build.txt test/{,ports/}packages.txt bench/packages.txt
-    if (($#)); then
-        check_and_count release "${*#test/}"
-    else
-        check_and_count release
-        for variant in one-arena debug-fill; do
-            check_and_count "$variant" "\$(VARIANT_TESTS)"
+    (($#)) || set -- "${BUILDS[@]}"
+    if declare -F "check_$1" >/dev/null; then
+        for name in "$@"; do
+            tally "check_$name"
         done
+    else
+        tally check release "${*#test/}"
     fi
     ((skipped == 0)) || echo "$skipped skipped"
     echo "$passed passed, $failed failed"
