@@ -8,7 +8,7 @@
 #include "soak/fuzz/fuzz.h"
 
 /* The library reads one file in a process's life, so only its statics allow a second. */
-#include "debug/suppress.c" /* NOLINT(bugprone-suspicious-include) */
+#include "leak/suppress.c" /* NOLINT(bugprone-suspicious-include) */
 
 TC_THREAD_LOCAL struct tc_self tc_self;
 
