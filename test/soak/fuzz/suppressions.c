@@ -39,6 +39,7 @@ static char *read_patterns(char *text, size_t size)
     patterns.size = 0;
     reset_options();
     read_file(file);
+    loaded_size = patterns.size;
     fclose(file);
 
     char *lines = calloc(patterns.size + 1, 1);
