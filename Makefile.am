@@ -13,8 +13,8 @@ dist-hook:
 	find $(distdir) \( -name '*~' -o -name __pycache__ \) -prune -exec rm -rf {} +
 
 # distcheck makes the sources read-only, which does not stop root: also list what was written there.
-distcleancheck_listfiles = find . -type f -print; test ! -d $(srcdir)/_build || \
-	find $(srcdir) -name _build -prune -o -type f -newer $(srcdir)/_build -print
+distcleancheck_listfiles = { find . -type f -print; test ! -d $(srcdir)/_build || \
+	find $(srcdir) -name _build -prune -o -type f -newer $(srcdir)/_build -print; }
 
 .PHONY: bench
 bench: all

@@ -47,11 +47,13 @@ PY_LOG_COMPILER = python3 -B
 AM_TESTS_ENVIRONMENT = \
 	export PYTHONPATH='$(abs_srcdir):$(abs_srcdir)/tests' BENCH_BUILD='$(abs_top_builddir)' \
 	DEBUG_DEFAULT='$(DEBUG_DEFAULT)';
-TESTS = tests/test_commands.py tests/test_programs.py tests/test_report.py tests/test_stats.py \
+# Not TESTS itself in EXTRA_DIST, since "make distcheck TESTS=..." overrides that.
+TESTS = $(harness_tests)
+harness_tests = tests/test_commands.py tests/test_programs.py tests/test_report.py tests/test_stats.py \
 	tests/test_footprint.py tests/test_store.py
 check_DATA = $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 
-EXTRA_DIST = $(TESTS) tests/support.py packages.txt run \
+EXTRA_DIST = $(harness_tests) tests/support.py packages.txt run \
 	programs/entities.lua programs/logs.pl programs/orders.sql programs/records.py
 
 dist-hook:
