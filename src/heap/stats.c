@@ -30,7 +30,7 @@ static size_t add_space(struct tc_stats *stats, struct tc_space *space)
     tc_space_lock(space);
     size_t used = space->used;
     stats->dirty += space->dirty;
-    stats->clean += space->mapped - used - space->dirty;
+    stats->clean += tc_space_clean(space);
     stats->mapped += space->mapped + space->huge_bytes;
     stats->huge += space->huge_bytes;
     stats->huge_blocks += space->huge_blocks;

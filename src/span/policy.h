@@ -6,7 +6,7 @@
 #include "base/bits.h"
 #include "sys/memory.h"
 
-/* Spaces trade memory, and give addresses back to the kernel, in aligned regions of this size. */
+/* Spaces trade memory, and purge it where they can, in aligned regions of this size. */
 #define TC_REGION TC_HUGE_PAGE_SIZE
 
 struct tc_purge_policy {
@@ -66,11 +66,22 @@ TC_INLINE size_t tc_spaces_for(size_t cpus)
     return tc_min(cpus, TC_MAX_ARENAS) * 2;
 }
 
+#define TC_MOST_MAPPING_STEP (64 * TC_MIB)
+
 /* How much a space maps at a time: few calls and long runs, against unused address space. */
 TC_INLINE size_t tc_mapping_step(size_t mapped, size_t request)
 {
-    return tc_round_up(tc_min(tc_max(tc_max(mapped, 4 * request), 4 * TC_MIB), 64 * TC_MIB),
-                       TC_REGION);
+    return tc_round_up(
+        tc_min(tc_max(tc_max(mapped, 4 * request), 4 * TC_MIB), TC_MOST_MAPPING_STEP), TC_REGION);
+}
+
+/*
+ * Whether a space should unmap its clean spans. Some save mapping again. `kept` is what the
+ * last attempt had to leave: waiting for that to double spreads the cost of looking at it.
+ */
+TC_INLINE bool tc_clean_is_surplus(size_t clean, size_t used, size_t kept)
+{
+    return clean > used + TC_MOST_MAPPING_STEP + 2 * kept;
 }
 
 /* A space of this size can afford the unused part of one huge page. */

@@ -5,10 +5,12 @@
 #include "span/policy.h"
 #include "span/resident.h"
 
-/* Clean address space that a space may keep beyond its used bytes, to save mapping it again. */
-#define CLEAN_KEPT (64 * TC_MIB)
-/* Unmapping less than this gains little, and each hole counts against vm.max_map_count. */
-#define LEAST_UNMAPPED (512 * TC_KIB)
+/*
+ * Each hole in a mapping counts against vm.max_map_count, so only a free span of this size is
+ * worth one; or of the second, in a process that is short of address space.
+ */
+#define LEAST_HOLE (4 * TC_REGION)
+#define LEAST_HOLE_IN_NEED (512 * TC_KIB)
 
 /* Cuts up to `most` bytes, in whole aligned units, from the end of a free span. */
 static struct tc_span *cut_units(struct tc_space *space, struct tc_span *span, size_t unit,
@@ -33,28 +35,50 @@ bool tc_span_unmap(struct tc_space *space, struct tc_span *span)
     return true;
 }
 
-/* Unmaps the whole units of a free span. Called with the lock, and returns without it. */
-static bool unmap_units(struct tc_space *space, struct tc_span *free_span, size_t unit)
+/* Whether a page next to a free span is the heap's. A hint, since other spaces are not locked. */
+static bool is_in_heap(const char *page)
 {
-    enum tc_span_state state = free_span->state;
-    struct tc_span *span = cut_units(space, free_span, unit, SIZE_MAX);
-    if (span)
-        tc_space_disown(space, span);
-    tc_space_unlock(space);
-    if (!span)
-        return false;
+    const struct tc_span *span = tc_pagemap_get(page, 0);
+    return tc_span_containing(page) ||
+           (span && tc_load(&span->free_in) &&
+            (uintptr_t)page - (uintptr_t)tc_load(&span->start) < tc_load(&span->size));
+}
 
-    size_t size = span->size;
-    if (tc_span_unmap(space, span)) {
-        if (state == TC_SPAN_DIRTY)
-            tc_resident_remove(size);
-        return true;
-    }
+static bool would_leave_hole(const struct tc_span *span)
+{
+    return is_in_heap(span->start - TC_PAGE) && is_in_heap(tc_span_end(span));
+}
+
+/* Unmaps the free spans of one state, but for those that would leave a smaller hole than this. */
+static void unmap_free_spans(struct tc_space *space, enum tc_span_state state, size_t least_hole)
+{
+    const struct tc_lists *lists = tc_space_lists(space, state);
+    struct tc_span *leaving = NULL;
     tc_space_lock(space);
-    tc_space_adopt(space, span);
-    tc_space_put(space, span, state);
+    for (struct tc_span *span = tc_lists_descend(lists, NULL), *next; span; span = next) {
+        next = tc_lists_descend(lists, span);
+        if ((span->size >= least_hole || !would_leave_hole(span)) &&
+            (span = cut_units(space, span, tc_page_size, SIZE_MAX))) {
+            tc_space_disown(space, span);
+            span->next = leaving;
+            leaving = span;
+        }
+    }
+    space->clean_kept = tc_space_clean(space);
     tc_space_unlock(space);
-    return false;
+
+    for (struct tc_span *span = leaving, *next; span; span = next) {
+        next = span->next;
+        size_t size = span->size;
+        if (!tc_span_unmap(space, span)) {
+            tc_space_lock(space);
+            tc_space_adopt(space, span);
+            tc_space_put(space, span, state);
+            tc_space_unlock(space);
+        } else if (state == TC_SPAN_DIRTY) {
+            tc_resident_remove(size);
+        }
+    }
 }
 
 /* The largest span needs the fewest calls, and whole regions leave huge pages whole. */
@@ -83,12 +107,12 @@ size_t tc_space_purge_one(struct tc_space *space, size_t wanted)
     tc_resident_remove(purged);
     span->zero |= purged != 0;
     tc_space_lock(space);
-    span = tc_space_put(space, span, purged ? TC_SPAN_CLEAN : TC_SPAN_DIRTY);
-    size_t clean = space->mapped - space->used - space->dirty;
-    if (purged && clean > space->used + CLEAN_KEPT && span->size >= 4 * TC_REGION)
-        unmap_units(space, span, TC_REGION);
-    else
-        tc_space_unlock(space);
+    space->clean_kept = tc_min(space->clean_kept, tc_space_clean(space));
+    tc_space_put(space, span, purged ? TC_SPAN_CLEAN : TC_SPAN_DIRTY);
+    bool surplus = tc_clean_is_surplus(tc_space_clean(space), space->used, space->clean_kept);
+    tc_space_unlock(space);
+    if (surplus)
+        unmap_free_spans(space, TC_SPAN_CLEAN, LEAST_HOLE);
     return purged;
 }
 
@@ -100,23 +124,10 @@ size_t tc_space_purge(struct tc_space *space, size_t wanted)
     return done;
 }
 
-static void unmap_larger_spans(struct tc_space *space, const struct tc_lists *lists)
-{
-    struct tc_span *largest;
-    do {
-        tc_space_lock(space);
-        largest = tc_lists_descend(lists, NULL);
-        if (!largest || largest->size < LEAST_UNMAPPED) {
-            tc_space_unlock(space);
-            return;
-        }
-    } while (unmap_units(space, largest, tc_page_size));
-}
-
 void tc_spaces_unmap_free(void)
 {
     tc_for_each_space (space) {
-        unmap_larger_spans(space, &space->clean_spans);
-        unmap_larger_spans(space, &space->dirty_spans);
+        unmap_free_spans(space, TC_SPAN_CLEAN, LEAST_HOLE_IN_NEED);
+        unmap_free_spans(space, TC_SPAN_DIRTY, LEAST_HOLE_IN_NEED);
     }
 }

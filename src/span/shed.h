@@ -14,7 +14,7 @@ size_t tc_space_purge_one(struct tc_space *space, size_t wanted);
 /* The same, until that makes `wanted` bytes. */
 size_t tc_space_purge(struct tc_space *space, size_t wanted);
 
-/* Unmaps the larger free spans, for a process that is short of address space. */
+/* Unmaps nearly all free spans, for a process that is short of address space. */
 void tc_spaces_unmap_free(void);
 
 /* Unmaps a span that no space owns, and retires its record. On failure nothing changes. */

@@ -5,11 +5,6 @@
 struct tc_space tc_spaces[TC_MAX_ARENAS];
 size_t tc_spaces_in_use;
 
-TC_INLINE struct tc_lists *lists_for(struct tc_space *space, enum tc_span_state state)
-{
-    return state == TC_SPAN_DIRTY ? &space->dirty_spans : &space->clean_spans;
-}
-
 /* Only the holder of this space's lock can make this true or false, so the answer stands. */
 TC_INLINE struct tc_span *free_span_registered_at(uint8_t index, const char *page)
 {
@@ -62,7 +57,7 @@ struct tc_span *tc_space_cut(struct tc_space *space, struct tc_span *free_span, 
                              size_t size)
 {
     enum tc_span_state state = free_span->state;
-    struct tc_lists *lists = lists_for(space, state);
+    struct tc_lists *lists = tc_space_lists(space, state);
     size_t before = (size_t)(start - free_span->start);
     size_t after = free_span->size - before - size;
     tc_assert(free_span->free_in == tc_space_index(space) + 1 && after < free_span->size);
@@ -107,7 +102,7 @@ TC_INLINE void absorb(struct tc_space *space, struct tc_lists *lists, struct tc_
 struct tc_span *tc_space_put(struct tc_space *space, struct tc_span *span, enum tc_span_state state)
 {
     tc_assert(span->space == tc_space_index(space) && !span->free_in && !span->advised);
-    struct tc_lists *lists = lists_for(space, state);
+    struct tc_lists *lists = tc_space_lists(space, state);
     tc_lower(&space->used, span->size);
     if (state == TC_SPAN_DIRTY)
         tc_raise(&space->dirty, span->size);

@@ -30,7 +30,8 @@ struct tc_space {
     struct tc_lists dirty_spans;
     struct tc_lists clean_spans;
     size_t mapped;
-    size_t grown; /* all that it has asked of the kernel itself */
+    size_t grown;      /* all that it has asked of the kernel itself */
+    size_t clean_kept; /* the least that has been clean since it last unmapped what it could */
     size_t huge_bytes;
     size_t huge_blocks;
     struct tc_density density;
@@ -77,6 +78,16 @@ TC_INLINE void tc_space_unlock(struct tc_space *space)
 }
 
 /* The rest need the lock. */
+
+TC_INLINE size_t tc_space_clean(const struct tc_space *space)
+{
+    return space->mapped - space->used - space->dirty;
+}
+
+TC_INLINE struct tc_lists *tc_space_lists(struct tc_space *space, enum tc_span_state state)
+{
+    return state == TC_SPAN_DIRTY ? &space->dirty_spans : &space->clean_spans;
+}
 
 /* The free span of this space that starts at an address, or NULL. */
 struct tc_span *tc_space_free_span_at(const struct tc_space *space, const char *start);
