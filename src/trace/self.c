@@ -4,7 +4,8 @@
 
 #include "sys/kernel.h"
 
-TC_THREAD_LOCAL struct tc_self tc_self;
+/* "used", or clang's link-time optimiser splits it into fields that take more room. */
+__attribute__((used)) TC_THREAD_LOCAL struct tc_self tc_self;
 uint64_t tc_serial_floor TC_LINE_ALIGNED;
 
 static struct {
