@@ -4,6 +4,7 @@
 #include "cache/threads.h"
 #include "debug/debug.h"
 #include "heap/purger.h"
+#include "span/shed.h"
 #include "sys/log.h"
 
 #include <errno.h>
@@ -65,6 +66,7 @@ static void after_fork_in_child(void)
         return;
     }
     tc_threads_after_fork();
+    tc_spaces_after_fork();
     tc_debug_lock_step(TC_UNLOCK_ALL);
     tc_options_lock_step(TC_UNLOCK_ALL);
     reset_streams_lock();

@@ -161,6 +161,14 @@ static TC_SLOW void sample_if_wanted(struct tc_cache *cache, const void *resized
         tc_profile_adopt(span);
 }
 
+/* A failed move has purged all that it could, which may leave room to grow without a copy. */
+static TC_COLD void *resize_when_short(struct tc_cache *cache, const struct tc_block *block,
+                                       size_t size)
+{
+    void *result = tc_heap_resize(cache, block, size);
+    return result ? result : tc_heap_keep(block, size);
+}
+
 TC_INLINE void *resize(struct tc_cache *cache, void *p, size_t size)
 {
     if (tc_debug_blocks_exist() && !tc_debug_is_ordinary(p))
@@ -172,7 +180,7 @@ TC_INLINE void *resize(struct tc_cache *cache, void *p, size_t size)
         sample_if_wanted(cache, result);
     if (!result)
         result = move(p, block.usable, size);
-    return result ? result : tc_heap_keep(&block, size);
+    return result ? result : resize_when_short(cache, &block, size);
 }
 
 static TC_SLOW void *resize_sampled(struct tc_cache *cache, struct tc_span *span, size_t size)

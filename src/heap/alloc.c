@@ -98,6 +98,8 @@ static TC_COLD void *alloc_when_short(const struct tc_request *request)
         if (!block) {
             tc_purge_all(0);
             tc_spaces_unmap_free();
+            if (tc_spaces_await_shedding())
+                tc_spaces_unmap_free();
             block = try_alloc(NULL, request, 0);
         }
         errno = block ? saved_errno : ENOMEM;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * Allocating, freeing and resizing in every tier. `cache` is this thread's, or
- * NULL if it has none. A failure returns NULL and sets ENOMEM; nothing else
- * changes errno. The callers hold no lock.
+ * NULL if it has none. A failed allocation returns NULL and sets ENOMEM; nothing
+ * else changes errno. The callers hold no lock.
  */
 #ifndef TC_HEAP_HEAP_H
 #define TC_HEAP_HEAP_H

@@ -15,20 +15,12 @@
 /* A sweep can come this much late. */
 #define WAKES_PER_PERIOD 2
 
-/* A futex that nobody wakes: a sleep that any seccomp filter allows to a threaded program. */
-static void sleep_ms(unsigned ms)
-{
-    uint32_t word = 0;
-    struct timespec time = {ms / 1000, (long)(ms % 1000) * 1000000};
-    tc_futex_wait(&word, 0, &time);
-}
-
 static void *run(void *unused)
 {
     tc_syscall3(SYS_prctl, PR_SET_NAME, (long)"tcalloc-purge", 0);
     /* A program whose main thread calls pthread_exit ends when its last thread does. */
     while (tc_threads_remain()) {
-        sleep_ms(tc_purge_policy().period_ms / WAKES_PER_PERIOD + 5);
+        tc_sleep_ms(tc_purge_policy().period_ms / WAKES_PER_PERIOD + 5);
         tc_upkeep_sweep();
     }
     return unused;

@@ -121,6 +121,7 @@ bool tc_huge_free(struct tc_span *span)
         if (tc_span_unmap(space, span)) {
             tc_resident_remove(size);
             tc_purge_note_returned(keepable ? size : 0);
+            tc_purge_review(); /* the cap has fallen with the live bytes */
             return true;
         }
     }
@@ -185,5 +186,7 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
     enter(space, span, TC_SPAN_HUGE);
     if (growth)
         tc_purge_for_growth(growth, size);
+    else
+        tc_purge_review();
     return true;
 }

@@ -23,7 +23,7 @@ bool tc_huge_free(struct tc_span *span);
 /* Whether mremap can take the block: a medium one must consist of whole kernel pages. */
 bool tc_huge_can_remap(const struct tc_span *span);
 
-/* Resizes a huge or medium block, which becomes huge. On failure nothing changes. */
+/* Resizes a huge or medium block, which becomes huge. On failure it stays as it was. */
 bool tc_huge_remap(struct tc_span *span, size_t size);
 
 #endif

@@ -97,7 +97,7 @@ TC_INLINE bool tc_huge_pages_pay(size_t dense, size_t used, size_t request)
     return used >= TC_LARGE_ENOUGH && tc_max(request, TC_HUGE_PAGE_SIZE) <= 2 * dense;
 }
 
-/* Threads that all grow at once would each add a huge page to the peak. */
+/* Spaces that all grow at once would each add a huge page to the peak. */
 TC_INLINE bool tc_may_pad(size_t spaces_padding, size_t live)
 {
     return spaces_padding * TC_HUGE_PAGE_SIZE <= live / 256;

@@ -120,7 +120,6 @@ void tc_purge_decay(void)
         tc_space_lock(space);
         size_t unused = space->dirty_low;
         space->dirty_low = space->dirty;
-        tc_store(&space->padding, false); /* in case its thread was lost in a fork */
         tc_space_unlock(space);
         purged += tc_space_purge(space, tc_min(unused, tc_excess(spare, purged)));
     }

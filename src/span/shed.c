@@ -4,6 +4,7 @@
 
 #include "span/policy.h"
 #include "span/resident.h"
+#include "sys/futex.h"
 
 /*
  * Each hole in a mapping counts against vm.max_map_count, so only a free span of this size is
@@ -11,6 +12,8 @@
  */
 #define LEAST_HOLE (4 * TC_REGION)
 #define LEAST_HOLE_IN_NEED (512 * TC_KIB)
+/* Milliseconds to wait for other threads' purges, which may follow each other without end. */
+#define MOST_WAITS 1000
 
 /* Cuts up to `most` bytes, in whole aligned units, from the end of a free span. */
 static struct tc_span *cut_units(struct tc_space *space, struct tc_span *span, size_t unit,
@@ -35,29 +38,32 @@ bool tc_span_unmap(struct tc_space *space, struct tc_span *span)
     return true;
 }
 
-/* Whether a page next to a free span is the heap's. A hint, since other spaces are not locked. */
-static bool is_in_heap(const char *page)
+/* Whether any space has the page. A hint, since the others are not locked. */
+static bool is_in_a_space(const char *page)
 {
     const struct tc_span *span = tc_pagemap_get(page, 0);
-    return tc_span_containing(page) ||
-           (span && tc_load(&span->free_in) &&
-            (uintptr_t)page - (uintptr_t)tc_load(&span->start) < tc_load(&span->size));
+    if (span && tc_load(&span->free_in) &&
+        (uintptr_t)page - (uintptr_t)tc_load(&span->start) < tc_load(&span->size))
+        return true;
+    span = tc_span_containing(page);
+    return span && tc_span_state(span) != TC_SPAN_HUGE;
 }
 
 static bool would_leave_hole(const struct tc_span *span)
 {
-    return is_in_heap(span->start - TC_PAGE) && is_in_heap(tc_span_end(span));
+    return is_in_a_space(span->start - TC_PAGE) && is_in_a_space(tc_span_end(span));
 }
 
-/* Unmaps the free spans of one state, but for those that would leave a smaller hole than this. */
-static void unmap_free_spans(struct tc_space *space, enum tc_span_state state, size_t least_hole)
+/* Unmaps the spans of one state up to `largest`, but for those that would leave a small hole. */
+static void unmap_free_spans(struct tc_space *space, enum tc_span_state state, size_t least_hole,
+                             size_t largest)
 {
     const struct tc_lists *lists = tc_space_lists(space, state);
     struct tc_span *leaving = NULL;
     tc_space_lock(space);
     for (struct tc_span *span = tc_lists_descend(lists, NULL), *next; span; span = next) {
         next = tc_lists_descend(lists, span);
-        if ((span->size >= least_hole || !would_leave_hole(span)) &&
+        if (span->size <= largest && (span->size >= least_hole || !would_leave_hole(span)) &&
             (span = cut_units(space, span, tc_page_size, SIZE_MAX))) {
             tc_space_disown(space, span);
             span->next = leaving;
@@ -81,6 +87,19 @@ static void unmap_free_spans(struct tc_space *space, enum tc_span_state state, s
     }
 }
 
+/*
+ * Blocks that outlive their neighbours leave islands between the holes. Small dirty spans are the
+ * first to be reused and the last to be purged, so they would keep those for ever: they go too.
+ * Each pass bares spans of the other state.
+ */
+static void unmap_surplus(struct tc_space *space)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        unmap_free_spans(space, TC_SPAN_CLEAN, LEAST_HOLE, SIZE_MAX);
+        unmap_free_spans(space, TC_SPAN_DIRTY, SIZE_MAX, TC_REGION);
+    }
+}
+
 /* The largest span needs the fewest calls, and whole regions leave huge pages whole. */
 static struct tc_span *cut_victim(struct tc_space *space, size_t wanted)
 {
@@ -95,7 +114,7 @@ static struct tc_span *cut_victim(struct tc_space *space, size_t wanted)
     return span;
 }
 
-size_t tc_space_purge_one(struct tc_space *space, size_t wanted)
+static size_t purge_one(struct tc_space *space, size_t wanted)
 {
     tc_space_lock(space);
     struct tc_span *span = cut_victim(space, wanted);
@@ -112,7 +131,15 @@ size_t tc_space_purge_one(struct tc_space *space, size_t wanted)
     bool surplus = tc_clean_is_surplus(tc_space_clean(space), space->used, space->clean_kept);
     tc_space_unlock(space);
     if (surplus)
-        unmap_free_spans(space, TC_SPAN_CLEAN, LEAST_HOLE);
+        unmap_surplus(space);
+    return purged;
+}
+
+size_t tc_space_purge_one(struct tc_space *space, size_t wanted)
+{
+    tc_atomic_add(&space->shedding, 1);
+    size_t purged = purge_one(space, wanted);
+    tc_atomic_sub(&space->shedding, 1);
     return purged;
 }
 
@@ -127,7 +154,30 @@ size_t tc_space_purge(struct tc_space *space, size_t wanted)
 void tc_spaces_unmap_free(void)
 {
     tc_for_each_space (space) {
-        unmap_free_spans(space, TC_SPAN_CLEAN, LEAST_HOLE_IN_NEED);
-        unmap_free_spans(space, TC_SPAN_DIRTY, LEAST_HOLE_IN_NEED);
+        tc_atomic_add(&space->shedding, 1);
+        unmap_free_spans(space, TC_SPAN_CLEAN, LEAST_HOLE_IN_NEED, SIZE_MAX);
+        unmap_free_spans(space, TC_SPAN_DIRTY, LEAST_HOLE_IN_NEED, SIZE_MAX);
+        tc_atomic_sub(&space->shedding, 1);
+    }
+}
+
+bool tc_spaces_await_shedding(void)
+{
+    unsigned waits = 0;
+    /* Inside fork, the others are waiting for this thread's locks, or are gone. */
+    if (tc_holds_every_lock)
+        return false;
+    tc_for_each_space (space) {
+        for (; tc_load(&space->shedding) && waits < MOST_WAITS; waits++)
+            tc_sleep_ms(1);
+    }
+    return waits != 0;
+}
+
+void tc_spaces_after_fork(void)
+{
+    tc_for_each_space (space) {
+        tc_store(&space->shedding, 0);
+        tc_store(&space->padding, false);
     }
 }

@@ -157,6 +157,7 @@ void tc_space_disown(struct tc_space *space, struct tc_span *span)
 void tc_space_drain(struct tc_space *space)
 {
     while (tc_load_ordered(&space->pending.head) && tc_lock_try(&space->lock, TC_RANK_SPACE)) {
+        tc_store(&space->pending_bytes, 0);
         struct cds_lfs_head *head = __cds_lfs_pop_all(&space->pending);
         for (struct cds_lfs_node *node = (struct cds_lfs_node *)head, *next; node; node = next) {
             next = node->next;

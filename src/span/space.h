@@ -9,8 +9,8 @@
  * registered in the page map at its first and last page, any other as a range.
  * All zeroes is an empty space.
  *
- * The lock guards all but `pending` and the fields from `density` on. No system call is made under
- * it, except to map more metadata. Other threads read the counters as hints.
+ * The lock guards all but the pending frees and the fields from `density` on. No system call is
+ * made under it, except to map more metadata. Other threads read the counters as hints.
  */
 #ifndef TC_SPAN_SPACE_H
 #define TC_SPAN_SPACE_H
@@ -29,13 +29,15 @@ struct tc_space {
     struct tc_stash records;
     struct tc_lists dirty_spans;
     struct tc_lists clean_spans;
+    size_t pending_bytes; /* roughly */
     size_t mapped;
     size_t grown;      /* all that it has asked of the kernel itself */
     size_t clean_kept; /* the least that has been clean since it last unmapped what it could */
     size_t huge_bytes;
     size_t huge_blocks;
     struct tc_density density;
-    bool padding; /* a thread is faulting in a huge page that it needs only part of */
+    bool padding;      /* a thread is faulting in a huge page that it needs only part of */
+    uint32_t shedding; /* threads that are giving one of its free spans back to the kernel */
     uint64_t active_ms TC_LINE_ALIGNED; /* when a thread of its arenas last looked at the clock */
 } TC_LINE_ALIGNED;
 

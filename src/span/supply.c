@@ -11,6 +11,8 @@
 #define COMPLETION_LOOKS 8
 /* Free spans that one block may grow across. */
 #define GROWTH_LOOKS 4
+/* No cap sees pending frees, and whoever drains them does not purge. Past this, a free waits. */
+#define MOST_PENDING (4 * TC_MIB)
 
 struct tc_span *tc_span_reuse(struct tc_space *space, size_t size, size_t alignment)
 {
@@ -158,7 +160,13 @@ bool tc_span_free(struct tc_span *span, enum tc_span_state state)
     span->zero = false;
 
     bool freed;
-    if (tc_likely(tc_lock_try(&space->lock, TC_RANK_SPACE))) {
+    bool locked = tc_lock_try(&space->lock, TC_RANK_SPACE);
+    if (tc_unlikely(!locked) && tc_atomic_add(&space->pending_bytes, span->size) > MOST_PENDING) {
+        tc_space_lock(space);
+        tc_store(&space->pending_bytes, 0);
+        locked = true;
+    }
+    if (tc_likely(locked)) {
         freed = tc_span_state(span) == state;
         if (freed)
             tc_space_put(space, span, TC_SPAN_DIRTY);

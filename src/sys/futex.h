@@ -29,4 +29,12 @@ TC_INLINE bool tc_futex_is_nonzero(const void *word)
                       (long)word, 0) == -EAGAIN;
 }
 
+/* A futex that nobody wakes: a sleep that any seccomp filter allows to a threaded program. */
+TC_INLINE void tc_sleep_ms(unsigned ms)
+{
+    uint32_t word = 0;
+    struct timespec time = {ms / 1000, (long)(ms % 1000) * 1000000};
+    tc_futex_wait(&word, 0, &time);
+}
+
 #endif
