@@ -60,6 +60,7 @@ include options/Makefile.inc
 include model/Makefile.inc
 include process/Makefile.inc
 include limits/Makefile.inc
+include stress/Makefile.inc
 include programs/Makefile.inc
 include packaging/Makefile.inc
 include fastpath/Makefile.inc
