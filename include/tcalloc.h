@@ -158,8 +158,8 @@ struct tcalloc_class_stats {
 struct tcalloc_arena_stats {
     size_t threads;
     size_t contended; /* times that a thread found it locked */
-    size_t mapped;
-    size_t used; /* by slabs and larger blocks */
+    size_t mapped; /* this and the next are 0 if an earlier arena counts the pages that both use */
+    size_t used;   /* by slabs and larger blocks */
 };
 
 /* These fill up to `count` elements of `size` bytes, and return how many there are in all. */
