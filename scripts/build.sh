@@ -2,11 +2,13 @@
 # Configures and builds the variants of the library, each in build/VARIANT.
 
 JOBS=$(nproc)
+# Libtool starts once for each file, and a plain shell starts it in half the time that bash takes.
+export CONFIG_SHELL=/bin/sh
 
-# Commas separate the arguments. The tests and the linters share build/clang.
+# Commas separate the arguments. The tests and the linters share the last two.
 declare -A CONFIGURE_ARGUMENTS=(
     [release]=""
-    [gcc]="--enable-werror,--disable-static,CC=gcc,CXX=g++"
+    [gcc]="--enable-werror,CC=gcc,CXX=g++"
     [clang]="--enable-werror,--enable-debug-fill,CC=clang,CXX=clang++,CFLAGS=-g -O2 -flto"
 )
 

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
-# ./dev test: "make check" on the default build, and some of it on three others. Builds are slow, so
+# ./dev test: "make check" on gcc's default build, and some of it on three others. Builds are slow, so
 # each differs in several ways at once:
 #   clang       clang with link-time optimisation, and debug mode on by default
 #   distcheck   from the tarball, with distributions' flags and one arena
-#   clone       from a git URL, built in the source tree and installed under a prefix
+#   clone       from a git URL, built unoptimised in the source tree, and installed under a prefix
 
-BUILDS=(release clang distcheck clone)
+BUILDS=(gcc clang distcheck clone)
 
 # Debian's, Ubuntu's and Fedora's together.
 DISTRIBUTION_CPPFLAGS="-Wdate-time -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3"
@@ -30,8 +30,8 @@ check() {
     fi
 }
 
-check_release() {
-    check release
+check_gcc() {
+    check gcc
 }
 
 check_clang() {
@@ -39,11 +39,12 @@ check_clang() {
 }
 
 check_distcheck() {
-    local flags="--quiet --with-arenas=1 CPPFLAGS='$DISTRIBUTION_CPPFLAGS'"
+    local flags="--quiet --disable-dependency-tracking --with-arenas=1"
+    flags+=" CPPFLAGS='$DISTRIBUTION_CPPFLAGS'"
     flags+=" CFLAGS='$DISTRIBUTION_CFLAGS' LDFLAGS='$DISTRIBUTION_LDFLAGS'"
     say "running make distcheck"
-    configure_for_tests release || return
-    make_in release distcheck VERBOSE=1 DISTCHECK_CONFIGURE_FLAGS="$flags" LIBTOOLFLAGS=--silent \
+    configure_for_tests gcc || return
+    make_in gcc distcheck VERBOSE=1 DISTCHECK_CONFIGURE_FLAGS="$flags" LIBTOOLFLAGS=--silent \
         TESTS="\$(VARIANT_TESTS)"
 }
 
@@ -62,11 +63,12 @@ check_clone() {
         quietly "${git[@]}" commit --no-gpg-sign --no-verify --message="The working tree" &&
         quietly git clone "file://$top/origin.git" "$top/source" &&
         quietly autoreconf -fi "$top/source" &&
-        (cd "$top/source" && quietly ./configure --prefix="$top/prefix" --with-arenas=1) &&
+        (cd "$top/source" && quietly ./configure --prefix="$top/prefix" CFLAGS=-O0 \
+            --disable-dependency-tracking) &&
         quietly make_in clone/source install &&
         make_in clone/source installcheck VERBOSE=1 &&
-        make_in clone/source/test check VERBOSE=1 TESTS="packaging/use.bats fastpath/fastpath.bats" \
-            check_PROGRAMS=fastpath/trace check_LTLIBRARIES=
+        make_in clone/source/test check VERBOSE=1 TESTS=packaging/use.bats \
+            check_PROGRAMS= check_LTLIBRARIES=
 }
 
 # count PATTERN LOG: adds up automake's totals of these kinds.
@@ -98,7 +100,7 @@ run_tests() {
             tally "check_$name"
         done
     else
-        tally check release "${*#test/}"
+        tally check gcc "${*#test/}"
     fi
     ((skipped == 0)) || echo "$skipped skipped"
     echo "$passed passed, $failed failed"

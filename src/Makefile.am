@@ -36,10 +36,12 @@ libtcalloc_la_SOURCES = $(sources)
 libtcalloc_la_LDFLAGS = $(shared_ldflags) -version-info 1:0:0
 
 # For tests: with assertions; and the same under prefixed names, with its internals in reach.
-check_LTLIBRARIES = libtcalloc-checked.la libtcalloc-prefixed.la
+check_LTLIBRARIES = libtcalloc-checked.la
 libtcalloc_checked_la_SOURCES = $(sources)
 libtcalloc_checked_la_CPPFLAGS = $(AM_CPPFLAGS) -DTC_TESTING=1
+libtcalloc_checked_la_LIBTOOLFLAGS = --tag=disable-static
 libtcalloc_checked_la_LDFLAGS = $(shared_ldflags) -rpath $(abs_builddir) -shared -avoid-version
-libtcalloc_prefixed_la_SOURCES = $(sources)
-libtcalloc_prefixed_la_CPPFLAGS = $(AM_CPPFLAGS) -DTC_TESTING=1 -DTC_PREFIXED=1
-libtcalloc_prefixed_la_LDFLAGS = -static
+
+check_LIBRARIES = libtcalloc-prefixed.a
+libtcalloc_prefixed_a_SOURCES = $(sources)
+libtcalloc_prefixed_a_CPPFLAGS = $(AM_CPPFLAGS) -DTC_TESTING=1 -DTC_PREFIXED=1

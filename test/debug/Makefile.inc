@@ -12,4 +12,4 @@ debug_helper_CFLAGS = $(AM_CFLAGS) -g -fomit-frame-pointer -fno-optimize-sibling
 debug_errors_SOURCES = debug/errors.cc debug/hazards.cc
 debug_patterns_SOURCES = debug/patterns.c
 debug_patterns_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(top_srcdir)/src -iquote $(top_builddir)
-debug_patterns_LDADD = $(LDADD) $(top_builddir)/src/libtcalloc-prefixed.la
+debug_patterns_LDADD = $(LDADD) $(top_builddir)/src/libtcalloc-prefixed.a

@@ -5,7 +5,7 @@ EXTRA_DIST += $(seam_tests) seam/common.bash
 # For programs that have the allocator linked in, with its internals in reach.
 WHITE_BOX_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(top_srcdir)/src -DTC_TESTING=1 -DTC_PREFIXED=1 \
 	-fno-strict-aliasing
-WHITE_BOX_LDADD = $(top_builddir)/src/libtcalloc-prefixed.la $(LDADD)
+WHITE_BOX_LDADD = $(top_builddir)/src/libtcalloc-prefixed.a $(LDADD)
 
 check_PROGRAMS += seam/helper seam/random
 seam_helper_SOURCES = seam/addresses.c seam/faults.c seam/huge_pages.c seam/kernel.c seam/kernel.h
