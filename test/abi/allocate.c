@@ -130,10 +130,10 @@ Test(allocate, calloc_clears_memory_that_a_trim_could_not_purge)
 
 Test(allocate, calloc_leaves_fresh_pages_untouched)
 {
-    size_t before = resident_bytes();
-
     if (TC_DEBUG_DEFAULT)
         cr_skip_test("debug mode touches every block");
+    size_t before = resident_bytes();
+
     cr_assert(calloc(1, 24 * MIB) && calloc(1, 256 * MIB));
     cr_assert_lt(resident_bytes(), before + 8 * MIB);
 }

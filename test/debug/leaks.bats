@@ -68,6 +68,14 @@ suppressing() {
     done
 }
 
+@test "a final dollar sign pins the end of a name, and matches no dollar sign in it" {
+    cp "$HELPER" "$BATS_TEST_TMPDIR/copy\$1"
+    HELPER=$BATS_TEST_TMPDIR/copy\$1 suppressing '/copy$'
+    says 'leaks: 5307 bytes'
+    HELPER=$BATS_TEST_TMPDIR/copy\$1 suppressing "/copy\$1\$"
+    equal "$stderr" ""
+}
+
 @test "a suppression file that cannot be used gets a message, and suppresses nothing" {
     suppressing '\xff\xfel\0o\0s\0e\0'
     says 'not UTF-8'
