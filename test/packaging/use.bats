@@ -71,7 +71,8 @@ program_is_served() {
 @test "a C++ program that never names malloc, built by CMake" {
     skip_without cmake
     cp "$BATS_TEST_DIRNAME/CMakeLists.txt" "$CXX_PROGRAM" .
-    CXX=$TEST_CXX CXXFLAGS='' LDFLAGS=-Wl,--as-needed MAKEFLAGS='' cmake .
+    # With DESTDIR set, pkgconf adds the system root to -I and -L only, not to every variable.
+    CXX=$TEST_CXX CXXFLAGS='' LDFLAGS=-Wl,--as-needed MAKEFLAGS='' env -u DESTDIR cmake .
     MAKEFLAGS='' cmake --build .
     program_is_served "$CXX_OUTPUT"
 }
