@@ -10,8 +10,10 @@ include arena/Makefile.inc
 include cache/Makefile.inc
 include heap/Makefile.inc
 include trace/Makefile.inc
+include fault/Makefile.inc
 include sample/Makefile.inc
 include debug/Makefile.inc
+include block/Makefile.inc
 include leak/Makefile.inc
 include stats/Makefile.inc
 include api/Makefile.inc

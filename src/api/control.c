@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* glibc's functions for tuning and inspecting the heap. */
+#include "api/mode.h"
 #include "api/names.h"
 #include "api/startup.h"
-#include "debug/debug.h"
-#include "heap/upkeep.h"
+#include "block/whole.h"
 #include "stats/figures.h"
 #include "stats/totals.h"
 #include "sys/log.h"
@@ -35,9 +35,7 @@ TC_EXPORT int TC_NAME(mallopt)(int parameter, int value)
 
 TC_EXPORT int TC_NAME(malloc_trim)(size_t pad)
 {
-    struct tc_cache *cache = tc_start();
-    tc_debug_trim();
-    return tc_heap_trim(cache, pad) != 0;
+    return tc_trim(tc_start(), pad) != 0;
 }
 
 static struct mallinfo2 read_mallinfo(void)

@@ -3,7 +3,7 @@
 #ifndef TC_API_CXX_H
 #define TC_API_CXX_H
 
-#include "heap/misuse.h"
+#include "trace/event.h"
 
 /* After a failure: calls the new handler and tries again, or throws std::bad_alloc. */
 TC_COLD void *tc_cxx_retry_or_throw(size_t size, size_t alignment, enum tc_call call);

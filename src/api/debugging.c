@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Debug mode's functions in <tcalloc.h>, and its checks at exit. */
+#include "api/load.h"
+#include "api/mode.h"
 #include "api/startup.h"
+#include "block/find.h"
+#include "block/whole.h"
 #include "debug/blocks.h"
-#include "debug/debug.h"
 #include "leak/leaks.h"
-#include "leak/roots.h"
 #include "leak/suppress.h"
 #include "sys/log.h"
 #include "trace/report.h"
+#include "trace/walk.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,17 +18,10 @@
 
 void tc_debugging_start(void)
 {
-    tc_debug_prepare();
+    tc_log_keep_stderr();
+    tc_unwind_prepare();
+    tc_walk_forget();
     tc_suppressions_load();
-}
-
-void tc_debugging_after_fork(bool had_threads)
-{
-    tc_self.thread = 0;
-    if (had_threads) {
-        tc_unwind_avoid_locks();
-        tc_roots_keep_dead_stacks();
-    }
 }
 
 TC_EXPORT void tcalloc_debug_begin(void)
@@ -64,13 +60,15 @@ TC_EXPORT size_t tcalloc_check_leaks(void)
 
 TC_EXPORT int tcalloc_expect_leak(const void *p)
 {
-    return tc_debug_expect_leak((void *)p);
+    struct tc_block block;
+    tc_block_locate(p, &block);
+    return block.kind == TC_DEBUG && block.state == TC_BLOCK_LIVE && tc_debug_expect_leak(&block);
 }
 
 static void check_at_exit(int status, void *unused)
 {
     (void)unused;
-    tc_debug_check(NULL);
+    tc_validate_blocks(NULL);
     if (!tc_options.leaks || !tc_leaks_check(true) || !tc_options.leak_exit_code || status)
         return;
 #ifdef __GLIBC__

@@ -1,11 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* fork: the forking thread takes every lock, so that the child gets a heap at rest. */
-#include "api/startup.h"
+#include "api/load.h"
+#include "api/mode.h"
+#include "block/whole.h"
 #include "cache/threads.h"
-#include "debug/debug.h"
 #include "heap/purger.h"
+#include "leak/roots.h"
+#include "sample/dump.h"
+#include "sample/sampler.h"
 #include "span/shed.h"
 #include "sys/log.h"
+#include "trace/self.h"
+#include "trace/unwind.h"
 
 #include <errno.h>
 
@@ -33,11 +39,11 @@ static void before_fork(void)
     if (depth++ || tc_single_threaded())
         return;
     /* A cache that a later handler made would take its mutex into the child. */
-    if (!TC_GLIBC)
-        tc_started_cache();
+    if (!TC_GLIBC && !tc_thread_cache())
+        tc_thread_start();
     lock_streams();
-    tc_options_lock_step(TC_LOCK_ALL);
-    tc_debug_lock_step(TC_LOCK_ALL);
+    tc_mode_lock_step(TC_LOCK_ALL);
+    tc_every_lock_step(TC_LOCK_ALL);
     /* musl leaves a child its parent's list of robust mutexes, but no right to unlock them. */
     if (!TC_GLIBC)
         tc_thread_drop_mutex();
@@ -49,16 +55,21 @@ static void after_fork_in_parent(void)
         return;
     if (!TC_GLIBC)
         tc_thread_renew_mutex();
-    tc_debug_lock_step(TC_UNLOCK_ALL);
-    tc_options_lock_step(TC_UNLOCK_ALL);
+    tc_every_lock_step(TC_UNLOCK_ALL);
+    tc_mode_lock_step(TC_UNLOCK_ALL);
     unlock_streams();
 }
 
 static void after_fork_in_child(void)
 {
-    tc_debugging_after_fork(tc_holds_every_lock);
+    tc_self.thread = 0;
+    if (tc_holds_every_lock) {
+        tc_unwind_avoid_locks();
+        tc_roots_keep_dead_stacks();
+    }
     tc_log_drop_kept_stderr();
-    tc_sampling_after_fork();
+    tc_dump_after_fork();
+    tc_sampler_restart(tc_thread_cache());
     if (--depth)
         return;
     if (!tc_holds_every_lock) {
@@ -67,8 +78,8 @@ static void after_fork_in_child(void)
     }
     tc_threads_after_fork();
     tc_spaces_after_fork();
-    tc_debug_lock_step(TC_UNLOCK_ALL);
-    tc_options_lock_step(TC_UNLOCK_ALL);
+    tc_every_lock_step(TC_UNLOCK_ALL);
+    tc_mode_lock_step(TC_UNLOCK_ALL);
     reset_streams_lock();
     tc_purger_start();
 }

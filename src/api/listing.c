@@ -4,13 +4,11 @@
  * heap, and is shown to the program once the locks are dropped.
  */
 #include "api/startup.h"
-#include "debug/blocks.h"
+#include "block/find.h"
+#include "block/whole.h"
 #include "debug/debug.h"
-#include "sample/pool.h"
-#include "sample/profile.h"
-#include "span/audit.h"
+#include "debug/ledger.h"
 #include "sys/log.h"
-#include "sys/memory.h"
 #include "trace/report.h"
 
 #include <errno.h>
@@ -25,7 +23,7 @@ struct item {
 
 struct list {
     struct tc_array memory;
-    size_t from, to; /* the serial numbers wanted */
+    size_t from, to; /* the serial numbers wanted of debug blocks */
 };
 
 static size_t length_of(const struct list *list)
@@ -33,61 +31,28 @@ static size_t length_of(const struct list *list)
     return list->memory.size / sizeof(struct item);
 }
 
-static void add(struct list *list, struct item item)
+static void add_block(struct tc_block *block, void *context)
 {
-    if (!list->memory.failed)
+    struct list *list = context;
+    struct item item = {.address = block->start, .size = block->size};
+    if (block->kind == TC_DEBUG) {
+        item.serial = (union tc_origin){tc_load(&block->record->origin.word)}.serial;
+        item.stack = tc_status_of(block).stack;
+        if (item.serial <= list->from || item.serial > list->to)
+            return;
+    }
+    if (block->state == TC_BLOCK_LIVE && !list->memory.failed)
         tc_array_append(&list->memory, &item, sizeof item);
 }
 
-static bool add_debug_block(const struct tc_debug_block *block, void *context)
+static struct list list_blocks(unsigned kinds, size_t from, size_t to)
 {
-    struct list *list = context;
-    union tc_origin origin = {tc_load(&block->record->origin.word)};
-    if (block->status.state == TC_LIVE && origin.serial > list->from && origin.serial <= list->to)
-        add(list, (struct item){block->user, block->size, origin.serial, block->status.stack});
-    return true;
-}
-
-/* The heap cannot tell whether a debug block is live, so the ledger is asked first. */
-static void add_block(struct list *list, char *start, size_t size, bool looks_live)
-{
-    struct tc_debug_block debug;
-    if (tc_ledger_find(start, &debug) && debug.status.state != TC_GONE)
-        add_debug_block(&debug, list);
-    else if (looks_live)
-        add(list, (struct item){.address = start, .size = size});
-}
-
-/* The program may have protected a live block of whole pages, or be writing to this word. */
-__attribute__((no_sanitize("thread"))) static bool is_marked(char *block, size_t size, uint64_t key)
-{
-    const char *upper_half = (const char *)tc_mark_word(block) + sizeof(uint32_t);
-    if (size >= tc_page_size && tc_is_aligned(block, tc_page_size) && !tc_memory_peek(upper_half))
-        return false;
-    return *tc_mark_word(block) == tc_mark_for(block, key);
-}
-
-static void add_span(struct tc_span *span, void *list)
-{
-    enum tc_span_state state = tc_span_state(span);
-    if (state == TC_SPAN_SLAB) {
-        const struct tc_slab *slab = span->slab;
-        size_t size = tc_classes[tc_slab_class(slab)].size;
-        for (size_t index = 0; index < slab->carved; index++) {
-            char *block = span->start + index * size;
-            if (!tc_slab_block_is_free(slab, index))
-                add_block(list, block, size, !is_marked(block, size, slab->key));
-        }
-    } else if (state == TC_SPAN_SAMPLED) {
-        add_block(list, span->start, tc_sampled_usable_size(span), true);
-    } else if (state >= TC_SPAN_CACHED) {
-        add_block(list, span->start, span->size, state != TC_SPAN_CACHED);
-    }
-}
-
-static void add_guarded_block(char *user, size_t size, void *list)
-{
-    add(list, (struct item){.address = user, .size = size});
+    struct list list = {.from = from, .to = to};
+    tc_start();
+    bool taken = tc_lock_all();
+    tc_blocks_walk(kinds, add_block, &list);
+    tc_unlock_all(taken);
+    return list;
 }
 
 static int by_serial(const void *a, const void *b)
@@ -99,11 +64,7 @@ static int by_serial(const void *a, const void *b)
 
 static struct list list_between(size_t from, size_t to)
 {
-    struct list list = {.from = from, .to = to};
-    tc_start();
-    bool taken = tc_debug_lock_all();
-    tc_ledger_walk(add_debug_block, &list);
-    tc_debug_unlock_all(taken);
+    struct list list = list_blocks(TC_KIND(TC_DEBUG), from, to);
     /* qsort may allocate, and should use up no serial number. */
     int saved_errno = errno;
     tc_self.inside++;
@@ -133,13 +94,7 @@ static int show(struct list list, tcalloc_visitor visit, void *context)
 
 TC_EXPORT int tcalloc_heap_walk(tcalloc_visitor visit, void *context)
 {
-    struct list list = {.to = SIZE_MAX};
-    tc_start();
-    bool taken = tc_debug_lock_all();
-    tc_spans_walk(add_span, &list);
-    tc_pool_walk(add_guarded_block, &list);
-    tc_debug_unlock_all(taken);
-    return show(list, visit, context);
+    return show(list_blocks(TC_EVERY_KIND, 0, SIZE_MAX), visit, context);
 }
 
 TC_EXPORT size_t tcalloc_serial_now(void)

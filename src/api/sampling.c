@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Starting and stopping the heap profile and the guards. */
+#include "api/load.h"
+#include "api/mode.h"
 #include "api/startup.h"
 #include "debug/debug.h"
 #include "sample/dump.h"
@@ -8,6 +10,7 @@
 #include "sample/sampler.h"
 #include "sys/log.h"
 #include "trace/lasting.h"
+#include "trace/unwind.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -102,10 +105,4 @@ void tc_sampling_at_exit(void)
 {
     if (tc_load(&tc_profile_state) != TC_PROFILE_UNUSED)
         tc_dump_write();
-}
-
-void tc_sampling_after_fork(void)
-{
-    tc_dump_after_fork();
-    tc_sampler_restart(tc_thread_cache());
 }

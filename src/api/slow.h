@@ -8,6 +8,7 @@
 
 #include "heap/fast.h"
 #include "heap/heap.h"
+#include "trace/event.h"
 
 /* These return NULL and set ENOMEM on failure. */
 void *tc_slow_alloc(size_t size, enum tc_call call);

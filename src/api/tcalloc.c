@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The functions of <tcalloc.h>. */
 #include "api/startup.h"
-#include "debug/debug.h"
+#include "block/whole.h"
 #include "heap/heap.h"
 
 TC_EXPORT const char *tcalloc_version(void)
@@ -24,6 +24,5 @@ TC_EXPORT tcalloc_limit_handler tcalloc_set_limit_handler(tcalloc_limit_handler 
 TC_EXPORT void tcalloc_check_heap(void)
 {
     tc_start();
-    tc_debug_check("tcalloc_check_heap");
-    tc_heap_audit();
+    tc_check_heap();
 }

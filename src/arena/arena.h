@@ -98,6 +98,9 @@ size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wa
  */
 size_t tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count);
 
+/* Aborts for a flush that has met a free block. fault/ defines it, with the other reports. */
+TC_COLD void tc_found_double_free(const void *block, size_t size);
+
 /* The slab that holds a block, or NULL. */
 TC_INLINE struct tc_slab *tc_slab_of(const void *block)
 {

@@ -3,7 +3,6 @@
 #include "arena/batches.h"
 #include "arena/shelf.h"
 #include "span/supply.h"
-#include "sys/log.h"
 
 /* Blocks taken from a store at a time, on the stack. */
 #define DRAIN_BATCH 128
@@ -112,8 +111,7 @@ static size_t free_to_slabs(size_t cls, void **blocks, size_t count)
         tc_arena_unlock(arena);
     }
     if (tc_unlikely(flush.freed_twice))
-        tc_fatal("free(): double free of %p (%u-byte block), found when the cache was flushed",
-                 flush.freed_twice, tc_classes[cls].size);
+        tc_found_double_free(flush.freed_twice, tc_classes[cls].size);
 
     size_t emptied = 0;
     for (struct tc_span *span = flush.emptied, *next; span; span = next) {

@@ -56,7 +56,7 @@ TC_INLINE size_t tc_bitmap_words(size_t blocks)
     return (blocks + 63) / 64;
 }
 
-/* Every mark's last byte. A debug block keeps its mark, as the end of its front red zone. */
+/* Every mark's last byte, which makes it neither an address nor a small number. */
 #define TC_MARK_TOP ((uint64_t)0xfd << 56)
 
 /* The program may have used the word as any type. */

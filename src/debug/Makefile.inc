@@ -1,3 +1,3 @@
-sources += debug/alloc.c debug/birth.h debug/blocks.h debug/debug.c debug/debug.h debug/evidence.c
-sources += debug/faults.c debug/faults.h debug/free.c debug/ledger.c debug/ledger.h debug/pattern.c
-sources += debug/pattern.h debug/quarantine.c debug/quarantine.h debug/queue.h debug/zones.h
+sources += debug/alloc.c debug/blocks.h debug/debug.h debug/evidence.c debug/evidence.h debug/free.c
+sources += debug/ledger.c debug/ledger.h debug/pattern.c debug/pattern.h debug/quarantine.c
+sources += debug/quarantine.h debug/queue.h debug/serial.c debug/serial.h debug/zones.h

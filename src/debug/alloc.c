@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Making debug blocks. */
-#include "debug/birth.h"
+/* Making debug blocks, and resizing them in place, which makes them anew. */
 #include "debug/blocks.h"
 #include "debug/quarantine.h"
 #include "heap/upkeep.h"
@@ -9,134 +8,150 @@
 #include <errno.h>
 #include <signal.h>
 
-void tc_debug_count_call(enum tc_call call)
+/*
+ * Up to here a change of size always moves a block, which exposes stale pointers. Above, it
+ * stays if it can, or a buffer that grows by small steps would take quadratic time.
+ */
+#define ALWAYS_MOVED (4 * TC_KIB)
+
+size_t tc_debug_nesting;
+
+_Static_assert(TC_CALL_REALLOC < 4, "tc_origin has two bits for the calls that allocate");
+
+/* Writes the zones and then the record, which makes the block live. Returns its serial number. */
+TC_INLINE uint64_t make_live(struct tc_block *block, struct tc_event event)
 {
-    static size_t calls;
-    if (!tc_self.inside && tc_atomic_add(&calls, 1) % tc_options.check_every == 0)
-        tc_debug_check(tc_call_name(call));
+    /* From the moment that it is live, a scan for leaks must find the pointer somewhere. */
+    __asm__("" : "+r"(block->start));
+    tc_zones_write(block);
+    uint64_t serial = tc_serial_next();
+    uint64_t origin = TC_FIELD(tc_origin, serial, serial % ((uint64_t)1 << TC_SERIAL_BITS)) |
+                      TC_FIELD(tc_origin, thread, event.thread) |
+                      TC_FIELD(tc_origin, call, event.call);
+    uint64_t status =
+        TC_FIELD(tc_status, size, tc_block_is_small(block) ? block->size : 0) |
+        TC_FIELD(tc_status, state, TC_LIVE) | TC_FIELD(tc_status, checked, tc_debug_is_on()) |
+        TC_FIELD(tc_status, front_log, tc_lowest_bit((size_t)(block->start - block->base))) |
+        TC_FIELD(tc_status, place, tc_ledger_place(block->base)) |
+        TC_FIELD(tc_status, stack, event.stack);
+    if (tc_unlikely(!tc_block_is_small(block))) {
+        tc_store(&tc_ledger_extent(block)->size, block->size);
+        tc_store(&tc_ledger_extent(block)->room, block->room);
+    }
+    tc_store(&block->record->origin.word, origin);
+    tc_store_release(&block->record->status.word, status);
+    return serial;
 }
 
-void tc_debug_break(const void *user, size_t size)
+static TC_COLD void *stop_debugger_at(void *start, size_t size)
 {
     tc_log("break_at=%zu: allocating %p (%zu-byte block); raising SIGTRAP", tc_options.break_at,
-           user, size);
+           start, size);
     raise(SIGTRAP);
+    return start;
 }
 
-static TC_SLOW char *take_from_heap(size_t size, size_t alignment, size_t spare, bool zeroed,
-                                    enum tc_call call)
+/* The caller holds no lock. */
+TC_INLINE void *hand_out(const struct tc_block *block, uint64_t serial)
 {
-    struct tc_request request = {size, alignment, zeroed, spare};
-    int saved_errno = errno;
-    char *start = tc_heap_alloc(tc_thread_cache(), &request);
-    if (start || size >= TC_SIZE_MAX || !tc_quarantine_drain(tc_call_name(call)))
-        return start;
-    errno = saved_errno;
-    return tc_heap_alloc(tc_thread_cache(), &request);
+    return tc_unlikely(serial == tc_options.break_at) ? stop_debugger_at(block->start, block->size)
+                                                      : block->start;
 }
 
-static TC_SLOW void *give_up(char *start)
+TC_INLINE bool open_record(struct tc_block *block)
+{
+    union tc_table table = tc_ledger_table(block->base);
+    if (tc_unlikely(!table.word || table.cls != block->cls))
+        table = tc_ledger_swap_table(block->base, block->cls);
+    block->record = tc_ledger_record(table, block->base);
+    return table.word;
+}
+
+static TC_COLD void *give_up(struct tc_cache *cache, char *base)
 {
     struct tc_block block;
-    tc_block_find(start, &block);
-    tc_heap_free(tc_thread_cache(), &block, TC_CALL_FREE);
+    *tc_mark_word(base) = 0;
+    tc_heap_locate(base, &block);
+    tc_heap_free(cache, &block);
     errno = ENOMEM;
     return NULL;
 }
 
-TC_INLINE bool open_record(struct tc_debug_block *block, size_t kind)
+static TC_SLOW void *alloc_any(struct tc_cache *cache, const struct tc_request *request,
+                               struct tc_event event)
 {
-    union tc_table table = tc_ledger_table(block->start);
-    if (tc_unlikely(!table.word || table.kind != kind))
-        table = tc_ledger_swap_table(block->start, kind);
-    if (tc_unlikely(!table.word))
-        return false;
-    block->kind = kind;
-    block->record = tc_ledger_record(table, block->start);
-    block->usable = tc_ledger_shape(kind)->size;
-    return true;
-}
-
-TC_INLINE void *finish(struct tc_debug_block *block, tc_stack stack, enum tc_call call)
-{
-    /* From the moment that it is live, a scan for leaks must find the pointer somewhere. */
-    __asm__("" : "+r"(block->user));
-    tc_zones_write(block);
-    tc_birth_announce(block, tc_birth_record(block, stack, call));
-    return block->user;
-}
-
-static TC_SLOW void *alloc_any(size_t size, size_t alignment, bool zeroed, size_t spare,
-                               enum tc_call call, tc_stack stack)
-{
-    size_t front = tc_max(alignment, TC_ALIGNMENT);
-    size_t total = tc_min(front, TC_SIZE_MAX) + tc_min(size, TC_SIZE_MAX) + TC_ZONE_LEAST;
-    struct tc_block heap;
-    struct tc_debug_block block = {take_from_heap(total, front, spare, zeroed, call), .size = size};
-    if (!block.start)
+    size_t size = request->size;
+    size_t front = tc_max(request->alignment, TC_ALIGNMENT);
+    struct tc_request whole = {
+        tc_min(front, TC_SIZE_MAX) + tc_min(size, TC_SIZE_MAX) + TC_ZONE_LEAST, front,
+        request->zeroed, size > ALWAYS_MOVED || !tc_debug_is_on() ? request->spare : 0};
+    int saved_errno = errno;
+    char *base = tc_heap_alloc(cache, &whole);
+    if (!base && whole.size < TC_SIZE_MAX && tc_quarantine_drain(tc_call_name(event.call))) {
+        errno = saved_errno;
+        base = tc_heap_alloc(cache, &whole);
+    }
+    if (!base)
         return NULL;
-    tc_block_find(block.start, &heap);
-    if (!open_record(&block, heap.slab ? tc_slab_class(heap.slab) : TC_SPANS))
-        return give_up(block.start);
-    block.user = block.start + front;
-    block.usable = heap.usable;
-    if (!zeroed)
-        tc_birth_fill(block.user, size);
-    if (!heap.slab && tc_span_state(heap.span) == TC_SPAN_MEDIUM)
-        tc_span_set_state(heap.span, TC_SPAN_CACHED);
-    return finish(&block, stack, call);
-}
-
-static TC_SLOW void *alloc_ordinary(size_t size, size_t alignment, bool zeroed, size_t spare)
-{
-    struct tc_request request = {size, alignment, zeroed, spare};
-    return tc_heap_alloc(tc_thread_cache(), &request);
+    struct tc_block block;
+    tc_heap_locate(base, &block);
+    if (!open_record(&block))
+        return give_up(cache, base);
+    block.start = base + front;
+    block.size = size;
+    if (!request->zeroed)
+        tc_fill_new(block.start, size);
+    if (block.span)
+        tc_store(&block.span->kind, TC_DEBUG);
+    return hand_out(&block, make_live(&block, event));
 }
 
 /* tc_cache_pop, with its common case in line. */
 TC_INLINE char *take_small(struct tc_cache *cache, size_t cls)
 {
-    char *start = tc_likely(cache) ? cache->bins.head[cls] : NULL;
-    if (tc_unlikely(!start))
+    char *base = tc_likely(cache) ? cache->bins.head[cls] : NULL;
+    if (tc_unlikely(!base))
         return tc_cache_pop(cache, cls);
     tc_bin_set_top(&cache->bins, cls, cache->bins.top[cls] - 1);
-    return start;
+    return base;
 }
 
-TC_INLINE void *allocate(size_t size, size_t alignment, bool zeroed, size_t spare,
-                         enum tc_call call, tc_stack stack)
+void *tc_debug_alloc(struct tc_cache *cache, const struct tc_request *request,
+                     struct tc_event event)
 {
     const size_t zones = TC_ALIGNMENT + TC_ZONE_LEAST;
-    if (tc_unlikely(size > TC_SMALL_MAX - zones || alignment > TC_ALIGNMENT || spare))
-        return alloc_any(size, alignment, zeroed, spare, call, stack);
+    size_t size = request->size;
+    if (tc_unlikely(size > TC_SMALL_MAX - zones || request->alignment > TC_ALIGNMENT ||
+                    request->spare))
+        return alloc_any(cache, request, event);
 
-    struct tc_cache *cache = tc_thread_cache();
     size_t cls = tc_class_of(size + zones);
     tc_upkeep_count(cache, size);
-    struct tc_debug_block block = {take_small(cache, cls), .size = size};
-    if (tc_unlikely(!block.start))
-        return alloc_any(size, alignment, zeroed, spare, call, stack);
-    if (tc_unlikely(!open_record(&block, cls)))
-        return give_up(block.start);
-    block.user = block.start + TC_ALIGNMENT;
+    char *base = take_small(cache, cls);
+    if (tc_unlikely(!base))
+        return alloc_any(cache, request, event);
+    struct tc_block block = {base + TC_ALIGNMENT, size, base, tc_classes[cls].size, .cls = cls};
+    if (tc_unlikely(!open_record(&block)))
+        return give_up(cache, base);
     /* Whole words, since the tail zone is written next. */
-    if (zeroed)
-        tc_pattern_fill(block.user, tc_round_up(size, TC_ZONE_LEAST), 0);
+    if (request->zeroed)
+        tc_pattern_fill(block.start, tc_round_up(size, TC_ZONE_LEAST), 0);
     else
-        tc_birth_fill(block.user, tc_round_up(size, TC_ZONE_LEAST));
-    return finish(&block, stack, call);
+        tc_fill_new(block.start, tc_round_up(size, TC_ZONE_LEAST));
+    return hand_out(&block, make_live(&block, event));
 }
 
-void *tc_debug_alloc(size_t size, size_t alignment, bool zeroed, size_t spare, enum tc_call call)
+void *tc_debug_resize(const struct tc_block *block, size_t size, struct tc_event event)
 {
-    if (tc_unlikely(tc_self.inside || !tc_debug_blocks_wanted()))
-        return alloc_ordinary(size, alignment, zeroed, spare);
-    return allocate(size, alignment, zeroed, spare, call, tc_debug_enter(call, TC_THIS_FRAME));
-}
-
-void *tc_debug_alloc_at(size_t size, size_t spare, tc_stack stack)
-{
-    if (tc_unlikely(tc_self.inside || !tc_debug_blocks_wanted()))
-        return alloc_ordinary(size, TC_ALIGNMENT, false, spare);
-    return allocate(size, TC_ALIGNMENT, false, spare, TC_CALL_REALLOC, stack);
+    size_t most = block->room - (size_t)(block->start - block->base) - TC_ZONE_LEAST;
+    bool may_stay = size > ALWAYS_MOVED || size == block->size || !tc_status_of(block).checked;
+    if (!may_stay || size > most || (size < most / 2 && size < block->size))
+        return NULL;
+    struct tc_block resized = *block;
+    resized.size = size;
+    struct tc_lock *lock = tc_quarantine_lock_own();
+    uint64_t serial = make_live(&resized, event);
+    tc_lock_release(lock, TC_RANK_SHARD);
+    tc_fill_new(block->start + block->size, tc_excess(size, block->size));
+    return hand_out(&resized, serial);
 }

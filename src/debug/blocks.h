@@ -7,30 +7,30 @@
 #ifndef TC_DEBUG_BLOCKS_H
 #define TC_DEBUG_BLOCKS_H
 
-#include "debug/ledger.h"
+#include "debug/debug.h"
+#include "debug/evidence.h"
 #include "heap/heap.h"
 
-/* Whether there has ever been a debug block. Until then the rest of this need not be asked. */
-TC_INLINE bool tc_debug_blocks_exist(void)
+/* On failure, NULL and ENOMEM. */
+void *tc_debug_alloc(struct tc_cache *cache, const struct tc_request *request,
+                     struct tc_event event);
+
+/* This kind's part in the program's calls; see block/kinds.h. */
+struct tc_event tc_debug_check(const struct tc_block *block, enum tc_call call);
+bool tc_debug_has_size(const struct tc_block *block, size_t size, size_t alignment,
+                       enum tc_call call);
+bool tc_debug_free(const struct tc_block *block, struct tc_event event);
+void *tc_debug_resize(const struct tc_block *block, size_t size, struct tc_event event);
+struct tc_history tc_debug_history(const struct tc_block *block);
+
+/* Marks a live block as an expected leak. False if it has just been freed. */
+bool tc_debug_expect_leak(const struct tc_block *block);
+
+/* The call that the thread is in, with its stack if traces are on. */
+TC_INLINE struct tc_event tc_debug_event(enum tc_call call)
 {
-    return tc_unlikely(tc_load(&tc_ledger));
+    bool traced = tc_options.stack_depth && tc_debug_is_on();
+    return (struct tc_event){call, tc_self_thread(), traced ? tc_stack_capture(TC_THIS_FRAME) : 0};
 }
-
-/* Makes the kind of block that is wanted now. On failure, NULL and ENOMEM. */
-void *tc_debug_alloc(size_t size, size_t alignment, bool zeroed, size_t spare, enum tc_call call);
-
-/* These take a block of either kind, and report any other pointer. */
-void tc_debug_free(void *p, enum tc_call call);
-size_t tc_debug_usable_size(void *p);
-
-/* Whether `p` is a live ordinary block, which the next two leave to the heap. */
-bool tc_debug_is_ordinary(void *p);
-
-void tc_debug_free_sized(void *p, size_t size, size_t alignment, enum tc_call call);
-/* The size is not zero. */
-void *tc_debug_realloc(void *p, size_t size);
-
-/* Marks the live debug block around `p` as an expected leak. False if there is none. */
-bool tc_debug_expect_leak(void *p);
 
 #endif

@@ -1,55 +1,79 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Finding which bytes of a damaged block have changed. */
-#include "debug/faults.h"
+#include "debug/evidence.h"
 
-static uint8_t expected_at(const struct tc_debug_block *block, union tc_farewell farewell,
+struct tc_history tc_history_from_ledger(const struct tc_block *block, union tc_free_record freed)
+{
+    union tc_origin origin = {tc_load(&block->record->origin.word)};
+    return (struct tc_history){block->start,
+                               block->size,
+                               block->state,
+                               TC_DEBUG,
+                               .detailed = true,
+                               .serial = origin.serial,
+                               .allocated = {origin.call, origin.thread, tc_status_of(block).stack},
+                               .freed = {freed.call, freed.thread, freed.stack}};
+}
+
+static uint8_t expected_at(const struct tc_block *block, union tc_free_record freed,
                            ptrdiff_t offset)
 {
-    size_t in_mark = (size_t)(block->user + offset - (char *)tc_mark_word(block->start));
+    size_t in_mark = (size_t)(block->start + offset - (char *)tc_mark_word(block->base));
     if (in_mark < sizeof(tc_mark))
         return (uint8_t)(tc_zone_mark(block) >> 8 * in_mark);
     if ((size_t)offset >= block->size)
         return TC_ZONE_BYTE;
-    return farewell.filled ? farewell.byte : (uint8_t)block->user[offset];
+    return freed.filled ? freed.byte : (uint8_t)block->start[offset];
 }
 
-static void note(struct tc_evidence *evidence, const struct tc_debug_block *block, ptrdiff_t from,
-                 ptrdiff_t to)
+static void compare(struct tc_changes *changes, const struct tc_block *block,
+                    union tc_free_record freed, ptrdiff_t from, ptrdiff_t to)
 {
     for (ptrdiff_t offset = from; offset < to; offset++) {
-        if ((uint8_t)block->user[offset] == expected_at(block, evidence->farewell, offset))
+        if ((uint8_t)block->start[offset] == expected_at(block, freed, offset))
             continue;
-        if (!evidence->changed++)
-            evidence->first = offset;
-        evidence->last = offset;
+        if (!changes->count++)
+            changes->first = offset;
+        changes->last = offset;
     }
 }
 
-void tc_evidence_take(struct tc_evidence *evidence, const struct tc_debug_block *block,
-                      union tc_farewell farewell)
+void tc_evidence_take(struct tc_evidence *evidence, const struct tc_block *block,
+                      union tc_free_record freed)
 {
     const size_t stretch = 512;
+    struct tc_changes *changes = &evidence->changes;
     ptrdiff_t end = (ptrdiff_t)(block->size + tc_tail_size(block));
-    *evidence = (struct tc_evidence){block->user, block->size, block->status, block->record->origin,
-                                     .farewell = farewell};
-    note(evidence, block, -(ptrdiff_t)tc_front_size(block), 0);
-    for (size_t from = 0; farewell.filled && from < block->size; from += stretch) {
+    *evidence = (struct tc_evidence){.block = tc_history_from_ledger(block, freed)};
+    compare(changes, block, freed, -(ptrdiff_t)tc_front_size(block), 0);
+    for (size_t from = 0; freed.filled && from < block->size; from += stretch) {
         size_t size = tc_min(stretch, block->size - from);
-        if (!tc_pattern.holds(block->user + from, size, farewell.byte))
-            note(evidence, block, (ptrdiff_t)from, (ptrdiff_t)(from + size));
+        if (!tc_pattern.holds(block->start + from, size, freed.byte))
+            compare(changes, block, freed, (ptrdiff_t)from, (ptrdiff_t)(from + size));
     }
-    note(evidence, block, (ptrdiff_t)block->size, end);
+    compare(changes, block, freed, (ptrdiff_t)block->size, end);
 
     /* A live block's own bytes may be secret, or unreadable, and are not evidence. */
-    if (evidence->first < 0 && !farewell.filled)
+    if (changes->first < 0 && !freed.filled)
         end = 0;
-    evidence->dumped =
-        evidence->changed ? tc_min(TC_DUMP_BYTES, (size_t)(end - evidence->first)) : 0;
-    for (size_t i = 0; i < evidence->dumped; i++) {
-        evidence->found[i] = (uint8_t)block->user[evidence->first + (ptrdiff_t)i];
-        evidence->expected[i] = expected_at(block, farewell, evidence->first + (ptrdiff_t)i);
+    changes->dumped = changes->count ? tc_min(TC_DUMP_BYTES, (size_t)(end - changes->first)) : 0;
+    for (size_t i = 0; i < changes->dumped; i++) {
+        changes->found[i] = (uint8_t)block->start[changes->first + (ptrdiff_t)i];
+        changes->expected[i] = expected_at(block, freed, changes->first + (ptrdiff_t)i);
     }
     tc_zones_write(block);
-    if (farewell.filled)
-        tc_pattern.fill(block->user, block->size, farewell.byte);
+    if (freed.filled)
+        tc_pattern.fill(block->start, block->size, freed.byte);
+}
+
+void tc_evidence_report(const struct tc_evidence *evidence, const char *call)
+{
+    tc_fault_damage(call, &evidence->block, evidence->changes.first, &evidence->changes);
+}
+
+void tc_report_damage(struct tc_block block, union tc_free_record freed, const char *call)
+{
+    struct tc_evidence evidence;
+    tc_evidence_take(&evidence, &block, freed);
+    tc_evidence_report(&evidence, call);
 }

@@ -16,7 +16,7 @@ struct tc_ledger_leaf **tc_ledger;
 static struct tc_lock lock;
 static struct tc_ledger_leaf *lowest_leaf;
 /* Linked through the origins of their first records. */
-static struct tc_record *spares[TC_SPANS + 1];
+static struct tc_record *spares[TC_NO_CLASS + 1];
 
 static struct tc_ledger_leaf *make_leaf(size_t index)
 {
@@ -37,9 +37,9 @@ static struct tc_ledger_leaf *make_leaf(size_t index)
     return leaf;
 }
 
-static size_t records_in(size_t kind)
+static size_t records_in(size_t cls)
 {
-    return (TC_SLAB_UNIT - 1) / tc_ledger_shape(kind)->size + 1;
+    return (TC_SLAB_UNIT - 1) / tc_ledger_shape(cls)->size + 1;
 }
 
 static struct tc_record *records_of(union tc_table table)
@@ -47,35 +47,35 @@ static struct tc_record *records_of(union tc_table table)
     return (struct tc_record *)(uintptr_t)table.address;
 }
 
-static union tc_table make_table(size_t kind)
+static union tc_table make_table(size_t cls)
 {
-    size_t size = records_in(kind) * sizeof(struct tc_record) * (kind == TC_SPANS ? 2 : 1);
-    struct tc_record *records = spares[kind];
+    size_t size = records_in(cls) * sizeof(struct tc_record) * (cls == TC_NO_CLASS ? 2 : 1);
+    struct tc_record *records = spares[cls];
     if (records) {
-        spares[kind] = (struct tc_record *)records->origin.word;
+        spares[cls] = (struct tc_record *)records->origin.word;
         memset(records, 0, size);
     } else {
         records = tc_metadata_alloc(size);
     }
-    return (union tc_table){.kind = records ? kind : 0, .address = (uintptr_t)records};
+    return (union tc_table){.cls = records ? cls : 0, .address = (uintptr_t)records};
 }
 
 static void retire(union tc_table table)
 {
-    records_of(table)->origin.word = (uintptr_t)spares[table.kind];
-    spares[table.kind] = records_of(table);
+    records_of(table)->origin.word = (uintptr_t)spares[table.cls];
+    spares[table.cls] = records_of(table);
 }
 
-union tc_table tc_ledger_swap_table(const char *start, size_t kind)
+union tc_table tc_ledger_swap_table(const char *start, size_t cls)
 {
     size_t unit = (uintptr_t)start / TC_SLAB_UNIT;
     tc_lock_acquire(&lock, TC_RANK_DEBUG);
     struct tc_ledger_leaf *leaf = make_leaf(unit / TC_UNITS_IN_LEAF);
     union tc_table table = tc_ledger_table(start);
-    if (leaf && (!table.word || table.kind != kind)) {
+    if (leaf && (!table.word || table.cls != cls)) {
         if (table.word)
             retire(table);
-        table = make_table(kind);
+        table = make_table(cls);
         tc_store_release(&leaf->tables[unit % TC_UNITS_IN_LEAF].word, table.word);
     }
     tc_lock_release(&lock, TC_RANK_DEBUG);
@@ -87,19 +87,18 @@ static char *unit_start(const struct tc_ledger_leaf *leaf, size_t unit)
     return (char *)((leaf->index * TC_UNITS_IN_LEAF + unit) * TC_SLAB_UNIT);
 }
 
-void tc_ledger_walk(bool (*visit)(const struct tc_debug_block *block, void *context), void *context)
+void tc_ledger_walk(tc_block_visitor *visit, void *context)
 {
     for (const struct tc_ledger_leaf *leaf = lowest_leaf; leaf; leaf = leaf->next) {
         for (size_t unit = 0; unit < TC_UNITS_IN_LEAF; unit++) {
             union tc_table table = leaf->tables[unit];
-            size_t count = table.word ? records_in(table.kind) : 0;
+            size_t count = table.word ? records_in(table.cls) : 0;
             for (size_t i = 0; i < count; i++) {
                 union tc_status status = {tc_load(&records_of(table)[i].status.word)};
-                struct tc_debug_block block;
+                struct tc_block block;
                 if ((status.state == TC_LIVE || status.state == TC_FREED) &&
-                    tc_ledger_find(unit_start(leaf, unit) + status.place * TC_ALIGNMENT, &block) &&
-                    block.status.state != TC_GONE && !visit(&block, context))
-                    return;
+                    tc_ledger_find(unit_start(leaf, unit) + status.place * TC_ALIGNMENT, &block))
+                    visit(&block, context);
             }
         }
     }
@@ -108,7 +107,7 @@ void tc_ledger_walk(bool (*visit)(const struct tc_debug_block *block, void *cont
 static void purge_records(union tc_table table)
 {
     char *first = tc_align_up((char *)records_of(table), tc_page_size);
-    char *end = tc_align_down((char *)(records_of(table) + records_in(table.kind)), tc_page_size);
+    char *end = tc_align_down((char *)(records_of(table) + records_in(table.cls)), tc_page_size);
     if (first < end)
         tc_memory_purge(first, (size_t)(end - first));
 }
@@ -118,7 +117,8 @@ void tc_ledger_trim(void)
     for (const struct tc_ledger_leaf *leaf = lowest_leaf; leaf; leaf = leaf->next) {
         for (size_t unit = 0; unit < TC_UNITS_IN_LEAF; unit++) {
             union tc_table table = leaf->tables[unit];
-            if (table.word && table.kind != TC_SPANS && !tc_span_containing(unit_start(leaf, unit)))
+            if (table.word && table.cls != TC_NO_CLASS &&
+                !tc_span_containing(unit_start(leaf, unit)))
                 purge_records(table);
         }
     }

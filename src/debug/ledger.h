@@ -4,9 +4,9 @@
  * overflow reaches.
  *
  * Each 64 KiB unit of addresses has a table for the blocks that start in it. A
- * unit holds blocks of one class, or the starts of up to four spans; so a table
- * of the wrong kind has no block in use, and is swapped for a right one. Tables
- * are never unmapped, and are reused only as the same kind.
+ * unit holds blocks of one class, or the starts of up to four spans (TC_NO_CLASS); so
+ * a table of another class has no block in use, and is swapped for a right one. Tables
+ * are never unmapped, and are reused only for the same class.
  *
  * A record is written by whoever holds its block, its status last and as one
  * word. The lock guards the swapping of tables; reading takes none.
@@ -14,7 +14,8 @@
 #ifndef TC_DEBUG_LEDGER_H
 #define TC_DEBUG_LEDGER_H
 
-#include "meta/tables.h"
+#include "debug/serial.h"
+#include "heap/block.h"
 #include "trace/self.h"
 #include "trace/stacks.h"
 
@@ -45,6 +46,11 @@ union tc_status {
     };
 };
 
+TC_INLINE union tc_status tc_status_of(const struct tc_block *block)
+{
+    return (union tc_status){block->status};
+}
+
 TC_INLINE uint64_t tc_status_in(union tc_status status, enum tc_state state)
 {
     return (status.word & ~TC_FIELD(tc_status, state, 3)) | TC_FIELD(tc_status, state, state);
@@ -64,13 +70,11 @@ struct tc_record {
     union tc_origin origin;
 };
 
-/* A table's kind is a class, or this. */
-#define TC_SPANS TC_CLASSES
 #define TC_SPANS_IN_UNIT (TC_SLAB_UNIT / TC_SMALL_MAX)
 #define TC_UNITS_IN_LEAF (TC_LEAF_PAGES * TC_PAGE / TC_SLAB_UNIT)
 
 struct tc_extent {
-    size_t size, usable;
+    size_t size, room;
 };
 
 _Static_assert(sizeof(struct tc_extent) == sizeof(struct tc_record), "they share an array");
@@ -82,7 +86,7 @@ _Static_assert(sizeof(struct tc_extent) == sizeof(struct tc_record), "they share
 union tc_table {
     uint64_t word;
     struct {
-        uint64_t kind : 8;
+        uint64_t cls : 8;
         uint64_t address : 56;
     };
 };
@@ -93,29 +97,19 @@ struct tc_ledger_leaf {
     size_t index;
 };
 
-/* A debug block, as its record describes it. */
-struct tc_debug_block {
-    char *start; /* the heap's block */
-    size_t usable;
-    char *user; /* the program's part of it */
-    size_t size;
-    size_t kind;
-    struct tc_record *record;
-    union tc_status status;
-};
-
 /* The leaves. NULL until the first debug block is made. */
 extern TC_HIDDEN struct tc_ledger_leaf **tc_ledger;
 
-/* Gives the unit a table of this kind. Zero if memory has run out. */
-union tc_table tc_ledger_swap_table(const char *start, size_t kind);
+TC_INLINE bool tc_debug_blocks_exist(void)
+{
+    return tc_unlikely(tc_load(&tc_ledger));
+}
 
-/*
- * Visits, in address order, the blocks that are live or freed, until `visit`
- * returns false. It needs the lock.
- */
-void tc_ledger_walk(bool (*visit)(const struct tc_debug_block *block, void *context),
-                    void *context);
+/* Gives the unit a table for this class. Zero if memory has run out. */
+union tc_table tc_ledger_swap_table(const char *start, size_t cls);
+
+/* Visits, in address order, the blocks that are live or in the quarantine. It needs the lock. */
+void tc_ledger_walk(tc_block_visitor *visit, void *context);
 
 /* Purges the records of slabs that have gone. It needs every lock, so that none is made. */
 void tc_ledger_trim(void);
@@ -140,15 +134,15 @@ TC_INLINE union tc_table tc_ledger_table(const char *p)
 }
 
 /* Spans start at least as far apart as the largest small blocks. */
-TC_INLINE const struct tc_class *tc_ledger_shape(size_t kind)
+TC_INLINE const struct tc_class *tc_ledger_shape(size_t cls)
 {
-    return &tc_classes[tc_min(kind, TC_CLASSES - 1)];
+    return &tc_classes[tc_min(cls, TC_CLASSES - 1)];
 }
 
 TC_INLINE struct tc_record *tc_ledger_record(union tc_table table, const char *start)
 {
     return (struct tc_record *)(uintptr_t)table.address +
-           tc_block_index((uintptr_t)start % TC_SLAB_UNIT, tc_ledger_shape(table.kind)->magic);
+           tc_block_index((uintptr_t)start % TC_SLAB_UNIT, tc_ledger_shape(table.cls)->magic);
 }
 
 TC_INLINE size_t tc_ledger_place(const char *start)
@@ -156,38 +150,49 @@ TC_INLINE size_t tc_ledger_place(const char *start)
     return (uintptr_t)start % TC_SLAB_UNIT / TC_ALIGNMENT;
 }
 
-TC_INLINE struct tc_extent *tc_ledger_extent(const struct tc_debug_block *block)
+TC_INLINE struct tc_extent *tc_ledger_extent(const struct tc_block *block)
 {
     return (struct tc_extent *)(block->record + TC_SPANS_IN_UNIT);
 }
 
-TC_INLINE void tc_ledger_describe(char *start, size_t kind, struct tc_record *record,
-                                  struct tc_debug_block *block)
+TC_INLINE void tc_ledger_describe(char *base, size_t cls, struct tc_record *record,
+                                  struct tc_block *block)
 {
-    block->kind = kind;
+    union tc_status status = {tc_load_acquire(&record->status.word)};
+    block->start = base + ((size_t)1 << status.front_log);
+    block->size = status.size;
+    block->base = base;
+    block->room = tc_ledger_shape(cls)->size;
+    block->state = status.state == TC_LIVE ? TC_BLOCK_LIVE : TC_BLOCK_FREED;
+    block->kind = TC_DEBUG;
+    block->cls = cls;
+    block->span = NULL;
     block->record = record;
-    block->status.word = tc_load_acquire(&record->status.word);
-    block->start = start;
-    block->user = start + ((size_t)1 << block->status.front_log);
-    block->size = block->status.size;
-    block->usable = tc_ledger_shape(kind)->size;
-    if (tc_unlikely(kind == TC_SPANS)) {
+    block->status = status.word;
+    if (tc_unlikely(cls == TC_NO_CLASS)) {
         block->size = tc_load(&tc_ledger_extent(block)->size);
-        block->usable = tc_load(&tc_ledger_extent(block)->usable);
+        block->room = tc_load(&tc_ledger_extent(block)->room);
+        block->span = tc_span_containing(base);
     }
 }
 
-/* Describes the debug block, in any state, whose heap block starts at an address. Takes any. */
-TC_INLINE bool tc_ledger_find(char *start, struct tc_debug_block *block)
+/* Describes the debug block, even one that is gone, whose room begins at any address. */
+TC_INLINE bool tc_ledger_recall(char *base, struct tc_block *block)
 {
-    const union tc_table *slot = tc_ledger_slot(start);
+    const union tc_table *slot = tc_ledger_slot(base);
     union tc_table table = {tc_likely(slot) ? tc_load_acquire(&slot->word) : 0};
     if (tc_unlikely(!table.word))
         return false;
-    tc_ledger_describe(start, table.kind, tc_ledger_record(table, start), block);
+    tc_ledger_describe(base, table.cls, tc_ledger_record(table, base), block);
     /* Under an ordinary block the table may just have been swapped, and now serve another unit. */
-    return tc_load(&slot->word) == table.word && block->status.state != TC_NO_BLOCK &&
-           (size_t)block->status.place * TC_ALIGNMENT == (uintptr_t)start % TC_SLAB_UNIT;
+    return tc_load(&slot->word) == table.word && tc_status_of(block).state != TC_NO_BLOCK &&
+           (size_t)tc_status_of(block).place * TC_ALIGNMENT == (uintptr_t)base % TC_SLAB_UNIT;
+}
+
+/* The same for a block that still has its room: one that is live, or in the quarantine. */
+TC_INLINE bool tc_ledger_find(char *base, struct tc_block *block)
+{
+    return tc_ledger_recall(base, block) && tc_status_of(block).state != TC_GONE;
 }
 
 #endif

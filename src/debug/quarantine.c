@@ -23,6 +23,7 @@ static struct shard {
     struct tc_queue queue;
 } TC_LINE_ALIGNED shards[SHARDS + 1];
 
+static TC_THREAD_LOCAL uint8_t own_shard;
 static size_t moves TC_LINE_ALIGNED; /* of threads to another shard */
 
 TC_INLINE size_t share(void)
@@ -31,58 +32,57 @@ TC_INLINE size_t share(void)
     return others ? tc_options.quarantine / tc_min(others + 1, SHARDS) : tc_options.quarantine;
 }
 
-TC_INLINE size_t kind_of(struct tc_waiting entry)
+TC_INLINE size_t class_of(struct tc_waiting entry)
 {
-    size_t usable = entry.cost - BOOKKEEPING;
-    return tc_likely(usable <= TC_SMALL_MAX) ? tc_class_of(usable) : TC_SPANS;
+    size_t room = entry.cost - BOOKKEEPING;
+    return tc_likely(room <= TC_SMALL_MAX) ? tc_class_of(room) : TC_NO_CLASS;
 }
 
-static TC_SLOW void release_span(char *start)
+static TC_SLOW void release_span(const char *base)
 {
     struct tc_block block;
-    tc_block_find(start, &block);
-    if (tc_span_state(block.span) == TC_SPAN_CACHED)
-        tc_span_set_state(block.span, TC_SPAN_MEDIUM);
-    tc_heap_free(tc_thread_cache(), &block, TC_CALL_FREE);
+    tc_heap_locate(base, &block);
+    tc_store(&block.span->kind, TC_ORDINARY);
+    tc_heap_free(tc_thread_cache(), &block);
 }
 
 /* tc_cache_push, with its common case in line. */
-TC_INLINE void release_small(size_t cls, char *start)
+TC_INLINE void release_small(size_t cls, char *base)
 {
     struct tc_bins *bins = tc_thread_bins;
     if (tc_likely(bins->top[cls] != bins->end[cls]))
-        tc_bin_push(bins, cls, bins->top[cls], start);
+        tc_bin_push(bins, cls, bins->top[cls], base);
     else
-        tc_cache_push(tc_thread_cache(), cls, start);
+        tc_cache_push(tc_thread_cache(), cls, base);
 }
 
 /* `when` is NULL for the call that is freeing another block. */
 TC_INLINE void release(struct tc_waiting entry, enum tc_call call, const char *when)
 {
-    struct tc_debug_block block;
-    tc_ledger_describe(entry.start, kind_of(entry), entry.record, &block);
-    if (block.status.checked && tc_options.validate &&
-        tc_unlikely(!tc_freed_block_holds(&block, entry.farewell)))
-        tc_fault_in_block(block.start, entry.farewell, when ? when : tc_call_name(call));
-    tc_store_release(&block.record->status.word, tc_status_in(block.status, TC_GONE));
-    if (tc_unlikely(block.kind == TC_SPANS)) {
-        release_span(block.start);
+    struct tc_block block;
+    tc_ledger_describe(entry.base, class_of(entry), entry.record, &block);
+    if (tc_status_of(&block).checked && tc_options.validate &&
+        tc_unlikely(!tc_freed_block_holds(&block, entry.freed)))
+        tc_report_damage(block, entry.freed, when ? when : tc_call_name(call));
+    tc_store_release(&block.record->status.word, tc_status_in(tc_status_of(&block), TC_GONE));
+    if (tc_unlikely(block.cls == TC_NO_CLASS)) {
+        release_span(block.base);
     } else {
-        *tc_mark_word(block.start) = tc_zone_mark(&block);
-        release_small(block.kind, block.start);
+        *tc_mark_word(block.base) = tc_zone_mark(&block);
+        release_small(block.cls, block.base);
     }
 }
 
 TC_INLINE void prefetch(const struct tc_waiting *entry)
 {
-    if (!entry->start)
+    if (!entry->base)
         return;
     __builtin_prefetch(entry->record, 1);
-    __builtin_prefetch(entry->start, 1);
+    __builtin_prefetch(entry->base, 1);
     size_t last = entry->cost - BOOKKEEPING - 1;
-    __builtin_prefetch(entry->start + tc_min(last, TC_CACHE_LINE), 1);
-    __builtin_prefetch(entry->start + tc_min(last, 2 * TC_CACHE_LINE), 1);
-    __builtin_prefetch(entry->start + last, 1);
+    __builtin_prefetch(entry->base + tc_min(last, TC_CACHE_LINE), 1);
+    __builtin_prefetch(entry->base + tc_min(last, 2 * TC_CACHE_LINE), 1);
+    __builtin_prefetch(entry->base + last, 1);
     __builtin_prefetch(entry + PREFETCH_DISTANCE);
 }
 
@@ -108,7 +108,7 @@ static void shed(struct shard *shard, size_t limit, enum tc_call call, const cha
 static TC_SLOW void move_on(enum tc_call call)
 {
     size_t turn = tc_atomic_add(&moves, 1);
-    tc_self.shard = (uint8_t)(turn % SHARDS);
+    own_shard = (uint8_t)(turn % SHARDS);
     /* A new shard makes every share smaller, also where no thread will come again. */
     for (size_t i = 0; turn < SHARDS && i < turn; i++) {
         tc_lock_acquire(&shards[i].lock, TC_RANK_SHARD);
@@ -118,19 +118,19 @@ static TC_SLOW void move_on(enum tc_call call)
 
 struct tc_lock *tc_quarantine_lock_own(void)
 {
-    struct tc_lock *lock = &shards[tc_self.shard].lock;
+    struct tc_lock *lock = &shards[own_shard].lock;
     tc_lock_acquire(lock, TC_RANK_SHARD);
     return lock;
 }
 
-static TC_SLOW void add_with_care(char *start, size_t cost, struct tc_record *record,
-                                  union tc_farewell farewell, bool hold)
+static TC_SLOW void add_with_care(char *base, size_t cost, struct tc_record *record,
+                                  union tc_free_record freed, bool hold)
 {
-    struct tc_waiting entry = {start, farewell, record, cost};
-    if (tc_unlikely(tc_lock_is_held(&shards[tc_self.shard].lock)) && !tc_holds_every_lock &&
+    struct tc_waiting entry = {base, freed, record, cost};
+    if (tc_unlikely(tc_lock_is_held(&shards[own_shard].lock)) && !tc_holds_every_lock &&
         !tc_lock_is_held(&shards[OVERSIZE].lock)) /* as it is during a check of the whole heap */
-        move_on(farewell.call);
-    struct shard *shard = &shards[tc_self.shard];
+        move_on(freed.call);
+    struct shard *shard = &shards[own_shard];
     size_t limit = share();
     if (tc_unlikely(entry.cost > limit)) {
         hold = hold && limit;
@@ -140,28 +140,28 @@ static TC_SLOW void add_with_care(char *start, size_t cost, struct tc_record *re
         }
     }
     tc_lock_acquire(&shard->lock, TC_RANK_SHARD);
-    hold = hold && tc_queue_push(&shard->queue, start, farewell, record, cost);
-    shed(shard, limit, farewell.call, NULL);
+    hold = hold && tc_queue_push(&shard->queue, base, freed, record, cost);
+    shed(shard, limit, freed.call, NULL);
     if (!hold)
-        release(entry, farewell.call, NULL);
+        release(entry, freed.call, NULL);
 }
 
-void tc_quarantine_add(char *start, size_t usable, struct tc_record *record,
-                       union tc_farewell farewell, bool hold)
+void tc_quarantine_add(char *base, size_t room, struct tc_record *record,
+                       union tc_free_record freed, bool hold)
 {
-    size_t cost = usable + BOOKKEEPING;
-    struct shard *shard = &shards[tc_self.shard];
+    size_t cost = room + BOOKKEEPING;
+    struct shard *shard = &shards[own_shard];
     size_t limit = share();
     if (tc_likely(hold && cost + SLACK <= limit && tc_lock_try(&shard->lock, TC_RANK_SHARD))) {
-        bool held = tc_queue_push(&shard->queue, start, farewell, record, cost);
+        bool held = tc_queue_push(&shard->queue, base, freed, record, cost);
         if (shard->queue.bytes > limit)
-            shed(shard, limit - SLACK, farewell.call, NULL);
+            shed(shard, limit - SLACK, freed.call, NULL);
         else
             tc_lock_release(&shard->lock, TC_RANK_SHARD);
         if (tc_likely(held))
             return;
     }
-    add_with_care(start, cost, record, farewell, hold);
+    add_with_care(base, cost, record, freed, hold);
 }
 
 bool tc_quarantine_drain(const char *when)
@@ -175,15 +175,15 @@ bool tc_quarantine_drain(const char *when)
     return any;
 }
 
-union tc_farewell tc_quarantine_find(const char *start)
+union tc_free_record tc_quarantine_find(const char *base)
 {
-    union tc_farewell found = {0};
+    union tc_free_record found = {0};
     for (struct shard *shard = shards; shard < shards + TC_COUNT_OF(shards); shard++) {
         tc_lock_acquire(&shard->lock, TC_RANK_SHARD);
         for (struct tc_queue rest = shard->queue; rest.bytes && !found.word;) {
             struct tc_waiting entry = tc_queue_pop(&rest);
-            if (entry.start == start)
-                found = entry.farewell;
+            if (entry.base == base)
+                found = entry.freed;
         }
         tc_lock_release(&shard->lock, TC_RANK_SHARD);
     }
@@ -195,10 +195,10 @@ bool tc_quarantine_find_damage(struct tc_evidence *evidence)
     for (struct shard *shard = shards; shard < shards + TC_COUNT_OF(shards); shard++) {
         for (struct tc_queue rest = shard->queue; rest.bytes;) {
             struct tc_waiting entry = tc_queue_pop(&rest);
-            struct tc_debug_block block;
-            tc_ledger_describe(entry.start, kind_of(entry), entry.record, &block);
-            if (!tc_freed_block_holds(&block, entry.farewell)) {
-                tc_evidence_take(evidence, &block, entry.farewell);
+            struct tc_block block;
+            tc_ledger_describe(entry.base, class_of(entry), entry.record, &block);
+            if (!tc_freed_block_holds(&block, entry.freed)) {
+                tc_evidence_take(evidence, &block, entry.freed);
                 return true;
             }
         }

@@ -14,17 +14,17 @@
 #ifndef TC_DEBUG_QUARANTINE_H
 #define TC_DEBUG_QUARANTINE_H
 
-#include "debug/faults.h"
+#include "debug/evidence.h"
 
 /* Takes a FREED block, and releases those that it displaces. Unless `hold`, it leaves at once. */
-void tc_quarantine_add(char *start, size_t usable, struct tc_record *record,
-                       union tc_farewell farewell, bool hold);
+void tc_quarantine_add(char *base, size_t room, struct tc_record *record,
+                       union tc_free_record freed, bool hold);
 
-/* Validates and releases every block. `when` is for the report. Returns whether there was any. */
-bool tc_quarantine_drain(const char *when);
+/* Validates and releases every block. `call` is for the report. Returns whether there was any. */
+bool tc_quarantine_drain(const char *call);
 
 /* Zero if the block is not here. */
-union tc_farewell tc_quarantine_find(const char *start);
+union tc_free_record tc_quarantine_find(const char *base);
 
 /* Looks for a damaged block. It needs the locks. */
 bool tc_quarantine_find_damage(struct tc_evidence *evidence);

@@ -9,8 +9,8 @@
 #define TC_CHUNK_ENTRIES 255
 
 struct tc_waiting {
-    char *start;
-    union tc_farewell farewell;
+    char *base;
+    union tc_free_record freed;
     struct tc_record *record;
     size_t cost; /* in bytes of the quarantine */
 };
@@ -46,15 +46,15 @@ static TC_SLOW bool tc_queue_extend(struct tc_queue *queue)
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the check misses atomic stores */
-TC_INLINE bool tc_queue_push(struct tc_queue *queue, char *start, union tc_farewell farewell,
+TC_INLINE bool tc_queue_push(struct tc_queue *queue, char *base, union tc_free_record freed,
                              struct tc_record *record, size_t cost)
 {
     if (tc_unlikely(!queue->room) && !tc_queue_extend(queue))
         return false;
     /* Word by word: a copy of the whole goes through the stack, and stalls on reading it back. */
     struct tc_waiting *place = &queue->newest->entries[TC_CHUNK_ENTRIES - queue->room--];
-    tc_store(&place->start, start);
-    tc_store(&place->farewell.word, farewell.word);
+    tc_store(&place->base, base);
+    tc_store(&place->freed.word, freed.word);
     tc_store(&place->record, record);
     tc_store(&place->cost, cost);
     queue->bytes += cost;

@@ -2,12 +2,11 @@
 /*
  * What surrounds a debug block, and what fills it.
  *
- *   start            user          user + size           start + usable
+ *   base             start           start + size         base + room
  *     | ... front zone | the program's | tail zone ... |
  *
- * To the heap, a debug block looks freed: a small one keeps its mark, and a medium
- * one is CACHED. So no fast path takes `start` for a block. Where the front is
- * only 16 bytes, the mark is the second half of the front zone.
+ * The fast path of free must not take `base` for a block, so the front zone of a small
+ * one holds the word that it turns down: the mark. Only the ledger says whether it is live.
  */
 #ifndef TC_DEBUG_ZONES_H
 #define TC_DEBUG_ZONES_H
@@ -15,6 +14,8 @@
 #include "arena/arena.h"
 #include "debug/ledger.h"
 #include "debug/pattern.h"
+#include "sys/options.h"
+#include "trace/event.h"
 
 #define TC_ZONE_BYTE 0xfd
 /* The tail zone is at least a word, so that an array's next element falls inside it. */
@@ -24,8 +25,8 @@
 
 _Static_assert(TC_MARK_TOP >> 56 == TC_ZONE_BYTE, "the byte before a block is always the same");
 
-/* Who freed a block, and what was written over it. */
-union tc_farewell {
+/* Who freed a block, and what was written over it. Zero if that is not known. */
+union tc_free_record {
     uint64_t word;
     struct {
         uint64_t byte : 8;
@@ -37,51 +38,57 @@ union tc_farewell {
     };
 };
 
-TC_INLINE size_t tc_front_size(const struct tc_debug_block *block)
+TC_INLINE void tc_fill_new(char *start, size_t size)
 {
-    size_t front = (size_t)(block->user - block->start);
+    size_t perturb = tc_load(&tc_options.perturb);
+    if (tc_likely(tc_options.fill || perturb))
+        tc_pattern_fill(start, size, (uint8_t)(perturb ? ~perturb : tc_options.fill_new));
+}
+
+TC_INLINE size_t tc_front_size(const struct tc_block *block)
+{
+    size_t front = (size_t)(block->start - block->base);
     return front == TC_ALIGNMENT ? front : tc_min(front - TC_ALIGNMENT, TC_ZONE_MOST);
 }
 
-TC_INLINE size_t tc_tail_size(const struct tc_debug_block *block)
+TC_INLINE size_t tc_tail_size(const struct tc_block *block)
 {
-    return tc_min(block->usable - (size_t)(block->user - block->start) - block->size, TC_ZONE_MOST);
+    return tc_min(block->room - (size_t)(block->start - block->base) - block->size, TC_ZONE_MOST);
 }
 
 /* What the heap block's second word holds. */
-TC_INLINE uint64_t tc_zone_mark(const struct tc_debug_block *block)
+TC_INLINE uint64_t tc_zone_mark(const struct tc_block *block)
 {
-    if (tc_unlikely(block->kind == TC_SPANS))
+    if (tc_unlikely(block->cls == TC_NO_CLASS))
         return tc_pattern_word(TC_ZONE_BYTE);
-    const struct tc_slab_entry *entry = tc_slab_map_entry(block->start);
-    bool mapped = (uintptr_t)block->start - tc_load(&entry->start) < TC_SLAB_MAX;
-    return tc_mark_for(block->start,
-                       tc_likely(mapped) ? entry->key : tc_slab_of(block->start)->key);
+    const struct tc_slab_entry *entry = tc_slab_map_entry(block->base);
+    bool mapped = (uintptr_t)block->base - tc_load(&entry->start) < TC_SLAB_MAX;
+    return tc_mark_for(block->base, tc_likely(mapped) ? entry->key : tc_slab_of(block->base)->key);
 }
 
-TC_INLINE void tc_zones_write(const struct tc_debug_block *block)
+TC_INLINE void tc_zones_write(const struct tc_block *block)
 {
-    if (tc_likely(block->user == block->start + TC_ALIGNMENT))
-        *(tc_any_word *)block->start = tc_pattern_word(TC_ZONE_BYTE);
+    if (tc_likely(block->start == block->base + TC_ALIGNMENT))
+        *(tc_any_word *)block->base = tc_pattern_word(TC_ZONE_BYTE);
     else
-        tc_pattern.fill(block->user - tc_front_size(block), tc_front_size(block), TC_ZONE_BYTE);
-    *tc_mark_word(block->start) = tc_zone_mark(block);
-    tc_pattern_fill(block->user + block->size, tc_tail_size(block), TC_ZONE_BYTE);
+        tc_pattern.fill(block->start - tc_front_size(block), tc_front_size(block), TC_ZONE_BYTE);
+    *tc_mark_word(block->base) = tc_zone_mark(block);
+    tc_pattern_fill(block->start + block->size, tc_tail_size(block), TC_ZONE_BYTE);
 }
 
-TC_INLINE bool tc_zones_hold(const struct tc_debug_block *block)
+TC_INLINE bool tc_zones_hold(const struct tc_block *block)
 {
-    bool front = tc_likely(block->user == block->start + TC_ALIGNMENT)
-                     ? !((*(const tc_any_word *)block->start ^ tc_pattern_word(TC_ZONE_BYTE)) |
-                         (*tc_mark_word(block->start) ^ tc_zone_mark(block)))
-                     : tc_pattern.holds(block->user - tc_front_size(block), tc_front_size(block),
+    bool front = tc_likely(block->start == block->base + TC_ALIGNMENT)
+                     ? !((*(const tc_any_word *)block->base ^ tc_pattern_word(TC_ZONE_BYTE)) |
+                         (*tc_mark_word(block->base) ^ tc_zone_mark(block)))
+                     : tc_pattern.holds(block->start - tc_front_size(block), tc_front_size(block),
                                         TC_ZONE_BYTE);
-    return front && tc_pattern_holds(block->user + block->size, tc_tail_size(block), TC_ZONE_BYTE);
+    return front && tc_pattern_holds(block->start + block->size, tc_tail_size(block), TC_ZONE_BYTE);
 }
 
-TC_INLINE bool tc_freed_block_holds(const struct tc_debug_block *block, union tc_farewell farewell)
+TC_INLINE bool tc_freed_block_holds(const struct tc_block *block, union tc_free_record freed)
 {
-    return (!farewell.filled || tc_pattern_holds(block->user, block->size, farewell.byte)) &&
+    return (!freed.filled || tc_pattern_holds(block->start, block->size, freed.byte)) &&
            tc_zones_hold(block);
 }
 

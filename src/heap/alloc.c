@@ -127,13 +127,16 @@ void *tc_heap_alloc(struct tc_cache *cache, const struct tc_request *request)
     return tc_likely(block) ? block : alloc_when_short(request);
 }
 
-void tc_heap_free(struct tc_cache *cache, const struct tc_block *block, enum tc_call call)
+bool tc_heap_free(struct tc_cache *cache, const struct tc_block *block)
 {
     struct tc_span *span = block->span;
     bool freed = true;
-    if (block->slab) {
-        *tc_mark_word(block->start) = tc_mark_for(block->start, block->slab->key);
-        tc_cache_push(cache, tc_slab_class(block->slab), block->start);
+    if (tc_block_is_small(block)) {
+        uint64_t mark = tc_mark_for(block->base, block->slab->key);
+        if (tc_unlikely(*tc_mark_word(block->base) == mark))
+            return false;
+        *tc_mark_word(block->base) = mark;
+        tc_cache_push(cache, block->cls, block->base);
     } else if (tc_span_state(span) == TC_SPAN_HUGE) {
         freed = tc_huge_free(span);
     } else if (cache && span->size <= TC_CACHED_MAX &&
@@ -143,7 +146,6 @@ void tc_heap_free(struct tc_cache *cache, const struct tc_block *block, enum tc_
     } else {
         freed = tc_span_free(span, TC_SPAN_MEDIUM);
     }
-    if (tc_unlikely(!freed))
-        tc_misuse_pointer(call, block->start, TC_BLOCK_FREED, block);
-    tc_upkeep_count(cache, block->usable);
+    tc_upkeep_count(cache, block->room);
+    return freed;
 }

@@ -3,7 +3,6 @@
 #include "arena/audit.h"
 
 #include "heap/heap.h"
-#include "sys/log.h"
 
 /* Other threads' caches change without a lock, so only the caller's can be checked. */
 static void audit_cache(struct tc_damage *damage, const struct tc_cache *cache)
@@ -29,19 +28,13 @@ static void audit_cache(struct tc_damage *damage, const struct tc_cache *cache)
              "a cache's counters and its blocks disagree", cache);
 }
 
-void tc_heap_audit(void)
+struct tc_damage tc_heap_audit(void)
 {
     struct tc_damage damage = {NULL, NULL};
-    bool in_fork_handler = tc_holds_every_lock;
-    if (!in_fork_handler)
-        tc_heap_lock_step(TC_LOCK_ALL);
     tc_spaces_audit(&damage);
     if (!damage.what)
         tc_arenas_audit(&damage);
     if (!damage.what && tc_thread_cache())
         audit_cache(&damage, tc_thread_cache());
-    if (!in_fork_handler)
-        tc_heap_lock_step(TC_UNLOCK_ALL);
-    if (damage.what)
-        tc_fatal("tcalloc_check_heap(): the heap is damaged at %p: %s", damage.where, damage.what);
+    return damage;
 }

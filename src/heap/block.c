@@ -1,49 +1,76 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Validating pointers. */
+/* Describing the heap's blocks. */
 #include "heap/block.h"
 
-static enum tc_verdict find_in_slab(char *p, struct tc_slab *slab, struct tc_block *block)
+#include "span/audit.h"
+
+static void describe(struct tc_block *block, char *start, size_t size, enum tc_block_state state)
 {
-    struct tc_span *span = slab->span;
-    const struct tc_class *shape = &tc_classes[tc_slab_class(slab)];
-    size_t index = tc_block_index((size_t)(p - span->start), shape->magic);
-    if (index >= tc_load(&slab->carved))
-        return TC_BLOCK_UNUSED;
-    *block = (struct tc_block){span->start + index * shape->size, shape->size, span, slab};
-    if (p != block->start)
-        return TC_BLOCK_INTERIOR;
-    /* The bit comes first: in a purged slab it is all that is left of a free block. */
-    bool freed =
-        tc_slab_block_is_free(slab, index) || *tc_mark_word(p) == tc_mark_for(p, slab->key);
-    return freed ? TC_BLOCK_FREED : TC_BLOCK_LIVE;
+    *block = (struct tc_block){start, size, start, size, state, TC_ORDINARY, .cls = TC_NO_CLASS};
 }
 
-enum tc_verdict tc_block_find(void *p, struct tc_block *block)
+/* What is left over after a slab's last block counts as a shorter one, which is never used. */
+static void describe_in_slab(struct tc_block *block, struct tc_slab *slab, const char *p)
+{
+    const struct tc_class *shape = &tc_classes[tc_slab_class(slab)];
+    char *first = tc_load(&slab->span->start);
+    size_t index = tc_block_index((size_t)(p - first), shape->magic);
+    size_t offset = index * shape->size;
+    describe(block, first + offset, tc_min(shape->size, shape->slab_size - offset),
+             index >= tc_load(&slab->carved)      ? TC_BLOCK_UNUSED
+             : tc_slab_block_is_free(slab, index) ? TC_BLOCK_FREED
+                                                  : TC_BLOCK_LIVE);
+    block->cls = tc_slab_class(slab);
+    block->slab = slab;
+}
+
+static void describe_span(struct tc_block *block, struct tc_span *span)
+{
+    describe(block, tc_load(&span->start), tc_load(&span->size),
+             tc_span_state(span) >= TC_SPAN_MEDIUM ? TC_BLOCK_LIVE : TC_BLOCK_FREED);
+    block->span = span;
+}
+
+void tc_heap_locate(const void *p, struct tc_block *block)
 {
     struct tc_slab *slab = tc_slab_map_find(p);
-    if (slab)
-        return find_in_slab(p, slab, block);
-    struct tc_span *span = tc_span_containing(p);
-    if (!span) {
+    struct tc_span *span = slab ? NULL : tc_span_containing(p);
+    if (span && tc_span_state(span) == TC_SPAN_SLAB)
+        slab = tc_load(&span->slab);
+    if (slab) {
+        describe_in_slab(block, slab, p);
+    } else if (span) {
+        describe_span(block, span);
+    } else {
         /* Entries outlive their spans. A slab has one at each multiple of 16 pages. */
         bool was_ours = tc_pagemap_get(p, 0) || tc_pagemap_get(p, 1);
-        return was_ours && tc_is_aligned(p, TC_ALIGNMENT) ? TC_BLOCK_RELEASED : TC_BLOCK_FOREIGN;
+        describe(block, NULL, 0,
+                 was_ours && tc_is_aligned(p, TC_ALIGNMENT) ? TC_BLOCK_RELEASED : TC_BLOCK_FOREIGN);
     }
-    enum tc_span_state state = tc_span_state(span);
-    if (state == TC_SPAN_SLAB)
-        return find_in_slab(p, tc_load(&span->slab), block);
-    *block = (struct tc_block){span->start, span->size, span, NULL};
-    if (p != span->start)
-        return TC_BLOCK_INTERIOR;
-    return state >= TC_SPAN_SAMPLED ? TC_BLOCK_LIVE : TC_BLOCK_FREED;
 }
 
-bool tc_block_has_size(const struct tc_block *block, size_t size, size_t alignment)
+struct walk {
+    tc_block_visitor *visit;
+    void *context;
+};
+
+static void walk_span(struct tc_span *span, void *context)
 {
-    if (size > block->usable || !tc_is_power_of_two(alignment) ||
-        !tc_is_aligned(block->start, alignment))
-        return false;
-    if (!block->slab)
-        return size >= block->span->requested;
-    return tc_small_size_fits(tc_round_up(tc_max(size, 1), alignment), block->usable);
+    const struct walk *walk = context;
+    bool is_slab = tc_span_state(span) == TC_SPAN_SLAB;
+    struct tc_block block;
+    for (char *p = span->start; p < tc_span_end(span);) {
+        if (is_slab)
+            describe_in_slab(&block, span->slab, p);
+        else
+            describe_span(&block, span);
+        p = block.base + block.room;
+        if (block.state == TC_BLOCK_LIVE)
+            walk->visit(&block, walk->context);
+    }
+}
+
+void tc_heap_walk(tc_block_visitor *visit, void *context)
+{
+    tc_spans_walk(walk_span, &(struct walk){visit, context});
 }

@@ -8,7 +8,8 @@
 #define TC_HEAP_HEAP_H
 
 #include "cache/medium.h"
-#include "heap/misuse.h"
+#include "heap/block.h"
+#include "span/audit.h"
 #include "tcalloc.h"
 
 /* No request above this can succeed, and no sum of a few such sizes can wrap. */
@@ -25,7 +26,9 @@ struct tc_request {
 void tc_heap_init(void);
 
 void *tc_heap_alloc(struct tc_cache *cache, const struct tc_request *request);
-void tc_heap_free(struct tc_cache *cache, const struct tc_block *block, enum tc_call call);
+
+/* Takes a block as tc_heap_locate describes it. False if another thread has just freed it. */
+bool tc_heap_free(struct tc_cache *cache, const struct tc_block *block);
 
 /* Resizes a block without copying it, if that is possible and wise. Else NULL, with errno kept. */
 void *tc_heap_resize(struct tc_cache *cache, const struct tc_block *block, size_t size);
@@ -49,11 +52,8 @@ bool tc_heap_is_huge(size_t size);
 
 tcalloc_limit_handler tc_heap_set_limit_handler(tcalloc_limit_handler handler);
 
-/* Takes or drops every lock of the heap. */
-void tc_heap_lock_step(enum tc_lock_step step);
-
-/* Checks every invariant, and aborts with a report if one fails. */
-void tc_heap_audit(void);
+/* Checks every invariant. It needs every lock. */
+struct tc_damage tc_heap_audit(void);
 
 /* A medium block from the cache, or NULL. For TC_SMALL_MAX < size <= TC_CACHED_MAX. */
 TC_INLINE void *tc_heap_alloc_cached(struct tc_cache *cache, size_t size)
@@ -66,23 +66,23 @@ TC_INLINE void *tc_heap_alloc_cached(struct tc_cache *cache, size_t size)
     return span->start;
 }
 
-/* Caches `p` if it is a live medium block and there is room for it. */
-TC_INLINE bool tc_heap_free_cached(struct tc_cache *cache, const void *p)
-{
-    struct tc_span *span = tc_pagemap_get(p, 0);
-    if (!span || tc_span_state(span) != TC_SPAN_MEDIUM || tc_load(&span->start) != p ||
-        span->size > TC_CACHED_MAX || !tc_medium_has_room(&cache->medium, span->size))
-        return false;
-    tc_medium_push(&cache->medium, span);
-    return true;
-}
-
-/* `p` as a live medium or huge block, or NULL. */
+/* `p` as a live, ordinary, medium or huge block; or NULL. */
 TC_INLINE struct tc_span *tc_heap_live_span(const void *p)
 {
     struct tc_span *span = tc_pagemap_get(p, 0);
-    return span && tc_span_state(span) >= TC_SPAN_MEDIUM && tc_load(&span->start) == p ? span
-                                                                                       : NULL;
+    bool found = span && tc_span_state(span) >= TC_SPAN_MEDIUM && tc_load(&span->start) == p;
+    return found && tc_load(&span->kind) == TC_ORDINARY ? span : NULL;
+}
+
+/* Caches `p` if it is a live, ordinary, medium block and there is room for it. */
+TC_INLINE bool tc_heap_free_cached(struct tc_cache *cache, const void *p)
+{
+    struct tc_span *span = tc_heap_live_span(p);
+    if (!span || tc_span_state(span) != TC_SPAN_MEDIUM || span->size > TC_CACHED_MAX ||
+        !tc_medium_has_room(&cache->medium, span->size))
+        return false;
+    tc_medium_push(&cache->medium, span);
+    return true;
 }
 
 /* What is only a little too large stays so: it may be spare room, or about to grow again. */

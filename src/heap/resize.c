@@ -49,8 +49,8 @@ static bool grow(struct tc_cache *cache, struct tc_span *span, size_t size)
 
 void *tc_heap_resize(struct tc_cache *cache, const struct tc_block *block, size_t size)
 {
-    if (block->slab)
-        return tc_small_size_fits(size, block->usable) ? block->start : NULL;
+    if (tc_block_is_small(block))
+        return tc_small_size_fits(size, block->size) ? block->start : NULL;
     struct tc_span *span = block->span;
     if (size >= TC_SIZE_MAX || !(size <= span->size ? shrink(span, size) : grow(cache, span, size)))
         return NULL;
@@ -62,7 +62,7 @@ void *tc_heap_resize(struct tc_cache *cache, const struct tc_block *block, size_
 void *tc_heap_keep(const struct tc_block *block, size_t size)
 {
     struct tc_span *span = block->span;
-    if (block->slab || size > span->size)
+    if (tc_block_is_small(block) || size > span->size)
         return NULL;
     if (span->size > tc_round_up(size, TC_PAGE))
         shrink_to(span, size);

@@ -2,11 +2,13 @@
 /* The check for leaks, and its report. */
 #include "leak/leaks.h"
 
-#include "debug/debug.h"
+#include "block/whole.h"
 #include "leak/roots.h"
 #include "leak/suppress.h"
 #include "sys/log.h"
+#include "sys/options.h"
 #include "trace/report.h"
+#include "trace/unwind.h"
 
 #include <stdlib.h>
 #include <unwind.h>
@@ -56,7 +58,7 @@ static TC_SLOW bool mark(struct tc_reach *reach, struct tc_world *world, uintptr
     struct caller caller = {entered_by, .stack = __builtin_frame_address(0)};
     if (tc_compiler_can_unwind())
         _Unwind_Backtrace(find_caller, &caller);
-    bool taken = tc_debug_lock_all();
+    bool taken = tc_lock_all();
     bool done =
         tc_world_stop(world, caller.stack) && tc_reach_list(reach) && tc_roots_scan(reach, world);
     if (done) {
@@ -64,7 +66,7 @@ static TC_SLOW bool mark(struct tc_reach *reach, struct tc_world *world, uintptr
         tc_reach_onward(reach);
     }
     tc_world_resume();
-    tc_debug_unlock_all(taken);
+    tc_unlock_all(taken);
     return done;
 }
 

@@ -2,6 +2,7 @@
 /* The conservative marking. */
 #include "leak/reach.h"
 
+#include "block/find.h"
 #include "debug/ledger.h"
 #include "meta/pagemap.h"
 #include "sys/kernel.h"
@@ -9,12 +10,13 @@
 
 #include <errno.h>
 
-static bool add_node(const struct tc_debug_block *block, void *memory)
+static void add_node(struct tc_block *block, void *memory)
 {
-    struct tc_node node = {block->user, block->size, .serial = block->record->origin.serial,
-                           .stack = block->status.stack,
-                           .reached = block->status.expected || !block->status.checked};
-    return block->status.state != TC_LIVE || tc_array_append(memory, &node, sizeof node);
+    union tc_status status = tc_status_of(block);
+    struct tc_node node = {block->start, block->size, .serial = block->record->origin.serial,
+                           .stack = status.stack, .reached = status.expected || !status.checked};
+    if (block->state == TC_BLOCK_LIVE)
+        tc_array_append(memory, &node, sizeof node);
 }
 
 void tc_reach_node(struct tc_reach *reach, struct tc_node *node)
@@ -26,7 +28,7 @@ void tc_reach_node(struct tc_reach *reach, struct tc_node *node)
 
 bool tc_reach_list(struct tc_reach *reach)
 {
-    tc_ledger_walk(add_node, &reach->memory);
+    tc_blocks_walk(TC_KIND(TC_DEBUG), add_node, &reach->memory);
     reach->nodes = reach->memory.items;
     reach->count = reach->memory.size / sizeof *reach->nodes;
     for (size_t i = 0; i < reach->count; i++) {

@@ -2,9 +2,8 @@
 /* Choosing the memory that the scan for leaks starts from. */
 #include "leak/roots.h"
 
+#include "block/find.h"
 #include "cache/threads.h"
-#include "debug/ledger.h"
-#include "heap/block.h"
 #include "leak/maps.h"
 #include "span/audit.h"
 #include "sys/kernel.h"
@@ -38,22 +37,14 @@ static void leave_out(const char *start, size_t size, void *context)
     tc_array_append(&roots->ours, &range, sizeof range);
 }
 
-static void scan_if_ordinary(struct roots *roots, char *start)
-{
-    struct tc_block block;
-    struct tc_debug_block debug;
-    if (tc_block_find(start, &block) == TC_BLOCK_LIVE &&
-        (!tc_ledger_find(start, &debug) || debug.status.state == TC_GONE))
-        tc_reach_from_block(roots->reach, start, block.usable);
-}
-
-static void visit_span(struct tc_span *span, void *roots)
+static void leave_out_span(struct tc_span *span, void *roots)
 {
     leave_out(span->start, span->size, roots);
-    size_t step = tc_span_state(span) == TC_SPAN_SLAB ? tc_classes[tc_slab_class(span->slab)].size
-                                                      : span->size;
-    for (size_t offset = 0; offset + step <= span->size; offset += step)
-        scan_if_ordinary(roots, span->start + offset);
+}
+
+static void scan_block(struct tc_block *block, void *reach)
+{
+    tc_reach_from_block(reach, block->start, block->size);
 }
 
 /* Shell's sort, since qsort may allocate. */
@@ -198,7 +189,8 @@ static void visit_mapping(const struct tc_mapping *mapping, void *context)
 bool tc_roots_scan(struct tc_reach *reach, const struct tc_world *world)
 {
     struct roots roots = {.reach = reach, .world = world};
-    tc_spans_walk(visit_span, &roots);
+    tc_blocks_walk(TC_KIND(TC_ORDINARY) | TC_KIND(TC_SAMPLED), scan_block, reach);
+    tc_spans_walk(leave_out_span, &roots);
     tc_metadata_walk(leave_out, &roots);
     tc_threads_walk(leave_out, &roots);
     leave_out((const char *)&tc_tables, sizeof tc_tables, &roots);

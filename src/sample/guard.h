@@ -1,31 +1,29 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Guarded blocks, and the reports of their misuse. The bytes that alignment leaves
- * before the inaccessible page, and a few before the block, are checked when it is
- * freed. The callers hold no lock, and pass only addresses in the pool.
+ * Guarded blocks. The bytes that alignment leaves before the inaccessible page, and a
+ * few before the block, are checked when it is freed. The callers hold no lock.
  */
 #ifndef TC_SAMPLE_GUARD_H
 #define TC_SAMPLE_GUARD_H
 
+#include "fault/faults.h"
 #include "heap/heap.h"
 #include "sample/pool.h"
 
 /* NULL, with errno kept, if the block cannot be guarded. */
 void *tc_guard_alloc(const struct tc_request *request, enum tc_call call);
 
-/* The live block at `p`. Anything else is reported, and gives NULL if the program is to go on. */
-struct tc_slot *tc_guard_expect(enum tc_call call, void *p);
+/* This kind's part in the program's calls; see block/kinds.h. */
+struct tc_event tc_guard_check(const struct tc_block *block, enum tc_call call);
+bool tc_guard_has_size(const struct tc_block *block, size_t size, size_t alignment,
+                       enum tc_call call);
+bool tc_guard_free(const struct tc_block *block, struct tc_event event);
+struct tc_history tc_guard_history(const struct tc_block *block);
 
-void tc_guard_free(void *p, enum tc_call call);
-void tc_guard_free_sized(void *p, size_t size, size_t alignment, enum tc_call call);
+/* Finds the block to blame for a fault at any address. False if the fault is not ours. */
+bool tc_guard_culprit(const char *address, struct tc_history *culprit);
 
-enum tc_access { TC_ACCESS_READ, TC_ACCESS_WRITE, TC_ACCESS_UNKNOWN };
-
-/* The block to blame for a fault at any address, or NULL if the fault is not ours. */
-struct tc_slot *tc_guard_culprit(const char *address);
-
-/* Returns whether the program is to go on, in which case the page has been opened. */
-bool tc_guard_report_access(const struct tc_slot *slot, char *address, enum tc_access access,
-                            uintptr_t instruction);
+/* For a program that carries on after a fault: makes the page accessible. */
+bool tc_guard_open_page(char *address);
 
 #endif

@@ -8,12 +8,12 @@
 
 #include <fcntl.h>
 
-#define RACKS 4
-#define RACK_STEP_BITS 4
+#define ROWS 4
+#define ROW_STEP_BITS 4
 #define USUAL_MAPPING_LIMIT 65530
 
-/* The slots of one size. Each is a closed page and then its room; one more page ends the rack. */
-struct rack {
+/* The slots of one size. Each is a closed page and then its room; one more page ends the row. */
+struct row {
     char *start;
     size_t room, count;
     struct tc_slot *slots;
@@ -23,7 +23,7 @@ struct rack {
 
 struct tc_pool tc_pool;
 
-static struct rack racks[RACKS];
+static struct row rows[ROWS];
 static struct tc_lock lock;
 
 static size_t mapping_limit(void)
@@ -41,152 +41,148 @@ static size_t mapping_limit(void)
                : USUAL_MAPPING_LIMIT;
 }
 
-static size_t pitch(const struct rack *rack)
+static size_t pitch(const struct row *row)
 {
-    return tc_page_size + rack->room;
+    return tc_page_size + row->room;
 }
 
-static size_t extent(const struct rack *rack)
+static size_t extent(const struct row *row)
 {
-    return rack->count * pitch(rack) + tc_page_size;
+    return row->count * pitch(row) + tc_page_size;
 }
 
 bool tc_pool_create(size_t bytes)
 {
     /* A live block costs the kernel two mappings, and the program must keep about half. */
-    bytes = tc_min(bytes / RACKS, mapping_limit() / 4 * tc_page_size);
+    bytes = tc_min(bytes / ROWS, mapping_limit() / 4 * tc_page_size);
     size_t size = 0;
-    for (size_t i = 0; i < RACKS; i++) {
-        struct rack *rack = &racks[i];
-        rack->room = tc_page_size << (i * RACK_STEP_BITS);
-        rack->count = bytes / rack->room;
-        rack->slots = tc_metadata_alloc(tc_max(rack->count, 1) * sizeof *rack->slots);
-        if (!rack->slots)
+    for (size_t i = 0; i < ROWS; i++) {
+        struct row *row = &rows[i];
+        row->room = tc_page_size << (i * ROW_STEP_BITS);
+        row->count = bytes / row->room;
+        row->slots = tc_metadata_alloc(tc_max(row->count, 1) * sizeof *row->slots);
+        if (!row->slots)
             return false;
-        size += extent(rack);
+        size += extent(row);
     }
-    tc_pool.start = racks[0].count ? tc_memory_reserve(NULL, size) : NULL;
+    tc_pool.start = rows[0].count ? tc_memory_reserve(NULL, size) : NULL;
     if (!tc_pool.start)
         return false;
-    for (size_t i = 0; i < RACKS; i++)
-        racks[i].start = i ? racks[i - 1].start + extent(&racks[i - 1]) : tc_pool.start;
+    for (size_t i = 0; i < ROWS; i++)
+        rows[i].start = i ? rows[i - 1].start + extent(&rows[i - 1]) : tc_pool.start;
     tc_store_release(&tc_pool.size, size);
     return true;
 }
 
-static struct rack *rack_at(const char *p)
+static struct row *row_at(const char *p)
 {
-    struct rack *rack = &racks[RACKS - 1];
-    while (p < rack->start)
-        rack--;
-    return rack;
+    struct row *row = &rows[ROWS - 1];
+    while (p < row->start)
+        row--;
+    return row;
 }
 
-char *tc_slot_first_page(const struct tc_slot *slot)
+/* A block's room is its accessible pages. */
+static void describe(struct tc_slot *slot, struct tc_block *block)
 {
-    return tc_align_down(slot->user, tc_page_size);
+    static const enum tc_block_state states[] = {[TC_SLOT_UNUSED] = TC_BLOCK_UNUSED,
+                                                 [TC_SLOT_LIVE] = TC_BLOCK_LIVE,
+                                                 [TC_SLOT_FREED] = TC_BLOCK_FREED};
+    enum tc_block_state state = states[tc_load_acquire(&slot->state)];
+    char *start = tc_load(&slot->start);
+    size_t size = tc_load(&slot->size);
+    char *base = tc_align_down(start, tc_page_size);
+    size_t room = tc_round_up((size_t)(start - base) + tc_max(size, 1), tc_page_size);
+    *block =
+        (struct tc_block){start, size, base, room, state, TC_GUARDED, TC_NO_CLASS, .slot = slot};
 }
 
-char *tc_slot_end(const struct tc_slot *slot)
-{
-    return tc_align_up(slot->user + tc_max(slot->size, 1), tc_page_size);
-}
-
-static void enqueue(struct rack *rack, struct tc_slot *slot)
+static void enqueue(struct row *row, struct tc_slot *slot)
 {
     slot->next = NULL;
     tc_lock_acquire(&lock, TC_RANK_DEBUG);
-    *(rack->oldest ? &rack->newest->next : &rack->oldest) = slot;
-    rack->newest = slot;
+    *(row->oldest ? &row->newest->next : &row->oldest) = slot;
+    row->newest = slot;
     tc_lock_release(&lock, TC_RANK_DEBUG);
 }
 
-static struct tc_slot *dequeue(struct rack *rack)
+static struct tc_slot *dequeue(struct row *row)
 {
     tc_lock_acquire(&lock, TC_RANK_DEBUG);
-    struct tc_slot *slot = rack->oldest;
-    if (rack->used < rack->count) {
-        slot = &rack->slots[rack->used];
-        tc_raise(&rack->used, 1);
+    struct tc_slot *slot = row->oldest;
+    if (row->used < row->count) {
+        slot = &row->slots[row->used];
+        tc_raise(&row->used, 1);
     } else if (slot) {
-        rack->oldest = slot->next;
+        row->oldest = slot->next;
     }
     tc_lock_release(&lock, TC_RANK_DEBUG);
     return slot;
 }
 
-struct tc_slot *tc_pool_take(size_t size, size_t alignment)
+bool tc_pool_take(size_t size, size_t alignment, struct tc_block *block)
 {
-    struct rack *rack = racks;
-    while (rack < racks + RACKS && size > rack->room)
-        rack++;
-    struct tc_slot *slot = rack < racks + RACKS && alignment <= tc_page_size ? dequeue(rack) : NULL;
+    struct row *row = rows;
+    while (row < rows + ROWS && size > row->room)
+        row++;
+    struct tc_slot *slot = row < rows + ROWS && alignment <= tc_page_size ? dequeue(row) : NULL;
     if (!slot)
-        return NULL;
-    char *end = rack->start + (size_t)(slot - rack->slots + 1) * pitch(rack);
-    char *user = end - tc_round_up(tc_max(size, 1), tc_max(alignment, TC_ALIGNMENT));
-    char *first_page = tc_align_down(user, tc_page_size);
+        return false;
+    char *end = row->start + (size_t)(slot - row->slots + 1) * pitch(row);
+    char *start = end - tc_round_up(tc_max(size, 1), tc_max(alignment, TC_ALIGNMENT));
+    char *first_page = tc_align_down(start, tc_page_size);
     if (!tc_memory_open(first_page, (size_t)(end - first_page))) {
-        enqueue(rack, slot);
-        return NULL;
+        enqueue(row, slot);
+        return false;
     }
     tc_store(&slot->state, TC_SLOT_UNUSED);
-    tc_store(&slot->user, user);
+    tc_store(&slot->start, start);
     tc_store(&slot->size, size);
-    return slot;
+    describe(slot, block);
+    return true;
 }
 
 /* A slot that the kernel will not close is not used again. */
-void tc_pool_give(struct tc_slot *slot)
+void tc_pool_give(const struct tc_block *block)
 {
-    char *start = tc_slot_first_page(slot);
-    if (tc_memory_reserve(start, (size_t)(tc_slot_end(slot) - start)))
-        enqueue(rack_at(start), slot);
+    if (tc_memory_reserve(block->base, block->room))
+        enqueue(row_at(block->base), block->slot);
 }
 
 static size_t distance(const struct tc_slot *slot, const char *p)
 {
     if (tc_load_acquire(&slot->state) == TC_SLOT_UNUSED)
         return SIZE_MAX;
-    uintptr_t user = (uintptr_t)tc_load(&slot->user);
-    return tc_excess(user, (uintptr_t)p) + tc_excess((uintptr_t)p, user + tc_load(&slot->size));
+    uintptr_t start = (uintptr_t)tc_load(&slot->start);
+    return tc_excess(start, (uintptr_t)p) + tc_excess((uintptr_t)p, start + tc_load(&slot->size));
 }
 
-struct tc_slot *tc_pool_find(const void *p)
+void tc_pool_locate(const void *p, struct tc_block *block)
 {
-    const struct rack *rack = rack_at(p);
-    size_t offset = (size_t)((const char *)p - rack->start);
-    size_t index = offset / pitch(rack);
-    struct tc_slot *slot = &rack->slots[index];
-    size_t ahead = index < rack->count ? distance(slot, p) : SIZE_MAX;
-    if (index && offset % pitch(rack) < tc_page_size && distance(slot - 1, p) < ahead)
-        return slot - 1;
-    return ahead == SIZE_MAX ? NULL : slot;
+    const struct row *row = row_at(p);
+    size_t offset = (size_t)((const char *)p - row->start);
+    size_t index = offset / pitch(row);
+    struct tc_slot *slot = &row->slots[index];
+    size_t ahead = index < row->count ? distance(slot, p) : SIZE_MAX;
+    if (index && offset % pitch(row) < tc_page_size && distance(slot - 1, p) < ahead)
+        describe(slot - 1, block);
+    else if (ahead != SIZE_MAX)
+        describe(slot, block);
+    else
+        *block =
+            (struct tc_block){.state = TC_BLOCK_UNUSED, .kind = TC_GUARDED, .cls = TC_NO_CLASS};
 }
 
-void tc_pool_walk(void (*visit)(char *user, size_t size, void *context), void *context)
+void tc_pool_walk(tc_block_visitor *visit, void *context)
 {
-    for (const struct rack *rack = racks; tc_pool_exists() && rack < racks + RACKS; rack++) {
-        for (size_t i = 0; i < tc_load(&rack->used); i++) {
-            const struct tc_slot *slot = &rack->slots[i];
-            if (tc_load_acquire(&slot->state) == TC_SLOT_LIVE)
-                visit(tc_load(&slot->user), tc_load(&slot->size), context);
+    struct tc_block block;
+    for (const struct row *row = rows; tc_pool_exists() && row < rows + ROWS; row++) {
+        for (size_t i = 0; i < tc_load(&row->used); i++) {
+            describe(&row->slots[i], &block);
+            if (block.state == TC_BLOCK_LIVE)
+                visit(&block, context);
         }
     }
-}
-
-static void count_block(__attribute__((unused)) char *user, size_t size, void *context)
-{
-    struct tc_stats *stats = context;
-    size_t pages = tc_round_up(tc_max(size, 1), tc_page_size);
-    stats->live += size;
-    stats->slab_free += pages - size;
-    stats->mapped += pages;
-}
-
-void tc_pool_count(struct tc_stats *stats)
-{
-    tc_pool_walk(count_block, stats);
 }
 
 void tc_pool_lock_step(enum tc_lock_step step)

@@ -11,24 +11,17 @@
 #ifndef TC_SAMPLE_POOL_H
 #define TC_SAMPLE_POOL_H
 
-#include "heap/misuse.h"
-#include "heap/stats.h"
-#include "trace/stacks.h"
-
-struct tc_event {
-    enum tc_call call;
-    uint32_t thread;
-    tc_stack stack;
-};
+#include "heap/block.h"
+#include "trace/event.h"
 
 enum tc_slot_state { TC_SLOT_UNUSED, TC_SLOT_LIVE, TC_SLOT_FREED };
 
 struct tc_slot {
     struct tc_slot *next;
-    char *user;
+    char *start;
     size_t size;
     enum tc_slot_state state;
-    struct tc_event birth, death;
+    struct tc_event allocated, freed;
 };
 
 struct tc_pool {
@@ -52,23 +45,16 @@ TC_INLINE bool tc_pool_holds(const void *p)
 /* Called once. `bytes` bounds the memory that is accessible at one time. */
 bool tc_pool_create(size_t bytes);
 
-/* A slot whose block is accessible, and ends as near the next page as it can; or NULL. */
-struct tc_slot *tc_pool_take(size_t size, size_t alignment);
-/* Makes the block inaccessible, and queues the slot. */
-void tc_pool_give(struct tc_slot *slot);
+/* Makes a free slot's block accessible, ending as near the next page as it can. */
+bool tc_pool_take(size_t size, size_t alignment, struct tc_block *block);
+/* Makes the block inaccessible, and queues its slot. */
+void tc_pool_give(const struct tc_block *block);
 
-/* The slot whose block, live or freed, is at or nearest an address in the pool; or NULL. */
-struct tc_slot *tc_pool_find(const void *p);
-
-/* The accessible pages of a slot's block. */
-char *tc_slot_first_page(const struct tc_slot *slot);
-char *tc_slot_end(const struct tc_slot *slot);
+/* Describes the block, live or freed, that is at or nearest an address in the pool. */
+void tc_pool_locate(const void *p, struct tc_block *block);
 
 /* Visits the live blocks. */
-void tc_pool_walk(void (*visit)(char *user, size_t size, void *context), void *context);
-
-/* Adds the live blocks to the heap's figures. */
-void tc_pool_count(struct tc_stats *stats);
+void tc_pool_walk(tc_block_visitor *visit, void *context);
 
 void tc_pool_lock_step(enum tc_lock_step step);
 

@@ -60,16 +60,14 @@ static void dump_if_doubled(size_t live)
         tc_dump_write();
 }
 
-void tc_profile_enter(struct tc_span *span, struct tc_site *site, size_t size, size_t small_size)
+static void enter(struct tc_span *span, struct tc_site *site, size_t size, size_t small_size)
 {
     struct tc_tally tally = estimate(size);
     add(&site->live, tally);
     span->sample.site = site;
     span->sample.size = size;
     span->sample.small_size = small_size;
-    tc_store_release(&span->sampled, true);
-    if (tc_span_state(span) == TC_SPAN_MEDIUM)
-        tc_span_set_state(span, TC_SPAN_SAMPLED);
+    tc_store_release(&span->kind, TC_SAMPLED);
     dump_if_doubled(tc_atomic_add(&live_bytes, tally.bytes));
 }
 
@@ -79,7 +77,7 @@ static TC_SLOW void record(struct tc_span *span, size_t size, size_t small_size)
     if (!site)
         return;
     add(&site->total, estimate(size));
-    tc_profile_enter(span, site, size, small_size);
+    enter(span, site, size, small_size);
 }
 
 /* The cache comes first, since that is where these spans are freed to. */
@@ -120,13 +118,12 @@ void tc_profile_adopt(struct tc_span *span)
     record(span, span->size, 0);
 }
 
-void tc_profile_forget(struct tc_span *span)
+bool tc_profile_forget(struct tc_span *span)
 {
-    if (!tc_exchange(&span->sampled, false))
-        return;
+    if (tc_exchange(&span->kind, TC_ORDINARY) != TC_SAMPLED)
+        return false;
     struct tc_tally tally = estimate(span->sample.size);
     add(&span->sample.site->live, (struct tc_tally){-tally.parts, -tally.bytes});
     tc_atomic_sub(&live_bytes, tally.bytes);
-    if (tc_span_state(span) == TC_SPAN_SAMPLED)
-        tc_span_set_state(span, TC_SPAN_MEDIUM);
+    return true;
 }

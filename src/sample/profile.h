@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * The heap profile's samples. A sampled block is a span of its own, however small,
- * in a state that the fast paths turn down. It stands for interval / size blocks
+ * of a kind that the fast paths turn down. It stands for interval / size blocks
  * like it, and the sums are kept by call stack.
  *
  * There is no lock: sites are never removed, and their sums are atomic. So a
@@ -49,25 +49,7 @@ void *tc_profile_alloc(struct tc_cache *cache, const struct tc_request *request)
 /* Samples a live medium or huge block that has been resized in place. */
 void tc_profile_adopt(struct tc_span *span);
 
-/* Makes a sampled block an ordinary medium or huge one. */
-void tc_profile_forget(struct tc_span *span);
-
-/* Makes an ordinary medium or huge block a live sample, and adds nothing to the site's total. */
-void tc_profile_enter(struct tc_span *span, struct tc_site *site, size_t size, size_t small_size);
-
-/* `p` as a sampled block, or NULL. Takes any address. */
-TC_INLINE struct tc_span *tc_sampled_span(const void *p)
-{
-    if (tc_likely(tc_load(&tc_profile_state) == TC_PROFILE_UNUSED))
-        return NULL;
-    struct tc_span *span = tc_pagemap_get(p, 0);
-    return span && tc_load_acquire(&span->sampled) && tc_load(&span->start) == p ? span : NULL;
-}
-
-/* What the block would have had unsampled: a program that saw more would behave otherwise. */
-TC_INLINE size_t tc_sampled_usable_size(const struct tc_span *span)
-{
-    return span->sample.small_size ? span->sample.small_size : span->size;
-}
+/* Makes a sampled block an ordinary medium or huge one. False if another thread just has. */
+bool tc_profile_forget(struct tc_span *span);
 
 #endif

@@ -23,7 +23,7 @@
 #define MOST_YIELDS 1000
 
 struct fault {
-    const struct tc_slot *slot;
+    struct tc_history culprit;
     char *address;
     const ucontext_t *context;
     bool carry_on;
@@ -74,8 +74,9 @@ static enum tc_access access_of(const ucontext_t *context)
 static void report(void *argument)
 {
     struct fault *fault = argument;
-    fault->carry_on = tc_guard_report_access(fault->slot, fault->address, access_of(fault->context),
-                                             instruction_of(fault->context));
+    fault->carry_on = tc_fault_access(&fault->culprit, fault->address, access_of(fault->context),
+                                      instruction_of(fault->context)) &&
+                      tc_guard_open_page(fault->address);
 }
 
 /*
@@ -166,11 +167,9 @@ static void handle(size_t layer, siginfo_t *info, void *context)
     /* A handler from signal() calls us with one argument, and the other two are then anything. */
     bool told = tc_memory_peek((const char *)info) && info->si_signo == SIGSEGV;
     struct fault fault = {.context = context};
-    if (told && context && info->si_code == SEGV_ACCERR) {
+    if (told && context && info->si_code == SEGV_ACCERR)
         fault.address = info->si_addr;
-        fault.slot = tc_guard_culprit(fault.address);
-    }
-    if (!fault.slot) {
+    if (!tc_guard_culprit(fault.address, &fault.culprit)) {
         bool looping = told && is_going_round(info, (uintptr_t)__builtin_frame_address(0));
         pass_on(looping ? &BY_DEFAULT : &successors[layer], told, info, context);
         /* A tail call would hide the depth. */

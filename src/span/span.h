@@ -23,10 +23,12 @@ enum tc_span_state {
     TC_SPAN_PENDING, /* freed, and waiting for its space's lock */
     TC_SPAN_CACHED,  /* freed, and in a thread's cache */
     TC_SPAN_SLAB,
-    TC_SPAN_SAMPLED, /* a live block, which the profile keeps from the fast paths */
-    TC_SPAN_MEDIUM,  /* a live block */
-    TC_SPAN_HUGE,    /* a live block in a mapping of its own */
+    TC_SPAN_MEDIUM, /* a live block */
+    TC_SPAN_HUGE,   /* a live block in a mapping of its own */
 };
+
+/* The fast paths serve ordinary blocks alone. A guarded block is in no span. */
+enum tc_block_kind { TC_ORDINARY, TC_SAMPLED, TC_DEBUG, TC_GUARDED, TC_BLOCK_KINDS };
 
 #define TC_NO_SPACE 0xff
 
@@ -39,7 +41,7 @@ struct tc_span {
             struct tc_site *site;
             uint64_t size : 48;
             uint64_t small_size : 16; /* of the class that it stands in for, or 0 */
-        } sample;                     /* while `sampled` */
+        } sample;                     /* of a TC_SAMPLED block */
     };
     char *start;
     size_t size;
@@ -52,7 +54,7 @@ struct tc_span {
     uint8_t list;    /* which of those lists */
     bool zero;       /* known to read as zero; true of a block only as it is handed out */
     bool advised;    /* open to transparent huge pages, which only a block can be */
-    bool sampled;    /* in the heap profile: SAMPLED, or HUGE */
+    uint8_t kind;    /* MEDIUM, HUGE: an enum tc_block_kind; otherwise TC_ORDINARY */
 };
 
 _Static_assert(sizeof(struct tc_span) <= TC_CACHE_LINE, "a span record is one cache line");

@@ -2,9 +2,10 @@
 /* Counting blocks and slabs by class. */
 #include "stats/census.h"
 
+#include "block/find.h"
 #include "cache/threads.h"
-#include "debug/ledger.h"
 #include "span/audit.h"
+#include "stats/totals.h"
 
 static size_t large_class(size_t size)
 {
@@ -29,42 +30,33 @@ static void count_span(struct tc_span *span, void *context)
     struct tcalloc_class_stats *classes = context;
     struct tcalloc_class_stats *row = &classes[large_class(span->size)];
     enum tc_span_state state = tc_span_state(span);
-    struct tc_debug_block debug;
     if (state == TC_SPAN_SLAB) {
         count_slab(classes, span->slab);
-        return;
+    } else if (state == TC_SPAN_CACHED) {
+        row->cached_blocks++;
+    } else if (state >= TC_SPAN_MEDIUM) {
+        row->live_blocks++;
+        row->live_bytes += span->size;
     }
-    if (state < TC_SPAN_CACHED)
-        return;
-    bool live = state != TC_SPAN_CACHED;
-    size_t size = span->size;
-    if (tc_ledger_find(span->start, &debug) && debug.status.state != TC_GONE) {
-        live = debug.status.state == TC_LIVE;
-        size = state == TC_SPAN_HUGE ? size : debug.size;
-    }
-    row->live_blocks += live;
-    row->live_bytes += live ? size : 0;
-    row->cached_blocks += !live;
 }
 
-static void count_as_cached(struct tcalloc_class_stats *row, size_t blocks)
+static void count_as_cached(struct tcalloc_class_stats *row, size_t blocks, size_t size)
 {
     blocks = tc_min(blocks, row->live_blocks);
     row->cached_blocks += blocks;
     row->live_blocks -= blocks;
-    row->live_bytes = tc_excess(row->live_bytes, blocks * row->size);
+    row->live_bytes = tc_excess(row->live_bytes, blocks * size);
 }
 
-static bool discount_small_debug_block(const struct tc_debug_block *block, void *context)
+/* The heap has counted all of a debug block's room as live. */
+static void discount(struct tc_block *block, void *context)
 {
-    if (block->kind == TC_SPANS)
-        return true;
-    struct tcalloc_class_stats *row = (struct tcalloc_class_stats *)context + block->kind;
-    if (block->status.state == TC_FREED)
-        count_as_cached(row, 1);
+    struct tcalloc_class_stats *row = context;
+    row += tc_block_is_small(block) ? block->cls : large_class(block->room);
+    if (block->state == TC_BLOCK_FREED)
+        count_as_cached(row, 1, block->room);
     else
-        row->live_bytes = tc_excess(row->live_bytes, block->usable - block->size);
-    return true;
+        row->live_bytes = tc_excess(row->live_bytes, block->room - tc_live_bytes_of(block));
 }
 
 void tc_census_classes(struct tcalloc_class_stats classes[TC_CENSUS_CLASSES])
@@ -78,9 +70,9 @@ void tc_census_classes(struct tcalloc_class_stats classes[TC_CENSUS_CLASSES])
     tc_spans_walk(count_span, classes);
     tc_threads_count(&caches);
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-        count_as_cached(&classes[cls], caches.blocks[cls]);
         tc_for_each_arena (arena)
-            count_as_cached(&classes[cls], arena->shelves[cls].store.count);
+            caches.blocks[cls] += arena->shelves[cls].store.count;
+        count_as_cached(&classes[cls], caches.blocks[cls], classes[cls].size);
     }
-    tc_ledger_walk(discount_small_debug_block, classes);
+    tc_blocks_walk(TC_KIND(TC_DEBUG), discount, classes);
 }

@@ -2,10 +2,11 @@
 /* The statistics as a summary, as text and as JSON. */
 #include "stats/figures.h"
 
-#include "debug/debug.h"
+#include "block/whole.h"
 #include "stats/census.h"
 #include "stats/totals.h"
 #include "sys/kernel.h"
+#include "sys/options.h"
 #include "trace/array.h"
 
 /* It changes only if a member goes or changes its meaning. */
@@ -165,11 +166,11 @@ static void print_json(struct tc_text *text, const struct figures *figures)
 static TC_SLOW void print_everything(struct tc_text *text, enum tcalloc_format format)
 {
     struct figures figures;
-    bool taken = tc_debug_lock_all();
+    bool taken = tc_lock_all();
     tc_stats_read(&figures.stats);
     tc_census_classes(figures.classes);
     figures.have_footprint = tc_census_footprint(&figures.footprint);
-    tc_debug_unlock_all(taken);
+    tc_unlock_all(taken);
     (format == TCALLOC_JSON ? print_json : print_text)(text, &figures);
 }
 

@@ -2,35 +2,37 @@
 /* The heap's totals, corrected for the blocks that later layers keep. */
 #include "stats/totals.h"
 
-#include "debug/debug.h"
+#include "block/find.h"
+#include "block/whole.h"
 #include "debug/ledger.h"
 #include "sample/pool.h"
 
-/* A live huge block counts whole, as its mapping does in glibc's figures. */
-static bool discount(const struct tc_debug_block *block, void *context)
+/* The heap has counted all of a debug block's room as live, and knows of no guarded block. */
+static void correct(struct tc_block *block, void *context)
 {
     struct tc_stats *stats = context;
-    const struct tc_span *span = block->kind == TC_SPANS ? tc_span_containing(block->start) : NULL;
-    bool huge = span && tc_span_state(span) == TC_SPAN_HUGE;
-    bool freed = block->status.state == TC_FREED;
-    size_t bytes = freed ? block->usable : huge ? 0 : block->usable - block->size;
-    bytes = tc_min(bytes, huge ? stats->huge : stats->live - stats->huge);
+    bool huge = tc_block_is_huge(block);
+    bool freed = block->state == TC_BLOCK_FREED;
+    if (block->kind == TC_GUARDED) {
+        stats->live += block->room;
+        stats->mapped += block->room;
+    }
+    size_t bytes = tc_min(block->room - tc_live_bytes_of(block),
+                          huge ? stats->huge : stats->live - stats->huge);
     stats->live -= bytes;
     *(freed ? &stats->cached : &stats->slab_free) += bytes;
     if (huge && freed) {
         stats->huge -= bytes;
         stats->huge_blocks = tc_excess(stats->huge_blocks, 1);
     }
-    return true;
 }
 
 void tc_stats_read(struct tc_stats *stats)
 {
     tc_heap_stats(stats);
-    tc_pool_count(stats);
-    if (!tc_load(&tc_ledger))
+    if (!tc_debug_blocks_exist() && !tc_pool_exists())
         return;
-    bool taken = tc_debug_lock_all();
-    tc_ledger_walk(discount, stats);
-    tc_debug_unlock_all(taken);
+    bool taken = tc_lock_all();
+    tc_blocks_walk(TC_KIND(TC_DEBUG) | TC_KIND(TC_GUARDED), correct, stats);
+    tc_unlock_all(taken);
 }

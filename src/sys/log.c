@@ -108,12 +108,10 @@ void tc_log_sink(void *context, const char *bytes, size_t length)
     tc_stderr_sink(context, bytes, length);
 }
 
-static void log_line(const char *format, va_list arguments)
+void tc_log_list(const char *format, va_list arguments)
 {
     struct tc_text text = {.sink = tc_log_sink};
-    tc_text_add(&text, "tcalloc: ");
-    tc_text_add_list(&text, format, arguments);
-    tc_text_put(&text, '\n');
+    tc_text_add_line(&text, format, arguments);
     tc_text_flush(&text);
 }
 
@@ -121,7 +119,7 @@ void tc_log(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    log_line(format, arguments);
+    tc_log_list(format, arguments);
     va_end(arguments);
 }
 
@@ -129,7 +127,7 @@ void tc_fatal(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    log_line(format, arguments);
+    tc_log_list(format, arguments);
     va_end(arguments);
     tc_assert(tc_ranks_held == 0);
     abort();

@@ -14,6 +14,7 @@ void tc_stderr_sink(void *context, const char *bytes, size_t length);
 
 /* Prints one line, headed "tcalloc: ". */
 TC_PRINTF(1) void tc_log(const char *format, ...);
+void tc_log_list(const char *format, va_list arguments);
 
 /* Prints as tc_log does, then raises SIGABRT. The caller holds no lock. */
 TC_COLD TC_NORETURN TC_PRINTF(1) void tc_fatal(const char *format, ...);

@@ -119,6 +119,13 @@ void tc_text_add_list(struct tc_text *text, const char *format, va_list argument
     va_end(rest);
 }
 
+void tc_text_add_line(struct tc_text *text, const char *format, va_list arguments)
+{
+    tc_text_add(text, "tcalloc: ");
+    tc_text_add_list(text, format, arguments);
+    tc_text_put(text, '\n');
+}
+
 void tc_text_add(struct tc_text *text, const char *format, ...)
 {
     va_list arguments;

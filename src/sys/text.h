@@ -23,6 +23,8 @@ struct tc_text {
 void tc_text_put(struct tc_text *text, char c);
 TC_PRINTF(2) void tc_text_add(struct tc_text *text, const char *format, ...);
 void tc_text_add_list(struct tc_text *text, const char *format, va_list arguments);
+/* Adds a whole line, headed "tcalloc: ". */
+void tc_text_add_line(struct tc_text *text, const char *format, va_list arguments);
 void tc_text_flush(struct tc_text *text);
 
 #endif

@@ -42,9 +42,7 @@ void tc_report_line(struct tc_report *report, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tc_text_add(&report->text, "tcalloc: ");
-    tc_text_add_list(&report->text, format, arguments);
-    tc_text_put(&report->text, '\n');
+    tc_text_add_line(&report->text, format, arguments);
     va_end(arguments);
 }
 
@@ -63,16 +61,6 @@ void tc_report_stack(struct tc_report *report, tc_stack stack)
         tc_text_add(text, " (%s+0x%zx)\n", symbol.module ? symbol.module : "no module",
                     (size_t)symbol.offset);
     }
-}
-
-void tc_report_event(struct tc_report *report, const char *what, const char *call, uint32_t thread,
-                     tc_stack stack)
-{
-    tc_text_add(&report->text, "tcalloc:   %s by thread %u", what, thread);
-    if (call)
-        tc_text_add(&report->text, " in %s()", call);
-    tc_text_add(&report->text, stack ? ":\n" : "\n");
-    tc_report_stack(report, stack);
 }
 
 bool tc_report_close(struct tc_report *report)

@@ -18,7 +18,6 @@ struct tc_report {
     struct tc_text text;
     struct tc_array gathered;
     struct tc_symbols symbols;
-    tc_stack detection; /* for the caller to keep the stack in until the last line */
     int saved_errno;
     int saved_cancel_state;
 };
@@ -31,10 +30,6 @@ void tc_report_open(struct tc_report *report, enum tcalloc_fault fault);
 /* Adds a line, headed "tcalloc: ". */
 TC_PRINTF(2) void tc_report_line(struct tc_report *report, const char *format, ...);
 void tc_report_stack(struct tc_report *report, tc_stack stack);
-
-/* Adds "WHAT by thread N", with the function that was called if there is one, and the stack. */
-void tc_report_event(struct tc_report *report, const char *what, const char *call, uint32_t thread,
-                     tc_stack stack);
 
 /* Hands any text to the handler or the log. Returns whether a handler asked to carry on. */
 bool tc_report_close(struct tc_report *report);

@@ -2,7 +2,7 @@
 # Each folder of src/ includes only itself and those before it, as "layer/file.h".
 load ../harness/common
 
-LAYERS="base sys meta span arena cache heap trace sample debug leak stats api"
+LAYERS="base sys meta span arena cache heap trace fault sample debug block leak stats api"
 
 # violations SOURCE_DIRECTORY
 violations() {

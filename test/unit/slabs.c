@@ -2,7 +2,7 @@
 /* Carving, refilling, releasing and purging slabs. */
 #include <signal.h>
 
-#include "heap/block.h"
+#include "block/find.h"
 #include "heap/fast.h"
 #include "unit/suite.h"
 
@@ -20,11 +20,12 @@ static bool passes_fast_check(const char *p)
     return tc_fast_is_block(tc_slab_map_entry(p), p);
 }
 
-static enum tc_verdict verdict_on(void *p)
+static enum tc_block_state state_of(void *p)
 {
     struct tc_block block;
 
-    return tc_block_find(p, &block);
+    tc_block_find(p, &block);
+    return block.state;
 }
 
 Test(slabs, every_class_is_carved_in_order_and_released_when_empty)
@@ -37,12 +38,12 @@ Test(slabs, every_class_is_carved_in_order_and_released_when_empty)
             char *block = blocks[i];
             assert_equal(block, (char *)blocks[0] + i * size);
             assert_true(!passes_fast_check(block + size) && !passes_fast_check(block + 8));
-            assert_equal(verdict_on(block), TC_BLOCK_FREED);
+            assert_equal(state_of(block), TC_BLOCK_FREED);
         }
         char *last = blocks[count - 1];
         assert_equal(tc_arena_flush(NULL, cls, blocks, count), tc_classes[cls].slab_size);
         assert_true(!passes_fast_check(last) && tc_spaces->used == 0);
-        assert_equal(verdict_on(last), TC_BLOCK_RELEASED);
+        assert_equal(state_of(last), TC_BLOCK_RELEASED);
     }
 }
 
@@ -67,7 +68,7 @@ Test(slabs, a_mark_left_by_an_earlier_slab_is_not_a_double_free)
     take_blocks(tc_arenas, 0, blocks + 1, 1);
     assert_equal(blocks[1], blocks[0]);
     *tc_mark_word(blocks[0]) = old_mark;
-    assert_equal(verdict_on(blocks[0]), TC_BLOCK_LIVE);
+    assert_equal(state_of(blocks[0]), TC_BLOCK_LIVE);
 }
 
 Test(slabs, the_bitmap_catches_a_block_flushed_twice, .init = cr_redirect_stderr, .signal = SIGABRT)
@@ -94,12 +95,12 @@ Test(slabs, a_purge_spares_live_blocks_and_keeps_free_ones_known)
         assert_ordered(tc_arenas_purge_slabs(true) + most_kept, >=, tc_classes[cls].slab_size);
         assert_true(is_filled(blocks[kept], size, 7));
         for (size_t i = 0; i < count; i++) {
-            assert_equal(verdict_on(blocks[i]), i == kept ? TC_BLOCK_LIVE : TC_BLOCK_FREED);
+            assert_equal(state_of(blocks[i]), i == kept ? TC_BLOCK_LIVE : TC_BLOCK_FREED);
             assert_true(i == kept || !tc_fast_is_live(tc_slab_map_entry(blocks[i]), blocks[i]));
         }
         take_blocks(tc_arenas, cls, blocks, count - 1);
         for (size_t i = 0; i < count - 1; i++)
-            assert_equal(verdict_on(blocks[i]), TC_BLOCK_FREED);
+            assert_equal(state_of(blocks[i]), TC_BLOCK_FREED);
         assert_true(tc_arenas->shelves[cls].slabs == 1 && tc_arenas->purged_pages == 0);
     }
 }

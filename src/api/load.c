@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The library's constructor and destructor. */
+#include "api/load.h"
+
+#include "api/early.h"
+#include "api/startup.h"
+#include "debug/ledger.h"
+#include "heap/purger.h"
+#include "stats/figures.h"
+#include "sys/log.h"
+#include "sys/options.h"
+
+const char tc_anchor_load;
+
+__attribute__((constructor(101))) static void on_load(int count, char **values, char **environment)
+{
+    struct tc_main_arguments arguments = {count, values, environment};
+    bool before_libc = tc_early_start(arguments);
+    tc_start();
+    tc_fork_install();
+    tc_purger_start();
+    tc_sampling_start();
+    if (tc_options.debug && before_libc)
+        tc_early_start_libc(arguments);
+    if (tc_options.debug)
+        tc_debugging_start();
+}
+
+__attribute__((destructor(101))) static void on_unload(void)
+{
+    tc_sampling_at_exit();
+    if (tc_options.stats) {
+        struct tc_text text = {.sink = tc_log_sink};
+        tc_figures_at_exit(&text);
+    }
+    if (tc_debug_blocks_exist())
+        tc_debugging_at_exit();
+    if (TC_COUNT_SHARING)
+        tc_sharing_print();
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the constructor and the destructor do for the other parts of this layer. */
+#ifndef TC_API_LOAD_H
+#define TC_API_LOAD_H
+
+/* Installs the fork handlers, once. It may allocate. */
+void tc_fork_install(void);
+
+/* It allocates. */
+void tc_debugging_start(void);
+/* Puts the last checks off until the other libraries' destructors have run. */
+void tc_debugging_at_exit(void);
+
+/* The heap profile and the guards. */
+void tc_sampling_start(void);
+void tc_sampling_at_exit(void);
+
+#endif

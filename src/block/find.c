@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Telling the kinds of block apart. */
+#include "block/find.h"
+
+#include "debug/ledger.h"
+#include "sample/pool.h"
+#include "sys/memory.h"
+
+/* Turns the heap's description of a block into that of its kind. */
+TC_INLINE void identify(struct tc_block *block)
+{
+    struct tc_block debug;
+    if (block->span && tc_load_acquire(&block->span->kind) == TC_SAMPLED) {
+        block->kind = TC_SAMPLED;
+        /* What it would have had unsampled: a program that saw more would behave otherwise. */
+        if (block->span->sample.small_size)
+            block->size = block->span->sample.small_size;
+    } else if (tc_debug_blocks_exist() && tc_ledger_find(block->base, &debug)) {
+        *block = debug;
+    }
+}
+
+void tc_block_locate(const void *p, struct tc_block *block)
+{
+    if (tc_pool_holds(p)) {
+        tc_pool_locate(p, block);
+    } else {
+        tc_heap_locate(p, block);
+        identify(block);
+    }
+}
+
+/* The program may have protected a live block of whole pages. */
+static bool may_have_mark(const struct tc_block *block)
+{
+    const char *upper_half = (const char *)tc_mark_word(block->base) + sizeof(uint32_t);
+    return block->room < tc_page_size || !tc_is_aligned(block->base, tc_page_size) ||
+           tc_memory_peek(upper_half);
+}
+
+/*
+ * Only its mark shows that a small ordinary block is in a cache. Unless the program has
+ * `passed` this very block to us, another thread may be writing to the word.
+ */
+__attribute__((no_sanitize("thread"))) static void read_mark(struct tc_block *block, bool passed)
+{
+    if (block->kind == TC_ORDINARY && block->state == TC_BLOCK_LIVE && tc_block_is_small(block) &&
+        (passed || may_have_mark(block)) &&
+        *tc_mark_word(block->base) == tc_mark_for(block->base, block->slab->key))
+        block->state = TC_BLOCK_FREED;
+}
+
+/* The ledger remembers a debug block that has gone, until its place is used again. */
+static TC_COLD void recall_debug_block(const char *p, struct tc_block *block)
+{
+    struct tc_block gone;
+    char *base = tc_block_exists(block) ? block->base : (char *)p - TC_ALIGNMENT;
+    if (block->kind == TC_ORDINARY && tc_ledger_recall(base, &gone) && gone.start == p)
+        *block = gone;
+}
+
+void tc_block_find(const void *p, struct tc_block *block)
+{
+    /* Most debug blocks have the shortest front zone, and their records are enough. */
+    if (tc_debug_blocks_exist()) {
+        char *base = (char *)p - TC_ALIGNMENT;
+        __builtin_prefetch(base, 1); /* while the record comes; it cannot fault */
+        __builtin_prefetch(base + TC_CACHE_LINE, 1);
+        if (tc_ledger_find(base, block) && block->start == p)
+            return;
+    }
+    tc_block_locate(p, block);
+    read_mark(block, p == block->start);
+    if (tc_unlikely(block->state != TC_BLOCK_LIVE))
+        recall_debug_block(p, block);
+}
+
+struct walk {
+    unsigned kinds;
+    tc_block_visitor *visit;
+    void *context;
+};
+
+static void visit_if_wanted(struct tc_block *block, void *context)
+{
+    const struct walk *walk = context;
+    identify(block);
+    read_mark(block, false);
+    if (walk->kinds & TC_KIND(block->kind) &&
+        (block->state == TC_BLOCK_LIVE || block->kind == TC_DEBUG))
+        walk->visit(block, walk->context);
+}
+
+void tc_blocks_walk(unsigned kinds, tc_block_visitor *visit, void *context)
+{
+    tc_assert(tc_holds_every_lock);
+    if (kinds & (TC_KIND(TC_ORDINARY) | TC_KIND(TC_SAMPLED)))
+        tc_heap_walk(visit_if_wanted, &(struct walk){kinds, visit, context});
+    else if (kinds & TC_KIND(TC_DEBUG))
+        tc_ledger_walk(visit, context);
+    if (kinds & TC_KIND(TC_GUARDED))
+        tc_pool_walk(visit, context);
+}

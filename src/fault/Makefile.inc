@@ -1,0 +1,1 @@
+sources += fault/faults.c fault/faults.h fault/reporter.c

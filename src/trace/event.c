@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The names of the calls. */
+#include "trace/event.h"
+
+const char *tc_call_name(enum tc_call call)
+{
+    static const char *const names[] = {
+        [TC_CALL_MALLOC] = "malloc",
+        [TC_CALL_NEW] = "operator new",
+        [TC_CALL_NEW_ARRAY] = "operator new[]",
+        [TC_CALL_REALLOC] = "realloc",
+        [TC_CALL_FREE] = "free",
+        [TC_CALL_FREE_SIZED] = "free_sized",
+        [TC_CALL_FREE_ALIGNED_SIZED] = "free_aligned_sized",
+        [TC_CALL_DELETE] = "operator delete",
+        [TC_CALL_DELETE_ARRAY] = "operator delete[]",
+        [TC_CALL_USABLE_SIZE] = "malloc_usable_size",
+    };
+    return names[call];
+}
