@@ -24,7 +24,7 @@ AC_CHECK_HEADER([urcu/lfstack.h], [],
 AC_SEARCH_LIBS([pthread_mutex_consistent], [pthread])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_CHECK_HEADERS([sys/single_threaded.h])
-AC_CHECK_FUNCS([_IO_list_lock on_exit])
+AC_CHECK_FUNCS([on_exit])
 tc_saved_ldflags=$LDFLAGS
 LDFLAGS="$LDFLAGS -static-libgcc"
 AC_CHECK_FUNCS([__frame_state_for])

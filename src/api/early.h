@@ -2,9 +2,9 @@
 /*
  * Running before libc's own constructor.
  *
- * The shared library is linked with -z initfirst, so that its fork handlers are
- * the first registered, and so the last to run before a fork. Another library's
- * handler may wait for a thread that is about to call malloc.
+ * The shared library is linked with -z initfirst. The profile and the guards then see what other
+ * libraries' constructors allocate, and our fork handlers are the first registered, which keeps
+ * the gate closed for the shortest time.
  */
 #ifndef TC_API_EARLY_H
 #define TC_API_EARLY_H

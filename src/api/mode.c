@@ -11,16 +11,16 @@ static struct tc_lock lock;
 
 void tc_apply_options(void)
 {
-    tc_lock_acquire(&lock, TC_RANK_DEBUG);
+    tc_lock_acquire(&lock, TC_RANK_MODE);
     struct tc_sampler_plan plan = {0, 0};
     if (!tc_debug_blocks_wanted())
         plan = tc_sampler_plan();
     tc_exchange(&tc_sampler_stride, plan.stride);
     tc_exchange(&tc_fast_limit, plan.fast_limit);
-    tc_lock_release(&lock, TC_RANK_DEBUG);
+    tc_lock_release(&lock, TC_RANK_MODE);
 }
 
 void tc_mode_lock_step(enum tc_lock_step step)
 {
-    tc_lock_step(&lock, step);
+    tc_lock_step(&lock, TC_RANK_MODE, step);
 }

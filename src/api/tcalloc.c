@@ -12,8 +12,10 @@ TC_EXPORT const char *tcalloc_version(void)
 TC_EXPORT void tcalloc_thread_flush(void)
 {
     struct tc_cache *cache = tc_thread_cache();
-    if (cache)
+    if (cache && tc_gate_try()) {
         tc_cache_flush(cache);
+        tc_gate_leave();
+    }
 }
 
 TC_EXPORT tcalloc_limit_handler tcalloc_set_limit_handler(tcalloc_limit_handler handler)

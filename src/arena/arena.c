@@ -49,9 +49,7 @@ struct tc_arena *tc_arena_join(void)
         if (tc_load(&tc_arenas[i].threads) < tc_load(&best->threads))
             best = &tc_arenas[i];
     }
-    /* A new arena would be open to other threads while one thread is meant to hold every lock. */
-    if (tc_load(&best->threads) && tc_arenas_in_use < tc_load(&tc_options.arenas) &&
-        !tc_holds_every_lock)
+    if (tc_load(&best->threads) && tc_arenas_in_use < tc_load(&tc_options.arenas))
         best = add_arena();
     tc_atomic_add(&best->threads, 1);
     tc_lock_release(&setup_lock, TC_RANK_ARENAS);
@@ -85,17 +83,15 @@ struct tc_arena *tc_arena_avoid_contention(struct tc_arena *arena)
 
 void tc_arenas_lock_step(enum tc_lock_step step)
 {
-    if (step == TC_LOCK_ALL)
-        tc_lock_step(&setup_lock, step);
+    /* While it is held no arena is added, so those that were locked are those that are unlocked. */
+    if (step != TC_UNLOCK_ALL)
+        tc_lock_step(&setup_lock, TC_RANK_ARENAS, step);
     tc_for_each_arena (arena)
-        tc_lock_step(&arena->lock, step);
+        tc_lock_step(&arena->lock, TC_RANK_ARENA, step);
     tc_for_each_space (space)
-        tc_lock_step(&space->lock, step);
+        tc_lock_step(&space->lock, TC_RANK_SPACE, step);
     tc_pagemap_lock_step(step);
     tc_records_lock_step(step);
-    if (step == TC_UNLOCK_ALL) {
-        tc_lock_step(&setup_lock, step);
-        tc_for_each_space (space)
-            tc_space_drain(space);
-    }
+    if (step == TC_UNLOCK_ALL)
+        tc_lock_step(&setup_lock, TC_RANK_ARENAS, step);
 }

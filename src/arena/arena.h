@@ -98,6 +98,9 @@ size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wa
  */
 size_t tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count);
 
+/* Takes on a slab that was made outside any arena, and of which no block has come back yet. */
+void tc_arena_adopt_slab(struct tc_arena *arena, struct tc_slab *slab);
+
 /* Aborts for a flush that has met a free block. fault/ defines it, with the other reports. */
 TC_COLD void tc_found_double_free(const void *block, size_t size);
 

@@ -51,7 +51,7 @@ static void audit_entries(struct tc_damage *damage, const struct tc_slab *slab)
 static void count_slab(struct tc_span *span, void *context)
 {
     struct tally *tally = context;
-    if (tc_span_state(span) != TC_SPAN_SLAB ||
+    if (tc_span_state(span) != TC_SPAN_SLAB || span->space == TC_SIDE_SPACE ||
         !tc_audit(tally->damage, span->slab->span == span, "a slab has lost its span", span->start))
         return;
     const struct tc_slab *slab = span->slab;

@@ -117,7 +117,7 @@ static size_t free_to_slabs(size_t cls, void **blocks, size_t count)
     for (struct tc_span *span = flush.emptied, *next; span; span = next) {
         next = span->next;
         emptied += span->size;
-        tc_span_free(span, TC_SPAN_BUSY);
+        tc_span_free(span);
     }
     return emptied;
 }

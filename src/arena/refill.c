@@ -10,14 +10,10 @@ struct carving {
     uint64_t key;
 };
 
-static struct carving carve(struct tc_slab *slab, size_t cls, size_t wanted)
+static struct carving carve(struct tc_slab *slab, size_t wanted)
 {
     size_t count = tc_min(wanted, slab->free);
-    char *first = slab->span->start + (size_t)slab->carved * tc_classes[cls].size;
-    tc_store(&slab->carved, (uint16_t)(slab->carved + count));
-    slab->free = (uint16_t)(slab->free - count);
-    tc_slab_publish_bound(slab);
-    return (struct carving){first, count, slab->key};
+    return (struct carving){tc_slab_carve(slab, count), count, slab->key};
 }
 
 static void mark_carving(struct carving carving, size_t size, void **end)
@@ -54,7 +50,7 @@ size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wa
         }
         count += tc_slab_take(slab, end - count, wanted - count);
         if (count < wanted && slab->free)
-            carving = carve(slab, cls, wanted - count);
+            carving = carve(slab, wanted - count);
         if (!slab->free) {
             tc_shelf_unfile(shelf, slab);
             slab->refile_at = 1;

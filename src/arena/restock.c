@@ -77,7 +77,7 @@ static bool open_slab(struct tc_arena *arena, size_t cls, struct tc_span *span)
     unsigned kind = tc_slab_record_kind(cls);
     if (!tc_stash_reserve(&arena->records[kind], kind, 1)) {
         tc_arena_unlock(arena);
-        tc_span_free(span, TC_SPAN_BUSY);
+        tc_span_free(span);
         tc_arena_lock(arena);
         return false;
     }
@@ -87,6 +87,20 @@ static bool open_slab(struct tc_arena *arena, size_t cls, struct tc_span *span)
     tc_raise(&arena->shelves[cls].slabs, 1);
     tc_shelf_make_current(arena, &arena->shelves[cls], slab);
     return true;
+}
+
+void tc_arena_adopt_slab(struct tc_arena *arena, struct tc_slab *slab)
+{
+    size_t cls = tc_slab_class(slab);
+    struct tc_shelf *shelf = &arena->shelves[cls];
+    tc_arena_lock(arena);
+    tc_store(&slab->arena, arena->index);
+    slab->free = (uint16_t)(tc_classes[cls].blocks - slab->carved);
+    tc_slab_publish_bound(slab);
+    tc_raise(&shelf->slabs, 1);
+    tc_raise(&shelf->out, slab->carved);
+    tc_shelf_file(shelf, slab);
+    tc_arena_unlock(arena);
 }
 
 static enum tc_use expected_use(const struct tc_shelf *shelf, size_t cls)

@@ -85,6 +85,17 @@ void tc_slab_publish_bound(const struct tc_slab *slab)
     }
 }
 
+char *tc_slab_carve(struct tc_slab *slab, size_t count)
+{
+    const struct tc_class *shape = &tc_classes[tc_slab_class(slab)];
+    char *first = slab->span->start + (size_t)slab->carved * shape->size;
+    tc_assert(slab->carved + count <= shape->blocks);
+    tc_store(&slab->carved, (uint16_t)(slab->carved + count));
+    slab->free = (uint16_t)(slab->free - count);
+    tc_slab_publish_bound(slab);
+    return first;
+}
+
 size_t tc_slab_take(struct tc_slab *slab, void **end, size_t wanted)
 {
     const struct tc_class *shape = &tc_classes[tc_slab_class(slab)];

@@ -98,6 +98,9 @@ void tc_slab_close(struct tc_slab *slab);
 /* Brings the slab map's bound up to date. */
 void tc_slab_publish_bound(const struct tc_slab *slab);
 
+/* Carves the next `count` blocks, unmarked, and returns the first. */
+char *tc_slab_carve(struct tc_slab *slab, size_t count);
+
 /* Moves up to `wanted` blocks from the bitmap to end[-1], end[-2]..., lowest first. */
 size_t tc_slab_take(struct tc_slab *slab, void **end, size_t wanted);
 

@@ -1,1 +1,2 @@
-sources += block/find.c block/find.h block/kinds.c block/kinds.h block/whole.c block/whole.h
+sources += block/calls.c block/calls.h block/find.c block/find.h block/kinds.c block/kinds.h
+sources += block/whole.c block/whole.h

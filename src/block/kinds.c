@@ -7,7 +7,7 @@
 #include "sample/profile.h"
 #include "sample/sampler.h"
 
-void *tc_block_alloc(struct tc_cache *cache, const struct tc_request *request,
+void *tc_kinds_alloc(struct tc_cache *cache, const struct tc_request *request,
                      struct tc_event event)
 {
     enum tc_pick pick = tc_sampler_is_wanted(cache)

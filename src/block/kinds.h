@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * What each kind of block does with the program's calls. A new kind needs a row in
- * block/kinds.c, and a way to be recognised in block/find.c. The callers hold no lock.
+ * block/kinds.c, and a way to be recognised in block/find.c. The callers hold no lock, and
+ * are inside the gate to allocate, free or resize.
  */
 #ifndef TC_BLOCK_KINDS_H
 #define TC_BLOCK_KINDS_H
@@ -27,11 +28,8 @@ struct tc_kind {
 
 extern TC_HIDDEN const struct tc_kind tc_kinds[TC_BLOCK_KINDS];
 
-/*
- * Makes a block of the kind that is wanted now; or returns NULL and sets ENOMEM. The event need
- * name only the call, unless that has been traced already.
- */
-void *tc_block_alloc(struct tc_cache *cache, const struct tc_request *request,
+/* Makes a block of the kind that is wanted now, or returns NULL. */
+void *tc_kinds_alloc(struct tc_cache *cache, const struct tc_request *request,
                      struct tc_event event);
 
 #endif

@@ -12,6 +12,7 @@
 void tc_every_lock_step(enum tc_lock_step step)
 {
     tc_holds_every_lock = false;
+    tc_side_lock_step(step);
     tc_pool_lock_step(step);
     tc_ledger_lock_step(step);
     tc_stacks_lock_step(step);
@@ -25,14 +26,17 @@ bool tc_lock_all(void)
 {
     if (tc_holds_every_lock)
         return false;
+    tc_gate_notice_child(false);
     tc_every_lock_step(TC_LOCK_ALL);
     return true;
 }
 
 void tc_unlock_all(bool taken)
 {
-    if (taken)
+    if (taken) {
         tc_every_lock_step(TC_UNLOCK_ALL);
+        tc_upkeep_after_reading();
+    }
 }
 
 static void check_live_block(struct tc_block *block, void *context)
@@ -70,6 +74,10 @@ void tc_check_heap(void)
 
 size_t tc_trim(struct tc_cache *cache, size_t keep)
 {
+    if (!tc_gate_enter()) {
+        tc_side_unlock();
+        return 0;
+    }
     if (tc_debug_blocks_exist()) {
         tc_quarantine_drain("malloc_trim");
         tc_heap_gather(cache);
@@ -77,5 +85,7 @@ size_t tc_trim(struct tc_cache *cache, size_t keep)
         tc_ledger_trim();
         tc_unlock_all(taken);
     }
-    return tc_heap_trim(cache, keep);
+    size_t returned = tc_heap_trim(cache, keep);
+    tc_gate_leave();
+    return returned;
 }

@@ -18,7 +18,7 @@ void tc_validate_blocks(const char *call);
 /* Validates the blocks, then checks the heap's invariants. */
 void tc_check_heap(void);
 
-/* As tc_heap_trim, with the quarantine and the ledger too. */
+/* As tc_heap_trim, with the quarantine and the ledger too. During a fork it may do nothing. */
 size_t tc_trim(struct tc_cache *cache, size_t keep);
 
 #endif

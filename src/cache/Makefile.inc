@@ -1,2 +1,2 @@
-sources += cache/bins.c cache/budget.c cache/budget.h cache/cache.h cache/medium.c cache/medium.h
-sources += cache/policy.h cache/threads.c cache/threads.h
+sources += cache/bins.c cache/budget.c cache/budget.h cache/cache.h cache/gate.c cache/gate.h
+sources += cache/medium.c cache/medium.h cache/policy.h cache/threads.c cache/threads.h

@@ -66,6 +66,7 @@ struct tc_sampling {
 struct tc_cache {
     struct tc_bins bins;
     struct tc_arena *arena;
+    bool inside; /* the gate */
     struct tc_medium medium;
     struct tc_bin_state states[TC_CLASSES];
 

@@ -9,7 +9,7 @@
 static void evict_down_to(struct tc_medium *medium, size_t bytes)
 {
     while (medium->bytes > bytes)
-        tc_span_free(tc_medium_unlink(medium, tc_highest_bit(medium->occupied)), TC_SPAN_CACHED);
+        tc_span_free(tc_medium_unlink(medium, tc_highest_bit(medium->occupied)));
 }
 
 void tc_medium_note_miss(struct tc_cache *cache, size_t size)

@@ -3,6 +3,8 @@
 #include "cache/threads.h"
 
 #include "cache/budget.h"
+#include "cache/gate.h"
+#include "sys/futex.h"
 #include "sys/memory.h"
 
 #include <errno.h>
@@ -94,11 +96,16 @@ static void on_thread_exit(void *value)
     if (!cache)
         return;
     tc_thread_bins = (struct tc_bins *)&tc_no_bins;
+    if (!tc_gate_try()) {
+        pthread_mutex_unlock(&cache->alive); /* which leaves the cache to be reaped */
+        return;
+    }
     tc_lock_acquire(&lock, TC_RANK_CACHES);
     cds_list_del(&cache->link);
     cache_count--;
     tc_lock_release(&lock, TC_RANK_CACHES);
     dispose(cache);
+    tc_gate_leave();
 }
 
 void tc_threads_init(void)
@@ -111,15 +118,12 @@ void tc_threads_init(void)
     have_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
 }
 
-struct tc_cache *tc_thread_start(void)
+static struct tc_cache *register_cache(void)
 {
-    if (has_exited)
-        return NULL;
     tc_threads_reap(LOOKS_PER_START);
     struct tc_cache *cache = new_cache();
     if (!cache)
         return NULL;
-    int saved_errno = errno;
     cache->arena = tc_arena_join();
     tc_budget_count_threads(1);
     hold_alive_mutex(cache);
@@ -127,11 +131,24 @@ struct tc_cache *tc_thread_start(void)
     cds_list_add_tail(&cache->link, &caches);
     cache_count++;
     tc_lock_release(&lock, TC_RANK_CACHES);
+    return cache;
+}
+
+struct tc_cache *tc_thread_start(void)
+{
+    /* A thread must leave the gate as it came in: with a cache, or without. */
+    if (has_exited || tc_gate_depth || !tc_gate_try())
+        return NULL;
+    int saved_errno = errno;
+    struct tc_cache *cache = register_cache();
+    tc_gate_leave();
 
     /* Setting the key may allocate, so the cache must be in place first. */
-    tc_thread_bins = &cache->bins;
-    if (have_exit_key)
-        pthread_setspecific(exit_key, cache);
+    if (cache) {
+        tc_thread_bins = &cache->bins;
+        if (have_exit_key)
+            pthread_setspecific(exit_key, cache);
+    }
     errno = saved_errno;
     return cache;
 }
@@ -141,13 +158,12 @@ void tc_threads_reap(size_t looks)
     CDS_LIST_HEAD(dead);
     struct tc_cache *cache;
     struct tc_cache *next;
-    /* In a forked child, the mutexes mean nothing until our own handler has run. */
-    if (tc_holds_every_lock)
-        return;
+    tc_assert(tc_gate_depth > 0);
     tc_lock_acquire(&lock, TC_RANK_CACHES);
     for (looks = tc_min(looks, cache_count); looks; looks--) {
         cache = cds_list_entry(caches.next, struct tc_cache, link);
-        bool died = pthread_mutex_trylock(&cache->alive) == EOWNERDEAD;
+        int error = pthread_mutex_trylock(&cache->alive);
+        bool died = error == 0 || error == EOWNERDEAD;
         cds_list_del(&cache->link);
         cds_list_add_tail(&cache->link, died ? &dead : &caches);
         cache_count -= died;
@@ -165,6 +181,26 @@ bool tc_threads_remain(void)
     bool remain = cache_count != 0;
     tc_lock_release(&lock, TC_RANK_CACHES);
     return remain;
+}
+
+static bool any_inside(void)
+{
+    const struct tc_cache *cache;
+    bool inside = tc_load_ordered(&tc_inside_without_cache);
+    tc_lock_acquire(&lock, TC_RANK_CACHES);
+    cds_list_for_each_entry (cache, &caches, link)
+        inside |= tc_load_ordered(&cache->inside);
+    tc_lock_release(&lock, TC_RANK_CACHES);
+    return inside;
+}
+
+void tc_threads_await_outside(void)
+{
+    /* A sleep and not a yield, which would never let a thread of lower priority finish. */
+    const struct timespec nap = {.tv_nsec = 20000};
+    const uint32_t never_woken = 0;
+    while (any_inside())
+        tc_futex_wait(&never_woken, 0, &nap);
 }
 
 void tc_threads_count(struct tc_cache_totals *totals)
@@ -197,7 +233,7 @@ void tc_threads_walk(tc_range_visitor *visit, void *context)
 
 void tc_threads_lock_step(enum tc_lock_step step)
 {
-    tc_lock_step(&lock, step);
+    tc_lock_step(&lock, TC_RANK_CACHES, step);
 }
 
 /*

@@ -13,7 +13,7 @@
 
 void tc_threads_init(void);
 
-/* Gives this thread a cache, unless it has exited or memory has run out. Keeps errno. */
+/* Gives this thread a cache, unless it has exited, memory is short or a fork is under way. */
 struct tc_cache *tc_thread_start(void);
 
 /* Reclaims the caches of dead threads, looking at up to `looks` caches in rotation. */
@@ -21,6 +21,9 @@ void tc_threads_reap(size_t looks);
 
 /* Whether any thread has a cache. */
 bool tc_threads_remain(void);
+
+/* With the gate closed: waits until no thread is inside. */
+void tc_threads_await_outside(void);
 
 struct tc_cache_totals {
     size_t caches;
@@ -37,10 +40,10 @@ void tc_threads_walk(tc_range_visitor *visit, void *context);
 
 void tc_threads_lock_step(enum tc_lock_step step);
 
-/* In a forked child, with every lock held: forgets the threads that did not come along. */
+/* In a forked child, with the gate still closed: forgets the threads that did not come along. */
 void tc_threads_after_fork(void);
 
-/* Lets go of this thread's mutex until it is renewed. Needs the registry's lock until then. */
+/* Lets go of this thread's mutex until it is renewed. The gate stays closed until then. */
 void tc_thread_drop_mutex(void);
 
 /* In any forked child too, whose thread has a new identity and no list of robust mutexes. */

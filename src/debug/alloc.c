@@ -5,7 +5,6 @@
 #include "heap/upkeep.h"
 #include "sys/log.h"
 
-#include <errno.h>
 #include <signal.h>
 
 /*
@@ -73,7 +72,6 @@ static TC_COLD void *give_up(struct tc_cache *cache, char *base)
     *tc_mark_word(base) = 0;
     tc_heap_locate(base, &block);
     tc_heap_free(cache, &block);
-    errno = ENOMEM;
     return NULL;
 }
 
@@ -85,12 +83,9 @@ static TC_SLOW void *alloc_any(struct tc_cache *cache, const struct tc_request *
     struct tc_request whole = {
         tc_min(front, TC_SIZE_MAX) + tc_min(size, TC_SIZE_MAX) + TC_ZONE_LEAST, front,
         request->zeroed, size > ALWAYS_MOVED || !tc_debug_is_on() ? request->spare : 0};
-    int saved_errno = errno;
     char *base = tc_heap_alloc(cache, &whole);
-    if (!base && whole.size < TC_SIZE_MAX && tc_quarantine_drain(tc_call_name(event.call))) {
-        errno = saved_errno;
+    if (!base && whole.size < TC_SIZE_MAX && tc_quarantine_drain(tc_call_name(event.call)))
         base = tc_heap_alloc(cache, &whole);
-    }
     if (!base)
         return NULL;
     struct tc_block block;

@@ -11,7 +11,7 @@
 #include "debug/evidence.h"
 #include "heap/heap.h"
 
-/* On failure, NULL and ENOMEM. */
+/* NULL if memory has run out. */
 void *tc_debug_alloc(struct tc_cache *cache, const struct tc_request *request,
                      struct tc_event event);
 

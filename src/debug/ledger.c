@@ -69,7 +69,7 @@ static void retire(union tc_table table)
 union tc_table tc_ledger_swap_table(const char *start, size_t cls)
 {
     size_t unit = (uintptr_t)start / TC_SLAB_UNIT;
-    tc_lock_acquire(&lock, TC_RANK_DEBUG);
+    tc_lock_acquire(&lock, TC_RANK_LEDGER);
     struct tc_ledger_leaf *leaf = make_leaf(unit / TC_UNITS_IN_LEAF);
     union tc_table table = tc_ledger_table(start);
     if (leaf && (!table.word || table.cls != cls)) {
@@ -78,7 +78,7 @@ union tc_table tc_ledger_swap_table(const char *start, size_t cls)
         table = make_table(cls);
         tc_store_release(&leaf->tables[unit % TC_UNITS_IN_LEAF].word, table.word);
     }
-    tc_lock_release(&lock, TC_RANK_DEBUG);
+    tc_lock_release(&lock, TC_RANK_LEDGER);
     return table;
 }
 
@@ -126,5 +126,5 @@ void tc_ledger_trim(void)
 
 void tc_ledger_lock_step(enum tc_lock_step step)
 {
-    tc_lock_step(&lock, step);
+    tc_lock_step(&lock, TC_RANK_LEDGER, step);
 }

@@ -8,8 +8,6 @@
 
 /* More shards mean less waiting, and a shorter stay for each thread's blocks. */
 #define SHARDS 16
-/* One more shard holds the last block that was too large for a share. */
-#define OVERSIZE SHARDS
 /* Blocks that leave under one hold of the lock. */
 #define BATCH 16
 /* A full shard sheds a little more than it must, so that blocks leave in batches. */
@@ -21,7 +19,11 @@
 static struct shard {
     struct tc_lock lock;
     struct tc_queue queue;
-} TC_LINE_ALIGNED shards[SHARDS + 1];
+} TC_LINE_ALIGNED all_shards[1 + SHARDS];
+
+/* The first holds the last block that was too large for a share. The rest are the threads'. */
+static struct shard *const oversize = all_shards;
+static struct shard *const shards = all_shards + 1;
 
 static TC_THREAD_LOCAL uint8_t own_shard;
 static size_t moves TC_LINE_ALIGNED; /* of threads to another shard */
@@ -127,15 +129,15 @@ static TC_SLOW void add_with_care(char *base, size_t cost, struct tc_record *rec
                                   union tc_free_record freed, bool hold)
 {
     struct tc_waiting entry = {base, freed, record, cost};
-    if (tc_unlikely(tc_lock_is_held(&shards[own_shard].lock)) && !tc_holds_every_lock &&
-        !tc_lock_is_held(&shards[OVERSIZE].lock)) /* as it is during a check of the whole heap */
+    if (tc_unlikely(tc_lock_is_held(&shards[own_shard].lock)) &&
+        !tc_lock_is_held(&oversize->lock)) /* as it is during a check of the whole heap */
         move_on(freed.call);
     struct shard *shard = &shards[own_shard];
     size_t limit = share();
     if (tc_unlikely(entry.cost > limit)) {
         hold = hold && limit;
         if (hold) {
-            shard = &shards[OVERSIZE];
+            shard = oversize;
             limit = entry.cost;
         }
     }
@@ -167,7 +169,7 @@ void tc_quarantine_add(char *base, size_t room, struct tc_record *record,
 bool tc_quarantine_drain(const char *when)
 {
     bool any = false;
-    for (struct shard *shard = shards; shard < shards + TC_COUNT_OF(shards); shard++) {
+    for (struct shard *shard = all_shards; shard < shards + SHARDS; shard++) {
         tc_lock_acquire(&shard->lock, TC_RANK_SHARD);
         any |= shard->queue.bytes != 0;
         shed(shard, 0, TC_CALL_FREE, when);
@@ -178,7 +180,7 @@ bool tc_quarantine_drain(const char *when)
 union tc_free_record tc_quarantine_find(const char *base)
 {
     union tc_free_record found = {0};
-    for (struct shard *shard = shards; shard < shards + TC_COUNT_OF(shards); shard++) {
+    for (struct shard *shard = all_shards; shard < shards + SHARDS; shard++) {
         tc_lock_acquire(&shard->lock, TC_RANK_SHARD);
         for (struct tc_queue rest = shard->queue; rest.bytes && !found.word;) {
             struct tc_waiting entry = tc_queue_pop(&rest);
@@ -192,7 +194,7 @@ union tc_free_record tc_quarantine_find(const char *base)
 
 bool tc_quarantine_find_damage(struct tc_evidence *evidence)
 {
-    for (struct shard *shard = shards; shard < shards + TC_COUNT_OF(shards); shard++) {
+    for (struct shard *shard = all_shards; shard < shards + SHARDS; shard++) {
         for (struct tc_queue rest = shard->queue; rest.bytes;) {
             struct tc_waiting entry = tc_queue_pop(&rest);
             struct tc_block block;
@@ -209,6 +211,6 @@ bool tc_quarantine_find_damage(struct tc_evidence *evidence)
 /* The oversize shard is taken first and dropped last, which tells the others why they are held. */
 void tc_quarantine_lock_step(enum tc_lock_step step)
 {
-    for (size_t i = 0; i <= OVERSIZE; i++)
-        tc_lock_step(&shards[step == TC_LOCK_ALL ? OVERSIZE - i : i].lock, step);
+    for (size_t i = 0; i <= SHARDS; i++)
+        tc_lock_step(&all_shards[step == TC_LOCK_ALL ? i : SHARDS - i].lock, TC_RANK_SHARD, step);
 }

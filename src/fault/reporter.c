@@ -2,6 +2,7 @@
 /* What follows a fault's headline, and what becomes of the process. */
 #include "fault/faults.h"
 
+#include "cache/gate.h"
 #include "sys/log.h"
 #include "sys/options.h"
 #include "trace/report.h"
@@ -89,6 +90,7 @@ bool tc_fault_report(const struct tc_fault *fault, const char *format, ...)
     bool carry_on = false;
     va_list arguments;
     tc_assert(tc_ranks_held == 0);
+    unsigned depth = tc_gate_step_out();
     va_start(arguments, format);
     if (fault->block && fault->block->detailed)
         carry_on = report_in_detail(fault, format, arguments);
@@ -97,5 +99,6 @@ bool tc_fault_report(const struct tc_fault *fault, const char *format, ...)
     va_end(arguments);
     if (!carry_on && !fault->instruction)
         abort();
+    tc_gate_step_back(depth);
     return carry_on;
 }

@@ -19,6 +19,22 @@ tcalloc_limit_handler tc_heap_set_limit_handler(tcalloc_limit_handler handler)
     return tc_exchange(&limit_handler, handler);
 }
 
+bool tc_heap_call_limit_handler(size_t size)
+{
+    static TC_THREAD_LOCAL bool in_handler;
+    /* The most that a request can add: a slab, or its size rounded to a class. */
+    size_t growth = tc_max(size + TC_MAX_PAGE_SIZE, TC_SLAB_MAX);
+    tcalloc_limit_handler handler = tc_load_acquire(&limit_handler);
+    if (!handler || in_handler || size >= TC_SIZE_MAX || !tc_resident_at_limit(growth))
+        return false;
+    int saved_errno = errno;
+    in_handler = true;
+    bool again = handler(size);
+    in_handler = false;
+    errno = saved_errno;
+    return again;
+}
+
 bool tc_heap_is_huge(size_t size)
 {
     size_t threshold = tc_load(&tc_options.mmap_threshold);
@@ -54,7 +70,7 @@ static struct tc_span *alloc_span(struct tc_cache *cache, size_t size, size_t al
             return span;
         }
         if (span)
-            tc_span_free(span, TC_SPAN_CACHED);
+            tc_span_free(span);
         rounded = tc_medium_class_size(step);
         tc_medium_note_miss(cache, rounded);
     }
@@ -76,52 +92,31 @@ TC_INLINE void *try_alloc(struct tc_cache *cache, const struct tc_request *reque
         struct tc_span *span = alloc_span(cache, size, request->alignment, request->zeroed);
         if (!span)
             return NULL;
-        block = span->start;
         is_zero = span->zero;
-        span->requested = request->size;
-        if (tc_span_state(span) != TC_SPAN_HUGE)
-            tc_span_set_state(span, TC_SPAN_MEDIUM);
+        block = tc_heap_hand_out(span, request->size);
     }
     return request->zeroed && !is_zero ? memset(block, 0, request->size) : block;
 }
 
-/* Gives back all that this thread can and tries again, for as long as the handler asks. */
+/* Gives back all that this thread can, and tries again. */
 static TC_COLD void *alloc_when_short(const struct tc_request *request)
 {
-    static TC_THREAD_LOCAL bool in_handler;
-    /* The most that a request can add: a slab, or its size rounded to a class. */
-    size_t growth = tc_max(request->size + TC_MAX_PAGE_SIZE, TC_SLAB_MAX);
-    int saved_errno = errno;
-    for (;;) {
-        tc_heap_gather(tc_thread_cache());
-        void *block = try_alloc(NULL, request, 0);
-        if (!block) {
-            tc_purge_all(0);
-            tc_spaces_unmap_free();
-            if (tc_spaces_await_shedding())
-                tc_spaces_unmap_free();
-            block = try_alloc(NULL, request, 0);
-        }
-        errno = block ? saved_errno : ENOMEM;
-        tcalloc_limit_handler handler = tc_load_acquire(&limit_handler);
-        if (block || !handler || in_handler || !tc_resident_at_limit(growth))
-            return block;
-        in_handler = true;
-        int again = handler(request->size);
-        in_handler = false;
-        if (!again) {
-            errno = ENOMEM;
-            return NULL;
-        }
-    }
+    tc_heap_gather(tc_thread_cache());
+    void *block = try_alloc(NULL, request, 0);
+    if (block)
+        return block;
+    tc_purge_all(0);
+    tc_spaces_unmap_free();
+    if (tc_spaces_await_shedding())
+        tc_spaces_unmap_free();
+    return try_alloc(NULL, request, 0);
 }
 
 void *tc_heap_alloc(struct tc_cache *cache, const struct tc_request *request)
 {
-    if (tc_unlikely((request->size | request->alignment) >= TC_SIZE_MAX)) {
-        errno = ENOMEM;
+    tc_assert(tc_gate_depth > 0);
+    if (tc_unlikely((request->size | request->alignment) >= TC_SIZE_MAX))
         return NULL;
-    }
     tc_upkeep_count(cache, request->size);
     void *block = try_alloc(cache, request, request->spare);
     return tc_likely(block) ? block : alloc_when_short(request);
@@ -130,22 +125,20 @@ void *tc_heap_alloc(struct tc_cache *cache, const struct tc_request *request)
 bool tc_heap_free(struct tc_cache *cache, const struct tc_block *block)
 {
     struct tc_span *span = block->span;
-    bool freed = true;
+    tc_assert(tc_gate_depth > 0);
+    if (tc_unlikely(!tc_heap_claim_block(block)))
+        return false;
     if (tc_block_is_small(block)) {
-        uint64_t mark = tc_mark_for(block->base, block->slab->key);
-        if (tc_unlikely(*tc_mark_word(block->base) == mark))
-            return false;
-        *tc_mark_word(block->base) = mark;
         tc_cache_push(cache, block->cls, block->base);
     } else if (tc_span_state(span) == TC_SPAN_HUGE) {
-        freed = tc_huge_free(span);
+        tc_huge_free(span);
     } else if (cache && span->size <= TC_CACHED_MAX &&
                (tc_medium_has_room(&cache->medium, span->size) ||
                 tc_medium_make_room(cache, span->size))) {
         tc_medium_push(&cache->medium, span);
     } else {
-        freed = tc_span_free(span, TC_SPAN_MEDIUM);
+        tc_span_free(span);
     }
     tc_upkeep_count(cache, block->room);
-    return freed;
+    return true;
 }

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * Allocating, freeing and resizing in every tier. `cache` is this thread's, or
- * NULL if it has none. A failed allocation returns NULL and sets ENOMEM; nothing
- * else changes errno. The callers hold no lock.
+ * NULL if it has none. A failed allocation returns NULL, and nothing changes errno.
+ * The callers hold no lock, and are inside the gate unless the function is inline.
  */
 #ifndef TC_HEAP_HEAP_H
 #define TC_HEAP_HEAP_H
 
+#include "cache/gate.h"
 #include "cache/medium.h"
 #include "heap/block.h"
 #include "span/audit.h"
@@ -30,7 +31,7 @@ void *tc_heap_alloc(struct tc_cache *cache, const struct tc_request *request);
 /* Takes a block as tc_heap_locate describes it. False if another thread has just freed it. */
 bool tc_heap_free(struct tc_cache *cache, const struct tc_block *block);
 
-/* Resizes a block without copying it, if that is possible and wise. Else NULL, with errno kept. */
+/* Resizes a block without copying it, if that is possible and wise. Else NULL. */
 void *tc_heap_resize(struct tc_cache *cache, const struct tc_block *block, size_t size);
 
 /* For a block that found no memory to move to: itself, if it can stand for `size`; else NULL. */
@@ -50,20 +51,53 @@ TC_INLINE size_t tc_heap_spare_for(size_t usable, size_t size)
 /* Whether a request of this size gets a mapping of its own. */
 bool tc_heap_is_huge(size_t size);
 
+/* From outside the gate, after a request has failed. Returns whether to try it again. */
+bool tc_heap_call_limit_handler(size_t size);
 tcalloc_limit_handler tc_heap_set_limit_handler(tcalloc_limit_handler handler);
 
 /* Checks every invariant. It needs every lock. */
 struct tc_damage tc_heap_audit(void);
 
+/* Makes a span a live block. A huge one has its state already. */
+TC_INLINE void *tc_heap_hand_out(struct tc_span *span, size_t requested)
+{
+    span->requested = requested;
+    if (tc_span_state(span) != TC_SPAN_HUGE)
+        tc_span_set_state(span, TC_SPAN_MEDIUM);
+    tc_store_release(&span->claimable, true);
+    return span->start;
+}
+
+/* Of the calls that free or resize the block at `start` at the same instant, one gets it. */
+TC_INLINE bool tc_heap_claim(struct tc_span *span, const void *start)
+{
+    if (tc_single_threaded())
+        tc_store(&span->claimable, false);
+    else if (tc_unlikely(!tc_exchange(&span->claimable, false)))
+        return false;
+    if (tc_likely(span->start == start))
+        return true;
+    tc_store(&span->claimable, true); /* the record has gone on to another block */
+    return false;
+}
+
+/* The same for a block of any tier, which a small one shows by getting its mark. */
+TC_INLINE bool tc_heap_claim_block(const struct tc_block *block)
+{
+    if (!tc_block_is_small(block))
+        return tc_heap_claim(block->span, block->base);
+    uint64_t mark = tc_mark_for(block->base, block->slab->key);
+    if (tc_unlikely(*tc_mark_word(block->base) == mark))
+        return false;
+    *tc_mark_word(block->base) = mark;
+    return true;
+}
+
 /* A medium block from the cache, or NULL. For TC_SMALL_MAX < size <= TC_CACHED_MAX. */
 TC_INLINE void *tc_heap_alloc_cached(struct tc_cache *cache, size_t size)
 {
     struct tc_span *span = tc_medium_pop(&cache->medium, tc_medium_class_of(size));
-    if (!span)
-        return NULL;
-    span->requested = size;
-    tc_span_set_state(span, TC_SPAN_MEDIUM);
-    return span->start;
+    return span ? tc_heap_hand_out(span, size) : NULL;
 }
 
 /* `p` as a live, ordinary, medium or huge block; or NULL. */
@@ -78,8 +112,10 @@ TC_INLINE struct tc_span *tc_heap_live_span(const void *p)
 TC_INLINE bool tc_heap_free_cached(struct tc_cache *cache, const void *p)
 {
     struct tc_span *span = tc_heap_live_span(p);
-    if (!span || tc_span_state(span) != TC_SPAN_MEDIUM || span->size > TC_CACHED_MAX ||
-        !tc_medium_has_room(&cache->medium, span->size))
+    /* While the gate is closed, an earlier free of the block may have been put off. */
+    if (!span || tc_span_state(span) != TC_SPAN_MEDIUM || tc_load(&span->size) > TC_CACHED_MAX ||
+        !tc_medium_has_room(&cache->medium, tc_load(&span->size)) || tc_gate_is_closed() ||
+        !tc_heap_claim(span, p))
         return false;
     tc_medium_push(&cache->medium, span);
     return true;

@@ -52,20 +52,20 @@ void *tc_heap_resize(struct tc_cache *cache, const struct tc_block *block, size_
     if (tc_block_is_small(block))
         return tc_small_size_fits(size, block->size) ? block->start : NULL;
     struct tc_span *span = block->span;
-    if (size >= TC_SIZE_MAX || !(size <= span->size ? shrink(span, size) : grow(cache, span, size)))
+    if (size >= TC_SIZE_MAX || !tc_heap_claim(span, block->base))
         return NULL;
-    span->requested = size;
-    return span->start;
+    bool resized = size <= span->size ? shrink(span, size) : grow(cache, span, size);
+    void *start = tc_heap_hand_out(span, resized ? size : span->requested);
+    return resized ? start : NULL;
 }
 
 /* Programs shrink their blocks in order to recover from a shortage. */
 void *tc_heap_keep(const struct tc_block *block, size_t size)
 {
     struct tc_span *span = block->span;
-    if (tc_block_is_small(block) || size > span->size)
+    if (tc_block_is_small(block) || size > block->room || !tc_heap_claim(span, block->base))
         return NULL;
     if (span->size > tc_round_up(size, TC_PAGE))
         shrink_to(span, size);
-    span->requested = size;
-    return span->start;
+    return tc_heap_hand_out(span, size);
 }

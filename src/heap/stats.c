@@ -2,7 +2,9 @@
 /* Adding up the layers' counters. */
 #include "heap/stats.h"
 
+#include "cache/gate.h"
 #include "cache/threads.h"
+#include "heap/upkeep.h"
 
 #include <string.h>
 
@@ -36,7 +38,7 @@ static size_t add_space(struct tc_stats *stats, struct tc_space *space)
     stats->huge_blocks += space->huge_blocks;
     first->mapped = space->mapped + space->huge_bytes;
     first->used = used + space->huge_bytes;
-    tc_space_unlock(space);
+    tc_lock_release(&space->lock, TC_RANK_SPACE);
     return used;
 }
 
@@ -45,11 +47,13 @@ void tc_heap_stats(struct tc_stats *stats)
     struct tc_cache_totals caches;
     size_t used = 0;
     memset(stats, 0, sizeof *stats);
+    tc_gate_notice_child(false);
     tc_threads_count(&caches);
     tc_for_each_arena (arena)
         add_arena(stats, arena);
     tc_for_each_space (space)
         used += add_space(stats, space);
+    tc_upkeep_after_reading();
     stats->threads = caches.caches;
     stats->metadata = tc_metadata_size() + caches.mapped_bytes;
     stats->cached += caches.medium_bytes;

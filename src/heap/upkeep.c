@@ -2,6 +2,7 @@
 /* Ticks, sweeps and trimming. */
 #include "heap/upkeep.h"
 
+#include "cache/gate.h"
 #include "cache/threads.h"
 #include "span/purge.h"
 #include "span/resident.h"
@@ -37,7 +38,19 @@ static void sweep_if_due(uint64_t now)
 
 void tc_upkeep_sweep(void)
 {
-    sweep_if_due(tc_clock_ms());
+    if (tc_gate_try()) {
+        sweep_if_due(tc_clock_ms());
+        tc_gate_leave();
+    }
+}
+
+void tc_upkeep_after_reading(void)
+{
+    if (tc_gate_try()) {
+        tc_for_each_space (space)
+            tc_space_drain(space);
+        tc_gate_leave();
+    }
 }
 
 void tc_upkeep_tick(struct tc_cache *cache)

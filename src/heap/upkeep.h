@@ -22,6 +22,9 @@ TC_INLINE void tc_upkeep_count(struct tc_cache *cache, size_t size)
 /* Sweeps the shared state, if a period has passed since anyone did. */
 void tc_upkeep_sweep(void);
 
+/* For a thread outside the gate that has held a space's lock: frees what had to wait for it. */
+void tc_upkeep_after_reading(void);
+
 /* Returns to the slabs and spaces all the free blocks that this thread can reach. */
 void tc_heap_gather(struct tc_cache *cache);
 

@@ -28,7 +28,7 @@ void tc_pagemap_settle_leaf(struct tc_leaf *leaf, const char *start)
         place = &(*place)->next;
     leaf->index = index;
     leaf->next = *place;
-    *place = leaf;
+    tc_store_release(place, leaf); /* a fork may come between any two of these stores */
     if (needed)
         tc_store_release(&tc_tables.leaves[index], leaf);
     tc_lock_release(&lock, TC_RANK_PAGEMAP);
@@ -76,5 +76,5 @@ const struct tc_leaf *tc_pagemap_first_leaf(void)
 
 void tc_pagemap_lock_step(enum tc_lock_step step)
 {
-    tc_lock_step(&lock, step);
+    tc_lock_step(&lock, TC_RANK_PAGEMAP, step);
 }

@@ -38,11 +38,12 @@ static char *carve(size_t size)
         room -= sizeof *chunks;
         struct chunk *chunk = (struct chunk *)(start + room);
         *chunk = (struct chunk){chunks, start};
-        chunks = chunk;
+        tc_store_release(&chunks, chunk);
     }
     if (start == pool.next || room - size > pool.left) {
-        pool.next = start + size;
-        pool.left = room - size;
+        tc_store(&pool.left, 0);
+        tc_store_release(&pool.next, start + size);
+        tc_store_release(&pool.left, room - size);
     }
     tc_raise(&pool.handed_out, size);
     return start;
@@ -107,11 +108,11 @@ void tc_stash_spill(struct tc_stash *stash, unsigned kind)
 
     tc_lock_acquire(&pool.lock, TC_RANK_RECORDS);
     batch->next_batch = pool.batches[kind];
-    pool.batches[kind] = batch;
+    tc_store_release(&pool.batches[kind], batch);
     tc_lock_release(&pool.lock, TC_RANK_RECORDS);
 }
 
 void tc_records_lock_step(enum tc_lock_step step)
 {
-    tc_lock_step(&pool.lock, step);
+    tc_lock_step(&pool.lock, TC_RANK_RECORDS, step);
 }

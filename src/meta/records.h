@@ -6,7 +6,8 @@
  * a stale pointer to a record is safe to read, and its fields tell that it is
  * stale. The first two words of a spare record belong to this module.
  *
- * A stash is guarded by its owner's lock; all else by the records lock.
+ * A stash is guarded by its owner's lock; all else by the records lock. A fork may
+ * come while that is held, so the pool is whole after each of its stores.
  */
 #ifndef TC_META_RECORDS_H
 #define TC_META_RECORDS_H

@@ -100,15 +100,15 @@ static void describe(struct tc_slot *slot, struct tc_block *block)
 static void enqueue(struct row *row, struct tc_slot *slot)
 {
     slot->next = NULL;
-    tc_lock_acquire(&lock, TC_RANK_DEBUG);
+    tc_lock_acquire(&lock, TC_RANK_GUARDS);
     *(row->oldest ? &row->newest->next : &row->oldest) = slot;
     row->newest = slot;
-    tc_lock_release(&lock, TC_RANK_DEBUG);
+    tc_lock_release(&lock, TC_RANK_GUARDS);
 }
 
 static struct tc_slot *dequeue(struct row *row)
 {
-    tc_lock_acquire(&lock, TC_RANK_DEBUG);
+    tc_lock_acquire(&lock, TC_RANK_GUARDS);
     struct tc_slot *slot = row->oldest;
     if (row->used < row->count) {
         slot = &row->slots[row->used];
@@ -116,7 +116,7 @@ static struct tc_slot *dequeue(struct row *row)
     } else if (slot) {
         row->oldest = slot->next;
     }
-    tc_lock_release(&lock, TC_RANK_DEBUG);
+    tc_lock_release(&lock, TC_RANK_GUARDS);
     return slot;
 }
 
@@ -187,5 +187,5 @@ void tc_pool_walk(tc_block_visitor *visit, void *context)
 
 void tc_pool_lock_step(enum tc_lock_step step)
 {
-    tc_lock_step(&lock, step);
+    tc_lock_step(&lock, TC_RANK_GUARDS, step);
 }

@@ -107,8 +107,7 @@ void *tc_profile_alloc(struct tc_cache *cache, const struct tc_request *request)
     struct tc_span *span = span_for_small(cache, usable, request->alignment);
     if (!span)
         return tc_heap_alloc(cache, request);
-    span->requested = request->size;
-    tc_span_set_state(span, TC_SPAN_MEDIUM);
+    tc_heap_hand_out(span, request->size);
     record(span, size, usable);
     return request->zeroed ? memset(span->start, 0, size) : span->start;
 }

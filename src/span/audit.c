@@ -31,6 +31,8 @@ static void count_span(struct tc_span *span, void *context)
     enum tc_span_state state = tc_span_state(span);
     bool is_free = state == TC_SPAN_CLEAN || state == TC_SPAN_DIRTY;
     char *last_page = tc_span_end(span) - TC_PAGE;
+    if (span->space == TC_SIDE_SPACE)
+        return;
     tally->previous = span;
 
     tc_audit(damage, !previous || tc_span_end(previous) <= span->start, "spans overlap",

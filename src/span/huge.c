@@ -13,7 +13,7 @@
 /* From this size, a block can afford the unused part of its last huge page. */
 #define LEAST_ADVISED (4 * TC_REGION)
 
-static void enter(struct tc_space *space, struct tc_span *span, enum tc_span_state state)
+void tc_span_enter(struct tc_space *space, struct tc_span *span, enum tc_span_state state)
 {
     tc_space_lock(space);
     if (state == TC_SPAN_HUGE) {
@@ -36,40 +36,20 @@ static void enter(struct tc_space *space, struct tc_span *span, enum tc_span_sta
  * Takes a block out of the page map and out of its space. This comes before the
  * kernel gets the range, which another thread can map at once.
  */
-static struct tc_space *leave(struct tc_span *span, enum tc_span_state state)
+static struct tc_space *leave(struct tc_span *span)
 {
-    uint8_t index = tc_load(&span->space);
-    if (index == TC_NO_SPACE)
-        return NULL;
-    struct tc_space *space = &tc_spaces[index];
+    struct tc_space *space = &tc_spaces[span->space];
     tc_space_lock(space);
-    bool found = tc_span_state(span) == state;
-    if (found && state == TC_SPAN_HUGE) {
+    if (tc_span_state(span) == TC_SPAN_HUGE) {
         tc_span_set_state(span, TC_SPAN_BUSY);
         tc_store(&span->space, TC_NO_SPACE);
         tc_lower(&space->huge_bytes, span->size);
         tc_lower(&space->huge_blocks, 1);
-    } else if (found) {
+    } else {
         tc_space_disown(space, span);
     }
     tc_space_unlock(space);
-    return found ? space : NULL;
-}
-
-static char *map_aligned(size_t size, size_t alignment)
-{
-    size_t extra = tc_excess(alignment, tc_page_size);
-    char *mapping = tc_memory_map(size + extra);
-    if (!mapping)
-        return NULL;
-    /* An end that cannot be unmapped is never touched, so it costs only addresses. */
-    char *start = tc_align_up(mapping, alignment);
-    size_t before = (size_t)(start - mapping);
-    if (before)
-        tc_memory_unmap(mapping, before);
-    if (extra > before)
-        tc_memory_unmap(start + size, extra - before);
-    return start;
+    return space;
 }
 
 static void advise(struct tc_span *span)
@@ -83,7 +63,7 @@ struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignm
     size = tc_round_up(size, tc_page_size);
     if (tc_resident_at_limit(size))
         return NULL;
-    char *start = map_aligned(size, alignment);
+    char *start = tc_memory_map_aligned(size, alignment);
     if (!start)
         return NULL;
 
@@ -103,16 +83,14 @@ struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignm
     if (size >= LEAST_ADVISED && tc_density_wants_huge_pages(&space->density, used, size))
         advise(span);
     tc_density_note(&space->density, TC_USE_UNKNOWN, start, size, size);
-    enter(space, span, TC_SPAN_HUGE);
+    tc_span_enter(space, span, TC_SPAN_HUGE);
     tc_purge_for_growth(size, size);
     return span;
 }
 
-bool tc_huge_free(struct tc_span *span)
+void tc_huge_free(struct tc_span *span)
 {
-    struct tc_space *space = leave(span, TC_SPAN_HUGE);
-    if (!space)
-        return false;
+    struct tc_space *space = leave(span);
     size_t size = span->size;
     /* A program that sets the threshold expects its mappings to go back at once. */
     bool keepable = size <= MOST_KEPT && tc_load(&tc_options.mmap_threshold) == TC_UNSET;
@@ -122,19 +100,18 @@ bool tc_huge_free(struct tc_span *span)
             tc_resident_remove(size);
             tc_purge_note_returned(keepable ? size : 0);
             tc_purge_review(); /* the cap has fallen with the live bytes */
-            return true;
+            return;
         }
     }
 
     tc_span_withdraw_advice(span);
     if (tc_pagemap_prepare(span->start, size)) {
         span->zero = false;
-        enter(space, span, TC_SPAN_DIRTY);
+        tc_span_enter(space, span, TC_SPAN_DIRTY);
         tc_purge_if_due(space);
     } else if (tc_span_unmap(space, span) || tc_memory_purge(span->start, size)) {
         tc_resident_remove(size);
     }
-    return true;
 }
 
 bool tc_huge_can_remap(const struct tc_span *span)
@@ -171,19 +148,18 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
     if (state != TC_SPAN_HUGE || !filled)
         tc_span_withdraw_advice(span);
 
-    struct tc_space *space = leave(span, state);
-    char *start = space ? remap(span, size) : NULL;
+    struct tc_space *space = leave(span);
+    char *start = remap(span, size);
     if (!start) {
         tc_resident_remove(growth);
-        if (space)
-            enter(space, span, state);
+        tc_span_enter(space, span, state);
         return false;
     }
     tc_span_set_range(span, start, size);
     tc_resident_remove(tc_excess(old_size, size));
     if (filled && !span->advised)
         advise(span);
-    enter(space, span, TC_SPAN_HUGE);
+    tc_span_enter(space, span, TC_SPAN_HUGE);
     if (growth)
         tc_purge_for_growth(growth, size);
     else

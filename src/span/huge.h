@@ -17,8 +17,10 @@
 /* A zeroed block in the HUGE state, or NULL. The size is at most 2^TC_ADDRESS_BITS. */
 struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignment);
 
-/* Returns false if another thread has freed it already. */
-bool tc_huge_free(struct tc_span *span);
+void tc_huge_free(struct tc_span *span);
+
+/* Gives a span that is in a mapping of its own, and in no space, to a space. */
+void tc_span_enter(struct tc_space *space, struct tc_span *span, enum tc_span_state state);
 
 /* Whether mremap can take the block: a medium one must consist of whole kernel pages. */
 bool tc_huge_can_remap(const struct tc_span *span);

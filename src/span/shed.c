@@ -164,20 +164,9 @@ void tc_spaces_unmap_free(void)
 bool tc_spaces_await_shedding(void)
 {
     unsigned waits = 0;
-    /* Inside fork, the others are waiting for this thread's locks, or are gone. */
-    if (tc_holds_every_lock)
-        return false;
     tc_for_each_space (space) {
         for (; tc_load(&space->shedding) && waits < MOST_WAITS; waits++)
             tc_sleep_ms(1);
     }
     return waits != 0;
-}
-
-void tc_spaces_after_fork(void)
-{
-    tc_for_each_space (space) {
-        tc_store(&space->shedding, 0);
-        tc_store(&space->padding, false);
-    }
 }

@@ -20,9 +20,6 @@ void tc_spaces_unmap_free(void);
 /* Waits for the spans that other threads are giving back. Returns whether there were any. */
 bool tc_spaces_await_shedding(void);
 
-/* In a forked child: forgets what the threads that did not come along were doing. */
-void tc_spaces_after_fork(void);
-
 /* Unmaps a span that no space owns, and retires its record. On failure nothing changes. */
 bool tc_span_unmap(struct tc_space *space, struct tc_span *span);
 

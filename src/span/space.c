@@ -22,11 +22,7 @@ TC_INLINE struct tc_span *take_record(struct tc_space *space, uint8_t index, cha
                                       size_t size, bool zero)
 {
     struct tc_span *span = tc_stash_take(&space->records);
-    tc_span_set_range(span, start, size);
-    tc_store(&span->space, index);
-    span->zero = zero;
-    span->advised = false;
-    tc_span_set_state(span, TC_SPAN_BUSY);
+    tc_span_open(span, index, start, size, zero);
     return span;
 }
 

@@ -20,7 +20,7 @@ enum tc_span_state {
     TC_SPAN_CLEAN,   /* free, and not resident */
     TC_SPAN_DIRTY,   /* free, and perhaps resident */
     TC_SPAN_BUSY,    /* on its way between two other states */
-    TC_SPAN_PENDING, /* freed, and waiting for its space's lock */
+    TC_SPAN_PENDING, /* freed, and on its way to its space */
     TC_SPAN_CACHED,  /* freed, and in a thread's cache */
     TC_SPAN_SLAB,
     TC_SPAN_MEDIUM, /* a live block */
@@ -31,6 +31,8 @@ enum tc_span_state {
 enum tc_block_kind { TC_ORDINARY, TC_SAMPLED, TC_DEBUG, TC_GUARDED, TC_BLOCK_KINDS };
 
 #define TC_NO_SPACE 0xff
+/* Made while a fork is under way, and not yet counted by any space; see heap/side.h. */
+#define TC_SIDE_SPACE 0xfe
 
 struct tc_span {
     union {
@@ -54,6 +56,7 @@ struct tc_span {
     uint8_t list;    /* which of those lists */
     bool zero;       /* known to read as zero; true of a block only as it is handed out */
     bool advised;    /* open to transparent huge pages, which only a block can be */
+    bool claimable;  /* a live block that no call is freeing or resizing */
     uint8_t kind;    /* MEDIUM, HUGE: an enum tc_block_kind; otherwise TC_ORDINARY */
 };
 
@@ -81,6 +84,17 @@ TC_INLINE enum tc_span_state tc_span_state(const struct tc_span *span)
 TC_INLINE void tc_span_set_state(struct tc_span *span, enum tc_span_state state)
 {
     tc_store_release(&span->state, (uint8_t)state);
+}
+
+/* Has a spare record describe a range, as a BUSY span. */
+TC_INLINE void tc_span_open(struct tc_span *span, uint8_t space, char *start, size_t size,
+                            bool zero)
+{
+    tc_span_set_range(span, start, size);
+    tc_store(&span->space, space);
+    span->zero = zero;
+    span->advised = false;
+    tc_span_set_state(span, TC_SPAN_BUSY);
 }
 
 /* The version rules out a verdict made of one range's start and a later range's size. */

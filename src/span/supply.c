@@ -115,7 +115,7 @@ static struct tc_span *complete_dirty_span(struct tc_space *space, size_t size)
     }
     tc_space_unlock(space);
     if (span && !tc_span_grow(span, size, size)) {
-        tc_span_free(span, TC_SPAN_BUSY);
+        tc_span_free(span);
         return NULL;
     }
     return span;
@@ -148,18 +148,13 @@ struct tc_span *tc_span_alloc(struct tc_space *space, size_t size, size_t alignm
     return span ? span : scrape(size, alignment);
 }
 
-bool tc_span_free(struct tc_span *span, enum tc_span_state state)
+void tc_span_free(struct tc_span *span)
 {
-    uint8_t index = tc_load(&span->space);
-    uint8_t expected = (uint8_t)state;
-    if (tc_unlikely(index == TC_NO_SPACE))
-        return false;
-    struct tc_space *space = &tc_spaces[index];
+    struct tc_space *space = &tc_spaces[span->space];
     if (tc_unlikely(span->advised))
         tc_span_withdraw_advice(span);
     span->zero = false;
 
-    bool freed;
     bool locked = tc_lock_try(&space->lock, TC_RANK_SPACE);
     if (tc_unlikely(!locked) && tc_atomic_add(&space->pending_bytes, span->size) > MOST_PENDING) {
         tc_space_lock(space);
@@ -167,19 +162,15 @@ bool tc_span_free(struct tc_span *span, enum tc_span_state state)
         locked = true;
     }
     if (tc_likely(locked)) {
-        freed = tc_span_state(span) == state;
-        if (freed)
-            tc_space_put(space, span, TC_SPAN_DIRTY);
+        tc_space_put(space, span, TC_SPAN_DIRTY);
         tc_space_unlock(space);
     } else {
         tc_sharing_count(TC_ARENA_WRITES);
-        freed = tc_compare_swap(&span->state, &expected, TC_SPAN_PENDING);
-        if (freed)
-            cds_lfs_push(&space->pending, &span->pending);
+        tc_span_set_state(span, TC_SPAN_PENDING);
+        cds_lfs_push(&space->pending, &span->pending);
         tc_space_drain(space);
     }
     tc_purge_if_due(space);
-    return freed;
 }
 
 void tc_span_shrink(struct tc_span *span, size_t size)

@@ -20,8 +20,8 @@ struct tc_span *tc_span_borrow(struct tc_space *space, size_t size, size_t align
 struct tc_span *tc_span_alloc(struct tc_space *space, size_t size, size_t alignment,
                               enum tc_use use);
 
-/* Returns false if the span was no longer in the state given: another thread has freed it. */
-bool tc_span_free(struct tc_span *span, enum tc_span_state state);
+/* Takes a span in use that is the caller's alone. */
+void tc_span_free(struct tc_span *span);
 
 /*
  * Extends a span over the free memory that follows it, to `least` bytes at

@@ -11,10 +11,11 @@
 /* <linux/futex.h> does not come with musl. */
 enum { TC_FUTEX_WAIT = 0, TC_FUTEX_WAKE = 1, TC_FUTEX_CMP_REQUEUE = 4, TC_FUTEX_PRIVATE = 128 };
 
-/* Sleeps if the word has this value. `limit` may be NULL. It can return early. */
-TC_INLINE void tc_futex_wait(const uint32_t *word, uint32_t value, const struct timespec *limit)
+/* Sleeps if the word has this value. `limit` may be NULL. It can return early, with true. */
+TC_INLINE bool tc_futex_wait(const uint32_t *word, uint32_t value, const struct timespec *limit)
 {
-    tc_syscall(SYS_futex, (long)word, TC_FUTEX_WAIT | TC_FUTEX_PRIVATE, value, (long)limit, 0, 0);
+    return tc_syscall(SYS_futex, (long)word, TC_FUTEX_WAIT | TC_FUTEX_PRIVATE, value, (long)limit,
+                      0, 0) != -ETIMEDOUT;
 }
 
 TC_INLINE void tc_futex_wake(const uint32_t *word, int sleepers)

@@ -40,10 +40,24 @@ void tc_lock_wake(struct tc_lock *lock)
     tc_futex_wake(&lock->word, 1);
 }
 
-void tc_lock_step(struct tc_lock *lock, enum tc_lock_step step)
+static void check_order(const struct tc_lock *lock, enum tc_rank rank, enum tc_lock_step step)
 {
-    if (step == TC_UNLOCK_ALL)
+    static TC_RANKS_STORAGE uint64_t last_taken;
+    uint64_t place = (uint64_t)rank << 56 | (uintptr_t)lock;
+    tc_assert(step != TC_LOCK_ALL || (tc_ranks_held == 0 && place > last_taken));
+    last_taken = step == TC_LOCK_ALL ? place : 0;
+}
+
+void tc_lock_step(struct tc_lock *lock, enum tc_rank rank, enum tc_lock_step step)
+{
+    if (TC_TESTING)
+        check_order(lock, rank, step);
+    if (step == TC_UNLOCK_ALL) {
         tc_lock_drop(lock);
-    else if (!tc_lock_grab(lock))
-        tc_lock_wait(lock);
+    } else if (step == TC_LOCK_ALL) {
+        if (!tc_lock_grab(lock))
+            tc_lock_wait(lock);
+    } else if (tc_lock_is_held(lock)) { /* a needless store would copy the page */
+        *lock = (struct tc_lock){TC_UNLOCKED, 0};
+    }
 }

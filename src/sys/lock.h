@@ -5,8 +5,8 @@
  * A thread waits only for a lock of a higher rank than any that it holds; test
  * builds check this. Nothing aborts or calls the program while holding one.
  *
- * Across fork, one thread holds every lock while other libraries' handlers run
- * and allocate. That thread passes through its own locks.
+ * A thread that holds every lock, to look at the whole heap, passes through its own locks.
+ * No lock is held for a fork; see cache/gate.h.
  */
 #ifndef TC_SYS_LOCK_H
 #define TC_SYS_LOCK_H
@@ -24,7 +24,11 @@
 
 enum tc_rank {
     TC_RANK_STARTUP,
-    TC_RANK_DEBUG,
+    TC_RANK_MODE,
+    TC_RANK_SIDE_HEAP,
+    TC_RANK_GUARDS,
+    TC_RANK_LEDGER,
+    TC_RANK_STACKS,
     TC_RANK_SHARD, /* of the quarantine */
     TC_RANK_CACHES,
     TC_RANK_ARENAS,
@@ -41,8 +45,8 @@ struct tc_lock {
     uint32_t passes; /* acquisitions by a thread that already holds every lock */
 };
 
-/* What a module is asked to do with all its locks. */
-enum tc_lock_step { TC_LOCK_ALL, TC_UNLOCK_ALL };
+/* What a module is asked to do with all its locks. A forked child resets those left held. */
+enum tc_lock_step { TC_LOCK_ALL, TC_UNLOCK_ALL, TC_RESET_ALL };
 
 /* Test builds: a hexadecimal digit per rank, counting the locks that this thread holds. */
 #if TC_TESTING
@@ -56,8 +60,8 @@ extern TC_HIDDEN TC_THREAD_LOCAL bool tc_holds_every_lock;
 
 void tc_lock_wait(struct tc_lock *lock);
 void tc_lock_wake(struct tc_lock *lock);
-/* Takes or drops a lock as one of the whole set, which callers visit in order of rank. */
-void tc_lock_step(struct tc_lock *lock, enum tc_lock_step step);
+/* Treats a lock as one of the whole set, which is taken in order of rank, and then of address. */
+void tc_lock_step(struct tc_lock *lock, enum tc_rank rank, enum tc_lock_step step);
 
 TC_INLINE uint64_t tc_rank_unit(enum tc_rank rank)
 {

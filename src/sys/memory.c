@@ -106,3 +106,19 @@ bool tc_memory_peek(const char *address)
 {
     return tc_futex_is_nonzero(address);
 }
+
+char *tc_memory_map_aligned(size_t size, size_t alignment)
+{
+    size_t extra = tc_excess(alignment, tc_page_size);
+    char *mapping = tc_memory_map(size + extra);
+    if (!mapping)
+        return NULL;
+    /* An end that cannot be unmapped is never touched, so it costs only addresses. */
+    char *start = tc_align_up(mapping, alignment);
+    size_t before = (size_t)(start - mapping);
+    if (before)
+        tc_memory_unmap(mapping, before);
+    if (extra > before)
+        tc_memory_unmap(start + size, extra - before);
+    return start;
+}

@@ -26,6 +26,7 @@ void tc_memory_init(void);
 
 /* Zeroed memory, or NULL. */
 char *tc_memory_map(size_t size);
+char *tc_memory_map_aligned(size_t size, size_t alignment);
 bool tc_memory_unmap(char *start, size_t size);
 /* Addresses that fault when touched, or NULL. With a `start`, they replace what was there. */
 char *tc_memory_reserve(char *start, size_t size);

@@ -61,7 +61,7 @@ static tc_stack add(uint64_t hash, const uintptr_t *frames, size_t depth)
         *chunk = tc_metadata_alloc(CHUNK_WORDS * sizeof *frames);
     if (!*chunk)
         return 0;
-    adding.words = place + words;
+    tc_store(&adding.words, place + words);
 
     tc_stack *bucket = &store->buckets[hash % BUCKETS];
     struct entry *entry = entry_of((tc_stack)place);
@@ -73,11 +73,11 @@ static tc_stack add(uint64_t hash, const uintptr_t *frames, size_t depth)
 
 static TC_SLOW tc_stack find_or_add(uint64_t hash, const uintptr_t *frames, size_t depth)
 {
-    tc_lock_acquire(&adding.lock, TC_RANK_DEBUG);
+    tc_lock_acquire(&adding.lock, TC_RANK_STACKS);
     tc_stack stack = find(hash);
     if (!stack)
         stack = add(hash, frames, depth);
-    tc_lock_release(&adding.lock, TC_RANK_DEBUG);
+    tc_lock_release(&adding.lock, TC_RANK_STACKS);
     return stack;
 }
 
@@ -109,5 +109,5 @@ size_t tc_stack_read(tc_stack stack, const uintptr_t **frames)
 
 void tc_stacks_lock_step(enum tc_lock_step step)
 {
-    tc_lock_step(&adding.lock, step);
+    tc_lock_step(&adding.lock, TC_RANK_STACKS, step);
 }

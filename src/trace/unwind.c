@@ -3,6 +3,7 @@
 #include "trace/unwind.h"
 
 #include "base/bits.h"
+#include "cache/gate.h"
 #include "sys/options.h"
 #include "trace/lasting.h"
 #include "trace/self.h"
@@ -94,7 +95,7 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
 /* libunwind's thread-local storage is dynamic, and the linker allocates while it updates that. */
 static bool libunwind_is_safe(uintptr_t caller)
 {
-    return !avoid_locks && !tc_holds_every_lock && !tc_is_linker_code(caller);
+    return !avoid_locks && !tc_gate_is_closed() && !tc_is_linker_code(caller);
 }
 
 /* With pointer authentication, the address in a frame carries a signature in its top bits. */

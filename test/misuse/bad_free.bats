@@ -69,6 +69,15 @@ INVALID='invalid pointer'
     caught "$DOUBLE" twice_after_thread_exit
 }
 
+@test "of two frees of a medium or huge block at the same instant, one is reported" {
+    skip_in_debug_build
+    for call in free realloc; do
+        passes log=/dev/null "$BIN/misuse/helper" twice_at_the_same_instant 102400 5000 "$call"
+        passes log=/dev/null "$BIN/misuse/helper" twice_at_the_same_instant 1000000 2000 "$call"
+    done
+    passes log=/dev/null "$BIN/misuse/helper" twice_at_the_same_instant $((40 << 20)) 500 free
+}
+
 # Once pages have gone back to the kernel, nothing need remember that they were a block.
 @test "a double free after a trim" {
     caught "$DOUBLE|$INVALID" twice_after_trim

@@ -43,7 +43,7 @@ build_port() {
         --disable-dependency-tracking CXX=no CPPFLAGS="-isystem $BATS_FILE_TMPDIR/include" "$@"
     make -s -j2 SUBDIRS="src memcpy tools"
     make -s -j2 -C test model/{random,handoff} {misuse,process,debug,profile}/helper \
-        process/{early,trivial,atfork.la,guarded.la,lifetime.la}
+        process/{early,trivial,atfork.la,guarded.la,last_handler.la,lifetime.la}
 }
 
 # segfaults OPTIONS COMMAND...

@@ -4,8 +4,8 @@ EXTRA_DIST += $(process_tests)
 
 check_PROGRAMS += process/helper process/early process/trivial
 process_helper_SOURCES = \
-	process/fork_hazards.c process/fork_storm.c process/loading.c process/realtime.c \
-	process/thread_exit.c
+	process/fork_hazards.c process/fork_storm.c process/fork_waits.c process/fork_window.c \
+	process/loading.c process/realtime.c process/thread_exit.c
 process_early_SOURCES = process/early.c
 process_trivial_SOURCES = process/trivial.c
 
@@ -22,3 +22,7 @@ process_wrappers_la_LDFLAGS = $(PLUGIN_FLAGS)
 check_LTLIBRARIES += process/guarded.la
 process_guarded_la_SOURCES = process/guarded.c
 process_guarded_la_LDFLAGS = $(PLUGIN_FLAGS)
+
+check_LTLIBRARIES += process/last_handler.la
+process_last_handler_la_SOURCES = process/last_handler.c
+process_last_handler_la_LDFLAGS = $(PLUGIN_FLAGS) -Wl,-z,initfirst

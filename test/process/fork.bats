@@ -1,11 +1,28 @@
 #!/usr/bin/env bats
 # fork: no hang, no false report and no block handed out twice.
+# shellcheck disable=SC2154 # `run` sets $stderr
 load ../harness/common
 
 HELPER=$BIN/process/helper
 # It is marked to start first, as we are; the last so marked wins. So the order of loading
 # decides whether its handlers run inside ours or around them.
 HANDLERS=$BIN/process/.libs/atfork.so
+
+# in_every_mode VERDICT... ARGUMENT...: the options go after the words that say what to expect.
+in_every_mode() {
+    local words=1 options
+    [[ $1 != during_fork ]] || words=2
+    TIME_LIMIT=60 "${@:1:words}" "" "${@:words+1}"
+    use_library checked
+    for options in "" debug guard=2 "profile=$BATS_TEST_TMPDIR/heap,profile_interval=4k"; do
+        TIME_LIMIT=60 "${@:1:words}" "$options" "${@:words+1}"
+    done
+}
+
+# during_fork passes|aborts OPTIONS SCENARIO...
+during_fork() {
+    TIME_LIMIT=60 "$1" "$2" LD_PRELOAD="$LIBRARY:$BIN/process/.libs/last_handler.so" "$HELPER" "${@:3}"
+}
 
 @test "8 threads churn through 2,000 forks whose handlers allocate" {
     skip_in_debug_build
@@ -20,7 +37,50 @@ HANDLERS=$BIN/process/.libs/atfork.so
 }
 
 @test "fork does not deadlock against getline and fflush" {
-    TIME_LIMIT=60 passes_on_both "" "$HELPER" fork_against_stdio
+    in_every_mode passes "$HELPER" fork_against_stdio 60
+}
+
+@test "fork does not deadlock against popen" {
+    in_every_mode passes "$HELPER" fork_against_popen 100
+}
+
+@test "fork does not deadlock against the registration of many handlers" {
+    in_every_mode during_fork passes new_handlers_during_fork
+}
+
+@test "several threads fork at once, and their handlers allocate" {
+    TIME_LIMIT=60 passes "" LD_PRELOAD="$CHECKED:$HANDLERS" "$HELPER" forks_at_once 50
+}
+
+@test "a later handler waits for a thread that allocates in every tier" {
+    in_every_mode during_fork passes every_tier_during_fork
+}
+
+@test "a later handler waits for a thread that inspects and trims the heap" {
+    in_every_mode during_fork passes other_calls_during_fork
+}
+
+@test "memory that is freed during a long fork is reused" {
+    during_fork passes debug=0 long_fork_reuses_memory
+}
+
+@test "the limit holds during a fork" {
+    during_fork passes limit=32m limit_holds_during_fork
+}
+
+@test "a double free during a fork is reported" {
+    for size in "${TIER_SIZES[@]}"; do
+        for age in old new; do
+            during_fork aborts "" double_free_during_fork "$size" "$age"
+            says '^tcalloc: free\(\): .*double free'
+        done
+    done
+}
+
+@test "a debug block that is freed during a fork keeps the stack of that call" {
+    during_fork aborts debug stale_write_after_fork
+    says 'write after free in .* at offset 0$'
+    grep -A 1 'freed by' <<<"$stderr" | grep -q free_first_block || fail "$stderr"
 }
 
 @test "a signal handler that interrupted malloc may fork" {

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The ways in which plain locking around fork hangs. */
+/* Forks from awkward places. */
 #include <signal.h>
-#include <stdatomic.h>
-#include <stdio.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -10,7 +8,6 @@
 
 enum { FORKS = 300 };
 
-static atomic_bool stop;
 static volatile sig_atomic_t forks_made;
 
 static void fork_and_wait(void)
@@ -20,43 +17,6 @@ static void fork_and_wait(void)
     if (child == 0)
         _exit(0);
     await_child(child);
-}
-
-/* getline grows its buffer while it holds the stream's lock. */
-static void *read_long_lines(void *stream)
-{
-    while (!atomic_load(&stop)) {
-        char *line = NULL;
-        size_t capacity = 0;
-
-        rewind(stream);
-        CHECK(getline(&line, &capacity, stream) > 0);
-        free(line);
-        tcalloc_thread_flush();
-    }
-    return NULL;
-}
-
-/* fflush(NULL) waits for that lock while it holds the list lock, which fork takes. */
-static void *flush_all(void *unused)
-{
-    while (!atomic_load(&stop))
-        fflush(NULL);
-    return unused;
-}
-
-SCENARIO(fork_against_stdio)
-{
-    FILE *stream = tmpfile();
-
-    CHECK(stream != NULL && fprintf(stream, "%200000d\n", 1) > 0);
-    pthread_t reader = start_thread(read_long_lines, stream);
-    pthread_t flusher = start_thread(flush_all, NULL);
-    for (int i = 0; i < FORKS; i++)
-        fork_and_wait();
-    atomic_store(&stop, true);
-    join_thread(reader);
-    join_thread(flusher);
 }
 
 static void fork_from_handler(int number)

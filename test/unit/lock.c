@@ -68,12 +68,32 @@ Test(lock, waiting_for_the_same_rank_is_caught, .signal = SIGABRT)
 
 Test(lock, the_holder_of_every_lock_passes_without_releasing)
 {
-    tc_lock_step(&lock, TC_LOCK_ALL);
+    tc_lock_step(&lock, TC_RANK_ARENA, TC_LOCK_ALL);
     tc_holds_every_lock = true;
     tc_lock_acquire(&lock, TC_RANK_ARENA);
     tc_lock_release(&lock, TC_RANK_ARENA);
     assert_true(tc_lock_is_held(&lock));
     tc_holds_every_lock = false;
-    tc_lock_step(&lock, TC_UNLOCK_ALL);
+    tc_lock_step(&lock, TC_RANK_ARENA, TC_UNLOCK_ALL);
     assert_true(!tc_lock_is_held(&lock));
+}
+
+Test(lock, the_whole_set_is_taken_in_order_of_rank, .signal = SIGABRT)
+{
+    tc_lock_step(&lock, TC_RANK_SHARD, TC_LOCK_ALL);
+    tc_lock_step(&other, TC_RANK_LEDGER, TC_LOCK_ALL);
+}
+
+Test(lock, and_within_a_rank_in_order_of_address, .signal = SIGABRT)
+{
+    static struct tc_lock pair[2];
+
+    tc_lock_step(&pair[1], TC_RANK_ARENA, TC_LOCK_ALL);
+    tc_lock_step(&pair[0], TC_RANK_ARENA, TC_LOCK_ALL);
+}
+
+Test(lock, the_whole_set_is_not_taken_on_top_of_a_lock, .signal = SIGABRT)
+{
+    tc_lock_acquire(&lock, TC_RANK_MODE);
+    tc_lock_step(&other, TC_RANK_ARENA, TC_LOCK_ALL);
 }

@@ -19,12 +19,21 @@ static struct worker {
     size_t rounds_asked, rounds_done;
 } workers[WORKERS];
 
+/* In no order, since only this thread ever holds more than one. */
+static void hold(struct tc_lock *lock, enum tc_lock_step step)
+{
+    if (step == TC_UNLOCK_ALL)
+        tc_lock_drop(lock);
+    else if (!tc_lock_grab(lock))
+        tc_lock_wait(lock);
+}
+
 static struct tc_lock *own_lock(void)
 {
     uint64_t ranks = tc_ranks_held;
     struct tc_lock *lock = tc_quarantine_lock_own();
 
-    tc_lock_step(lock, TC_UNLOCK_ALL);
+    hold(lock, TC_UNLOCK_ALL);
     tc_ranks_held = ranks;
     return lock;
 }
@@ -65,11 +74,11 @@ static void await_round(struct worker *worker)
 /* A thread that moves may wait once, to cut the shard that it leaves down to its new share. */
 static void meet_at(struct tc_lock *lock, struct worker *worker)
 {
-    tc_lock_step(lock, TC_LOCK_ALL);
+    hold(lock, TC_LOCK_ALL);
     begin_round(worker);
     while (is_working(worker) && tc_load(&lock->word) != TC_LOCKED_WITH_SLEEPERS)
         sched_yield();
-    tc_lock_step(lock, TC_UNLOCK_ALL);
+    hold(lock, TC_UNLOCK_ALL);
     await_round(worker);
 }
 
@@ -79,7 +88,7 @@ static void step_all_locks_but_its_own(const struct worker *worker, enum tc_lock
     tc_stacks_lock_step(step);
     for (struct worker *other = workers; other < workers + WORKERS; other++)
         if (other != worker)
-            tc_lock_step(other->lock, step);
+            hold(other->lock, step);
 }
 
 Test(quarantine, a_thread_allocates_and_frees_while_the_other_threads_locks_are_held)
@@ -97,7 +106,7 @@ Test(quarantine, a_thread_allocates_and_frees_while_the_other_threads_locks_are_
             assert_ordered(workers[i].lock, !=, workers[j].lock);
     }
 
-    tc_lock_step(first, TC_LOCK_ALL);
+    hold(first, TC_LOCK_ALL);
     for (struct worker *worker = workers; worker < workers + WORKERS; worker++) {
         struct tc_lock *before = worker->lock;
         step_all_locks_but_its_own(worker, TC_LOCK_ALL);
@@ -106,7 +115,7 @@ Test(quarantine, a_thread_allocates_and_frees_while_the_other_threads_locks_are_
         step_all_locks_but_its_own(worker, TC_UNLOCK_ALL);
         assert_equal(worker->lock, before);
     }
-    tc_lock_step(first, TC_UNLOCK_ALL);
+    hold(first, TC_UNLOCK_ALL);
 
     for (size_t i = 0; i < WORKERS; i++) {
         tc_store_release(&workers[i].rounds_asked, SIZE_MAX);

@@ -79,7 +79,8 @@ Test(spans, random_use_keeps_zero_and_the_resident_count_true)
 
 static void *free_from_afar(void *span)
 {
-    return (void *)(uintptr_t)tc_span_free(span, TC_SPAN_BUSY);
+    tc_span_free(span);
+    return NULL;
 }
 
 Test(spans, a_free_that_finds_the_lock_held_is_finished_by_the_holder)
@@ -89,10 +90,9 @@ Test(spans, a_free_that_finds_the_lock_held_is_finished_by_the_holder)
     tc_purge_review();
     tc_space_lock(tc_spaces);
     for (size_t i = 0; i < COUNT_OF(spans); i++) {
-        assert_true(run_in_thread(free_from_afar, spans[i]));
+        run_in_thread(free_from_afar, spans[i]);
         assert_equal(tc_span_state(spans[i]), TC_SPAN_PENDING);
     }
-    assert_true(!run_in_thread(free_from_afar, spans[0]));
     tc_space_unlock(tc_spaces);
     assert_true(!tc_spaces->pending.head && tc_spaces->used == 0);
 }
@@ -136,6 +136,6 @@ Test(spans, a_remapped_block_leaves_its_space_and_its_old_address)
     assert_equal(tc_span_containing(tc_span_end(span) - 1), span);
     assert_true(span->start == old || !tc_span_containing(old));
     check_heap();
-    assert_true(tc_huge_free(span) && !tc_huge_free(span));
+    tc_huge_free(span);
     assert_equal(tc_resident_bytes(), 0);
 }

@@ -49,7 +49,7 @@ struct tc_span *new_span(size_t size)
 
 void free_span(struct tc_span *span)
 {
-    assert_true(tc_span_free(span, TC_SPAN_BUSY));
+    tc_span_free(span);
 }
 
 void take_blocks(struct tc_arena *arena, size_t cls, void **blocks, size_t count)

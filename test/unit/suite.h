@@ -10,6 +10,7 @@
 #include <criterion/redirect.h>
 
 #include "api/startup.h"
+#include "cache/gate.h"
 #include "span/supply.h"
 #include "support/allocator.h"
 #include "support/blocks.h"
@@ -32,6 +33,13 @@
                             right_value);                                                  \
     } while (0)
 #define assert_true(condition) assert_equal(!!(condition), true)
+
+#define inside_gate(statement)      \
+    do {                            \
+        assert_true(tc_gate_try()); \
+        statement;                  \
+        tc_gate_leave();            \
+    } while (0)
 
 __attribute__((noreturn)) void fail_comparison(const char *file, int line, const char *text,
                                                size_t left, size_t right);

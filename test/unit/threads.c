@@ -73,7 +73,7 @@ Test(threads, one_that_died_without_its_destructor_is_reaped)
 {
     run_until_the_last_round(allocate_too_late);
     assert_equal(caches(), 2);
-    tc_threads_reap(SIZE_MAX);
+    inside_gate(tc_threads_reap(SIZE_MAX));
     assert_only_this_thread_is_left();
 }
 
@@ -84,6 +84,6 @@ Test(threads, the_dead_do_not_gather_with_one_arena)
         run_until_the_last_round(allocate_too_late);
         assert_ordered(caches(), <=, 4);
     }
-    tc_threads_reap(SIZE_MAX);
+    inside_gate(tc_threads_reap(SIZE_MAX));
     assert_only_this_thread_is_left();
 }

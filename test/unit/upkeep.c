@@ -45,7 +45,8 @@ static size_t unpurged_slabs(void)
 static void tick_after(uint64_t milliseconds)
 {
     advance_clock(milliseconds);
-    tc_upkeep_tick(tc_start());
+    struct tc_cache *cache = tc_start();
+    inside_gate(tc_upkeep_tick(cache));
 }
 
 /* The first tick only starts a period, and the sweep at its end only notes the sparse slabs. */

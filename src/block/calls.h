@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Allocating, freeing and resizing a block of any kind, whether or not a fork is under way.
+ * The callers hold no lock, and nothing here changes errno.
+ */
+#ifndef TC_BLOCK_CALLS_H
+#define TC_BLOCK_CALLS_H
+
+#include "block/find.h"
+#include "block/kinds.h"
+
+/* Reports that `p` is not the start of a live block. */
+TC_COLD void tc_block_report_pointer(enum tc_call call, void *p, const struct tc_block *around);
+
+TC_INLINE bool tc_block_find_live(void *p, struct tc_block *block)
+{
+    tc_block_find(p, block);
+    return tc_likely(block->state == TC_BLOCK_LIVE && block->start == p);
+}
+
+/* Finds the live block at `p`. Anything else is reported; false then says to go on without it. */
+TC_INLINE bool tc_block_expect(enum tc_call call, void *p, struct tc_block *block)
+{
+    if (tc_block_find_live(p, block))
+        return true;
+    tc_block_report_pointer(call, p, block);
+    return false;
+}
+
+/* NULL if memory has run out. The event need name only the call, unless that has been traced. */
+void *tc_block_alloc(const struct tc_request *request, struct tc_event event);
+
+/* These take a live block, and the event that its kind's check gave. */
+void tc_block_free(struct tc_block *block, struct tc_event event);
+/* NULL, and the block stays, if memory has run out. */
+void *tc_block_resize(struct tc_block *block, size_t size, struct tc_event event);
+
+/* Ends this thread's fork: opens the gate, and makes the frees that had to wait. */
+void tc_blocks_end_fork(void);
+
+#endif
