@@ -62,8 +62,10 @@ dist-hook:
 
 CLEANFILES = $(EXTRA_PROGRAMS) $(EXTRA_LIBRARIES) $(EXTRA_LTLIBRARIES)
 
-.PHONY: bench bench-programs
+.PHONY: bench bench-programs overview-programs
 bench-programs: $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
+overview-programs: preload/witness.la footprint/footprint$(EXEEXT) workloads/handoff$(EXEEXT) \
+	workloads/random$(EXEEXT) workloads/trees$(EXEEXT)
 
 # For example: make bench BENCH_ARGS=--quick
 bench: bench-programs

@@ -12,15 +12,6 @@ declare -A CONFIGURE_ARGUMENTS=(
     [clang]="--enable-werror,--enable-debug-fill,CC=clang,CXX=clang++,CFLAGS=-g -O2 -flto"
 )
 
-# Runs a command and shows its output only if it fails.
-quietly() {
-    local output
-    output=$("$@" 2>&1 </dev/null) && return
-    printf '%s\n' "$output" >&2
-    say "failed: $*"
-    return 1
-}
-
 # make would regenerate by itself, but fails when a change needs a new file in build-aux/.
 generate() {
     local stamp=$ROOT/build/generated changed
@@ -46,12 +37,17 @@ configure() {
     (cd "$directory" && quietly ../../configure "${arguments[@]}")
 }
 
-# A variant that ./dev run configured may predate the tests' packages.
-configure_for_tests() {
-    if grep -qs '^S\["HAVE_CRITERION_TRUE"\]="#"' "$ROOT/build/$1/config.status"; then
+# configure_again_if VARIANT NAME VALUE: a variant may have been configured before a package came,
+# in which case configure gave NAME that value.
+configure_again_if() {
+    if grep -qsxF "S[\"$2\"]=\"$3\"" "$ROOT/build/$1/config.status"; then
         rm -f "$ROOT/build/$1/Makefile"
     fi
     configure "$1"
+}
+
+configure_for_tests() {
+    configure_again_if "$1" HAVE_CRITERION_TRUE '#'
 }
 
 build() {

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # ./dev lint: formatters, static checkers, and both compilers with warnings as errors.
 
-LINT_CHECKS=(format shell python gcc clang tidy)
+LINT_CHECKS=(format shell python services gcc clang tidy)
 SOURCE_ROOTS=(.ci bench dev include memcpy scripts src test tools)
 
 # sources EXTENSIONS [INTERPRETERS]: the files with such an extension or such a #! line.
@@ -28,6 +28,33 @@ lint_shell() {
 lint_python() {
     sources py python3 | xargs -r flake8 &&
         sources py python3 | sed -E '/(^|\/)tests?\//d' | xargs -r mypy
+}
+
+# would_install PACKAGE...: those and all that they depend on, as on a machine with no packages.
+would_install() {
+    apt-get --simulate --no-install-recommends -o Dir::State::status=/dev/null \
+        -o Dir::Cache::pkgcache= install "$@" | awk '$1 == "Inst" { print $2 }' | sort
+}
+
+# The installed packages that have a service.
+with_services() {
+    dpkg-query --search '*/systemd/system/*' '/etc/init.d/*' 2>/dev/null | cut -d: -f1 | sort -u
+}
+
+# No list may bring a service, beyond those of the packages that every Debian has.
+lint_services() {
+    local lists wanted all base found
+    command -v dpkg-query >/dev/null || return 0
+    mapfile -t lists < <(find bench scripts test -name 'packages*.txt' ! -name '*-servers.txt')
+    read -ra wanted < <(listed "${lists[@]}")
+    all=$(would_install "${wanted[@]}" 2>/dev/null) ||
+        { update_lists && all=$(would_install "${wanted[@]}"); } || return
+    # CMake depends on procps, whose script only applies the machine's sysctl settings at boot.
+    base=$(would_install '?essential' procps) || return
+    found=$(comm -23 <(echo "$all") <(echo "$base") | comm -12 - <(with_services) | xargs)
+    [[ -n $found ]] || return 0
+    say "these have services: $found; a server belongs in scripts/packages-servers.txt"
+    return 1
 }
 
 # Builds the library, the tests and the benchmarks, and runs nothing.

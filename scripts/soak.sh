@@ -77,6 +77,7 @@ prepare_soak() {
     command -v node >/dev/null || lists+=(test/soak/packages-node.txt)
     command -v javac >/dev/null || lists+=(test/soak/packages-java.txt)
     need_packages "${lists[@]}"
+    need_servers
     configure release
     quietly make_in release/src
     quietly make_in release/test model/random soak/{roomy,standins,witness}.la

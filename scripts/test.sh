@@ -94,6 +94,7 @@ tally() {
 run_tests() {
     local passed=0 failed=0 skipped=0 name
     need_packages scripts/packages-build.txt test/{,ports/}packages.txt bench/packages.txt
+    need_servers
     (($#)) || set -- "${BUILDS[@]}"
     if declare -F "check_$1" >/dev/null; then
         for name in "$@"; do

@@ -71,3 +71,4 @@ include inside/Makefile.inc
 include profile/Makefile.inc
 include ports/Makefile.inc
 include soak/Makefile.inc
+include dev/Makefile.inc

@@ -9,6 +9,7 @@ from .contestants import KNOWN_PEERS
 COMMANDS = """commands:
   speed        time the workloads and programs (the default); with no --quick, --short, --only
                or --rounds, also measure latency and the footprint cases
+  overview     speed and memory beside glibc and jemalloc, in a few lines
   footprint    the footprint cases
   variants     build the library without each mechanism, and compare
   sharing      count locks and writes to shared cache lines at 2, 16 and 64 threads
@@ -26,7 +27,8 @@ _WHO = {"subject", "peers", "peer", "mode", "env", "own_memcpy", "baseline"}
 _ROUNDS = {"quick", "rounds", "warmup", "shared_cpu"}
 _RUN = {"only", "output", "details"}
 OPTIONS: dict[str, set[str]] = {
-    "speed": _RUN | _WHO | _ROUNDS | {"short", "latency", "chart"},
+    "speed": _RUN | _WHO | _ROUNDS | {"short", "latency", "chart", "check"},
+    "overview": {"subject", "output", "rounds"},
     "footprint": _RUN | _WHO | {"check", "scale", "large"},
     "variants": _RUN | _ROUNDS,
     "sharing": _RUN | {"subject", "mode"},
@@ -34,8 +36,8 @@ OPTIONS: dict[str, set[str]] = {
     "patterns": _RUN | _ROUNDS,
     "overhead": _RUN | _ROUNDS | {"subject", "mode"},
     "time-spent": _RUN | {"subject", "rounds", "warmup"},
-    "resume": {"file", "details", "chart"},
-    "report": {"file", "chart"},
+    "resume": {"file", "details", "chart", "check"},
+    "report": {"file", "chart", "check"},
     "list": set(),
 }
 
@@ -59,6 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--build", type=Path, metavar="DIR", help="the configured build directory")
     add("--output", type=Path, metavar="FILE", help="for the samples (DIR/bench/results/...)")
     add("--details", action="store_true", help="print the whole report, not the compact tables")
+    add("--check", action="store_true", help="judge by the project's targets; exit 1 on a miss")
     add("--chart", type=Path, metavar="SVG", help="draw the chart")
 
     add = parser.add_argument_group("what to run").add_argument
@@ -69,7 +72,6 @@ def _parser() -> argparse.ArgumentParser:
     add("--warmup", type=_at_least(0), metavar="N", help="warm-up rounds (one in 8, at most 3)")
     add("--shared-cpu", action="store_true", help="run single-threaded samples at once on one CPU")
     add("--latency", action="store_true", help="measure tail latency in a partial run too")
-    add("--check", action="store_true", help="footprint: libtcalloc only; exit 1 over a limit")
     add("--scale", type=_at_least(1), metavar="N", help="footprint: also at N times the size")
     add("--large", action="store_true", help="footprint: also 10 GiB and 2,000 threads")
 
@@ -90,7 +92,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
     parser = _parser()
     args = parser.parse_intermixed_args(argv)
     allowed = OPTIONS[args.command] | {"command", "build"}
-    if args.check:
+    if args.check and args.command == "footprint":
         allowed -= {"peers", "peer", "baseline"}
     for name, value in vars(args).items():
         if name not in allowed and value != parser.get_default(name):

@@ -1,11 +1,11 @@
-"""The commands of bench/run. The status is 1 over a footprint limit, and 2 after an error."""
+"""The commands of bench/run. The status is 1 if --check finds a miss, and 2 after an error."""
 
 import os
 import sys
 import time
 from argparse import Namespace
 
-from . import BenchError, arguments, chart, contestants, footprint, machine, report, runner, store
+from . import BenchError, arguments, chart, contestants, machine, report, runner, store, targets
 from .planning import PLANNERS
 from .programs import PROGRAMS
 from .workloads import WORKLOADS
@@ -47,10 +47,10 @@ def _execute(args: Namespace) -> int:
     if args.command != "report":
         _measure(args, results)
     in_full = args.command == "report" or args.details
-    print(report.markdown(results) if in_full else report.summary(results), flush=True)
+    print((report.markdown if in_full else report.summary)(results, args.check), flush=True)
     if args.chart:
         args.chart.write_text(chart.draw(results))
-    failures = footprint.over_limit(results) if args.check else []
+    failures = targets.misses(results) if args.check else []
     for failure in failures:
         print(f"bench/run: {failure}", file=sys.stderr)
     return 1 if failures else 0

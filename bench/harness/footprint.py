@@ -71,11 +71,12 @@ def _series(sample: Sample) -> str:
     series = sample["series_mib"]
     quarter = len(series) // 4
     peaks = " ".join(f"{max(series[n * quarter:(n + 1) * quarter]):.0f}" for n in range(4))
-    trend = "levels off" if sample["within"] else "GROWS"
+    trend = "levels off" if sample["within"] else "grows"
     return f"{peaks}, {trend}; {sample['live_mib']:.0f} live"
 
 
-def tables(results: Results) -> list[Table]:
+def tables(results: Results, check: bool) -> list[Table]:
+    """The limits and verdicts show only with `check`."""
     names = results.plan.names_but_control()
     measured = results.measured(FOOTPRINT)
     taken = {case.name: [results.samples(case, name)[0] for name in names] for case in measured}
@@ -90,15 +91,20 @@ def tables(results: Results) -> list[Table]:
                               for small, large in zip(taken[case.family], taken[case.name]))]
                 for case in measured if case.name != case.family]
 
-    limits = []
+    def if_checked(cell: str) -> list[str]:
+        return [cell] if check else []
+
+    figures = []
     for name, samples in taken.items():
-        limit = next(([each["measure"], f"{each['limit']:g}"] for each in samples
-                      if "limit" in each), ["", ""])
+        measure, limit = next(((each["measure"], f"{each['limit']:g}") for each in samples
+                               if "limit" in each), ("", ""))
         values = [f"{each['value']:.1f}" if "value" in each else "failed" for each in samples]
-        limits.append([name, *limit, *values, "within" if samples[0]["within"] else "OVER"])
+        figures.append([name, measure, *if_checked(limit), *values,
+                        *if_checked("within" if samples[0]["within"] else "OVER")])
     heading = ["case", *names]
     return [
-        Table("Footprint", ["case", "measure", "limit", *names, "verdict"], limits),
+        Table("Footprint", ["case", "measure", *if_checked("limit"), *names,
+                            *if_checked("verdict")], figures),
         Table("Page faults per round", heading,
               rows("faults_per_round", lambda each: f"{each['faults_per_round']:,.0f}")),
         Table("Peak RSS in MiB in each quarter of the shifting load", heading,

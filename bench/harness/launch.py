@@ -14,15 +14,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import BenchError
+from .machine import SEARCH_PATH
 from .plan import Contestant, Sample
 
 HANG_SECONDS = 3600
 WITNESS = "bench/preload/.libs/witness.so"
 METER = "bench/preload/.libs/meter.so"
 SAMPLER = "bench/preload/.libs/sampler.so"
-
-# The distribution's programs come first: a version manager's wrapper script would be measured too.
-SEARCH_PATH = "/usr/bin:/bin:" + os.environ.get("PATH", "")
 
 # Nothing is inherited, so no stray MALLOC_* variable can tune a contestant. The witness has to be
 # loaded first, which a preloaded AddressSanitizer refuses unless told.
@@ -58,7 +56,8 @@ def key_values(text: str) -> dict[str, str]:
 def require_program(name: str) -> str:
     path = shutil.which(name, path=SEARCH_PATH)
     if path is None:
-        advice = "run 'make -C bench bench-programs'" if "/" in name else "see bench/packages.txt"
+        advice = ("run 'make -C bench bench-programs'" if "/" in name
+                  else "see bench/packages.txt and scripts/packages-servers.txt")
         raise BenchError(f"{name} is missing; {advice}")
     return path
 

@@ -9,6 +9,10 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 PACKAGES = SOURCE / "bench/packages.txt"
 
+# The distribution's programs come first, whether ./dev unpacked them or they are installed: a
+# version manager's wrapper script would be measured too.
+SEARCH_PATH = f"{SOURCE}/build/servers/usr/bin:/usr/bin:/bin:" + os.environ.get("PATH", "")
+
 
 def _find(path: str, pattern: str) -> str:
     try:
@@ -52,6 +56,7 @@ def describe() -> dict[str, str]:
         "libc": " ".join(platform.libc_ver()),
         "packages": _ask("dpkg-query", "-W", "-f=${Package} ${Version}\n",
                          *PACKAGES.read_text().split()),
+        "redis": _ask("env", f"PATH={SEARCH_PATH}", "redis-server", "--version"),
         "revision": _ask("git", "-C", str(SOURCE), "describe", "--always", "--dirty"),
         "date": _ask("date", "-u", "+%F"),
     }

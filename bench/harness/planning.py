@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from . import BenchError, contestants, debugging, footprint, overhead, sharing, speed, variants
+from . import BenchError, contestants, debugging, footprint, overhead, overview, sharing, speed
+from . import variants
 from .builds import built
 from .plan import BASELINE, SUBJECT, Case, Contestant, Plan
 
@@ -53,6 +54,16 @@ def _speed(args: Namespace) -> Plan:
         ordinary = [recipe for recipe in footprint.recipes(args.build) if not recipe.large]
         cases += footprint.cases(ordinary, names, 1)
     return Plan("speed", [*everyone, control], cases)
+
+
+def _overview(args: Namespace) -> Plan:
+    everyone = contestants.choose(args, ["glibc"])
+    names = [each.name for each in everyone]
+    timed = [case for case in speed.timed_cases(names) if case.name in overview.TIMED]
+    recipes = [each for each in footprint.recipes(args.build) if each.name in overview.WEIGHED]
+    return Plan("overview", everyone,
+                speed.with_rounds(timed, 0, args.rounds or QUICK_ROUNDS, shared_cpu=False)
+                + footprint.cases(recipes, names, 1))
 
 
 def _footprint(args: Namespace) -> Plan:
@@ -117,4 +128,4 @@ def _patterns(args: Namespace) -> Plan:
 
 PLANNERS = {"speed": _speed, "footprint": _footprint, "variants": _variants, "sharing": _sharing,
             "debug": _debug, "patterns": _patterns, "overhead": _overhead,
-            "time-spent": _time_spent}
+            "time-spent": _time_spent, "overview": _overview}

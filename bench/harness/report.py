@@ -1,6 +1,6 @@
 """Every figure, recomputed from a sample file alone."""
 
-from . import footprint, overhead, sharing, speed, targets, time_spent, variants
+from . import footprint, overhead, overview, sharing, speed, targets, time_spent, variants
 from .plan import PROGRAM, WORKLOAD
 from .store import Results
 from .table import Table
@@ -14,7 +14,9 @@ def _setting(results: Results) -> list[Table]:
             Table("Contestants", ["name", "library", "SHA-256", "environment"], contestants)]
 
 
-def _figures(results: Results, compact: bool) -> list[Table]:
+def _figures(results: Results, compact: bool, check: bool) -> list[Table]:
+    if results.plan.command == "overview":
+        return overview.tables(results)
     if results.plan.command == "variants":
         return [variants.table(results)]
     if results.plan.command == "sharing":
@@ -24,18 +26,19 @@ def _figures(results: Results, compact: bool) -> list[Table]:
     if results.plan.command == "time-spent":
         return [time_spent.table(results)]
     if not results.measured(WORKLOAD, PROGRAM):
-        return footprint.tables(results)
+        return footprint.tables(results, check)
     details = [] if compact else speed.detail_tables(results)
-    return [speed.speed_table(results, compact), *details, *footprint.tables(results),
-            targets.table(results)]
+    return [speed.speed_table(results, compact), *details, *footprint.tables(results, check),
+            *([targets.table(results)] if check else [])]
 
 
-def summary(results: Results) -> str:
-    return "\n\n".join(table.text() for table in _figures(results, compact=True) if table.rows)
+def summary(results: Results, check: bool = False) -> str:
+    tables = _figures(results, compact=True, check=check)
+    return "\n\n".join(table.text() for table in tables if table.rows)
 
 
-def markdown(results: Results) -> str:
-    tables = _setting(results) + _figures(results, compact=False)
+def markdown(results: Results, check: bool = False) -> str:
+    tables = _setting(results) + _figures(results, compact=False, check=check)
     parts = [table.markdown() for table in tables if table.rows]
     if missing := len(results.pending()):
         parts.insert(0, f"**This run is unfinished: {missing} rounds are missing.**")

@@ -58,6 +58,9 @@ class Commands(WithFile):
         self.assert_refused(bench("report"), "needs a sample file")
         self.assert_refused(bench("report", self.path), "No such file")
 
+    def test_a_check_with_nothing_to_judge_does_not_pass(self):
+        self.assert_refused(self.measure("--check"), "no target applies")
+
     def test_a_mode_may_not_take_the_controls_name(self):
         done = bench("overhead", "--subject", "libc.so.6", "--mode", "tcalloc-again=debug=1")
         self.assert_refused(done, "two contestants")

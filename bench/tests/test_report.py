@@ -1,14 +1,17 @@
 """The figures, verdicts and chart that follow from known samples."""
 
 import unittest
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
+from unittest import mock
 from xml.etree import ElementTree
 
-from harness import BenchError, chart, compare, footprint, overhead, report, sampling, sharing
-from harness import targets, time_spent
+from harness import BenchError, chart, cli, compare, footprint, overhead, overview, report
+from harness import sampling, sharing, targets, time_spent
 from harness.programs import PROGRAMS
 from harness.stats import Estimate
 from harness.workloads import WORKLOADS
-from support import ROLES, WithFile, case, round_of
+from support import ROLES, WithFile, bench, case, round_of
 
 
 class Figures(WithFile):
@@ -70,19 +73,32 @@ class Figures(WithFile):
             results.add(row, 0, dict.fromkeys(ROLES, sample))
         self.assertEqual(footprint.over_limit(results),
                          ["fat: rss_mib is 50, over 48", "dead: signal 9"])
-        self.assertEqual([row[-1] for row in footprint.tables(results)[0].rows],
+        self.assertEqual([row[-1] for row in footprint.tables(results, check=True)[0].rows],
                          ["within", "OVER", "OVER"])
+        self.assertNotRegex(report.markdown(results), "limit|verdict|within|OVER")
+
+
+class Overview(WithFile):
+    def test_it_compares_in_plain_words_and_names_a_peer_that_is_ahead(self):
+        rows = [case("python", group="program"), case("phases", group="footprint")]
+        results = self.create(rows, "overview")
+        results.add(rows[0], 0, round_of(tcalloc=0.5, jemalloc=0.75, rival=0.51))
+        results.add(rows[1], 0, {name: {"value": 90 if name == "rival" else 150} for name in ROLES})
+        time, memory = overview.tables(results)
+        self.assertEqual(time.rows, [["a Python script", "500", "750", "510", "1000",
+                                      "tcalloc, rival"]])
+        self.assertEqual(memory.rows[1][1:], ["150", "150", "90", "150", "rival"])
 
 
 class Targets(WithFile):
-    def full_run(self, leave_out=None):
+    def full_run(self, leave_out=None, rival=1.1, rival_on_trees=0.8):
         rows = [case(each.name, each.family) for each in WORKLOADS]
         rows += [case(name, group="program") for name in PROGRAMS]
         results = self.create(rows)
         for row in rows:
             if row.name != leave_out:
-                rival = 0.8 if row.name == "trees" else 1.1
-                results.add(row, 0, round_of(jemalloc=2.5, rival=rival, tuned=0.1))
+                theirs = rival_on_trees if row.name == "trees" else rival
+                results.add(row, 0, round_of(jemalloc=2.5, rival=theirs, tuned=0.1))
         return results
 
     def test_each_target_is_judged_against_the_peers_alone(self):
@@ -93,8 +109,31 @@ class Targets(WithFile):
         self.assertEqual(rows["Weakest workload, against its best peer"],
                          ["rival on trees", "MISSED"])
 
+    def test_targets_show_only_with_check_which_fails_on_a_miss(self):
+        results = self.full_run()
+        for text in (report.summary(results), report.markdown(results)):
+            self.assertNotRegex(text, "(?i)target|missed")
+        self.assertEqual(bench("report", self.path).returncode, 0)
+        for command in ("report", "resume"):
+            with self.subTest(command), mock.patch("harness.runner.complete"), \
+                    redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as err:
+                self.assertEqual(cli.main([command, str(self.path), "--check", "--build", "."]), 1)
+                self.assertIn("MISSED", out.getvalue())
+                self.assertIn("against its best peer is 0.80 (0.80-0.80), not >= 0.85",
+                              err.getvalue())
+
+    def test_check_passes_when_every_target_is_met(self):
+        self.full_run(rival=2, rival_on_trees=2)
+        done = bench("report", self.path, "--check")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn("| met |", done.stdout)
+
+    def test_check_does_not_pass_an_unfinished_run(self):
+        results = self.full_run(leave_out="trees", rival=2)
+        self.assertRaisesRegex(BenchError, "unfinished", targets.misses, results)
+
     def test_a_partial_mean_is_not_judged(self):
-        text = report.markdown(self.full_run(leave_out="trees"))
+        text = report.markdown(self.full_run(leave_out="trees"), check=True)
         self.assertIn("unfinished", text)
         self.assertNotIn("Workloads' mean", text)
         self.assertIn("Programs' mean", text)

@@ -3,6 +3,8 @@
 load common
 
 setup() {
+    # Where ./dev unpacks Redis, on a machine that lacks it.
+    PATH=$TOP_SRCDIR/build/servers/usr/bin:$PATH
     needs redis-server
     cd "$BATS_TEST_TMPDIR" || return
 }

@@ -1,0 +1,2 @@
+TESTS += dev/packages.bats
+EXTRA_DIST += dev/packages.bats dev/mock
