@@ -89,9 +89,8 @@ arenas_used() {
     awk '$1 == "arenas" && $3 == "of" && $2 > most { most = $2 } END { print most + 0 }' "$@"
 }
 
-# was_served FILE...: arenas are set up on first use, so one in use proves that calls arrived.
+# was_served FILE...: one of these summaries shows memory mapped for blocks. Loading the library and
+# printing the summary set up an arena, but only a request for a block maps any.
 was_served() {
-    if ! grep -q '^tcalloc' "$@" || (($(arenas_used "$@") == 0)); then
-        fail "libtcalloc served no call:" "$(cat "$@")"
-    fi
+    grep -qE '^  mapped +[1-9][0-9]* bytes' "$@" || fail "libtcalloc served no call:" "$(cat "$@")"
 }
