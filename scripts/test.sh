@@ -4,8 +4,12 @@
 #   clang       clang with link-time optimisation, and debug mode on by default
 #   distcheck   from the tarball, with distributions' flags and one arena
 #   clone       from a git URL, built unoptimised in the source tree, and installed under a prefix
+# Some of it also runs on gcc's build again, with the glibc of a later Debian release:
+#   trixie      Debian 13
+#   sid         Debian's newest
 
-BUILDS=(gcc clang distcheck clone)
+BUILDS=(gcc trixie sid clang distcheck clone)
+STATUS_SKIPPED=77
 
 # Debian's, Ubuntu's and Fedora's together.
 DISTRIBUTION_CPPFLAGS="-Wdate-time -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3"
@@ -34,6 +38,24 @@ check_gcc() {
     check gcc
 }
 
+# check_on_glibc RELEASE: everything is built first, so that it links with the machine's own glibc.
+check_on_glibc() {
+    local on_glibc=("$ROOT/scripts/on-glibc" "$1")
+    "${on_glibc[@]}" true || return
+    say "testing build/gcc on the glibc of $1"
+    configure_for_tests gcc && build gcc && quietly make_in gcc check TESTS= || return
+    "${on_glibc[@]}" make --no-print-directory -s -j"$JOBS" -C "$ROOT/build/gcc/test" check-TESTS \
+        VERBOSE=1 TESTS="\$(GLIBC_TESTS)" TEST_SUITE_LOG="test-suite-$1.log"
+}
+
+check_trixie() {
+    check_on_glibc trixie
+}
+
+check_sid() {
+    check_on_glibc sid
+}
+
 check_clang() {
     check clang "\$(VARIANT_TESTS)"
 }
@@ -54,7 +76,7 @@ check_clone() {
     local git=(git --git-dir="$top/origin.git" --work-tree="$ROOT" -c user.name=dev -c user.email=)
     if [[ ! -f $ROOT/.gitignore ]]; then
         echo "SKIP: clone: this is not a git checkout"
-        return
+        return "$STATUS_SKIPPED"
     fi
     say "testing a clone"
     rm -rf "$top" &&
@@ -76,11 +98,16 @@ count() {
     awk -v kinds="^($1):\$" '$1 == "#" && $2 ~ kinds { sum += $3 } END { print sum + 0 }' "$2"
 }
 
-# tally COMMAND...: adds its results to the caller's totals. A build that breaks is one failure.
+# tally COMMAND...: adds its results to the caller's totals. A build that breaks is one failure,
+# and one that cannot be tried here is one skip.
 tally() {
     local log status=0 failures
     log=$(mktemp)
     "$@" | tee "$log" || status=$?
+    if ((status == STATUS_SKIPPED)); then
+        skipped=$((skipped + 1))
+        status=0
+    fi
     # After a failure, automake prints the log, which repeats the totals.
     sed -i -n '/Testsuite summary/,/# ERROR:/p' "$log"
     failures=$(count 'FAIL|XPASS|ERROR' "$log")

@@ -4,14 +4,16 @@
 #   NAME        Criterion, run once, as it was linked
 # Helper programs are not linked with libtcalloc, so one binary runs on any build and on glibc.
 
-TESTS =
+TESTS = harness/served.bats
 check_PROGRAMS =
 check_LTLIBRARIES =
 EXTRA_DIST = .clang-tidy packages.txt ports/packages.txt \
-	harness/bats harness/common.bash harness/criterion harness/unfortified.h
+	harness/bats harness/common.bash harness/criterion harness/served.bats harness/unfortified.h
 
 # The tests worth repeating on a build with other configure options, compiler or flags.
 VARIANT_TESTS =
+# The tests worth repeating on a later glibc, through scripts/on-glibc.
+GLIBC_TESTS =
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(srcdir) \
 	-include $(srcdir)/harness/unfortified.h
@@ -69,6 +71,7 @@ include unit/Makefile.inc
 include debug/Makefile.inc
 include inside/Makefile.inc
 include profile/Makefile.inc
+include glibc/Makefile.inc
 include ports/Makefile.inc
 include soak/Makefile.inc
 include dev/Makefile.inc
