@@ -13,15 +13,16 @@ setup() {
         Etc::Parts /dev/null State::Lists "$PWD/lists" Cache "$PWD" >apt.conf
 }
 
-# Gives apt an archive that calls itself Debian's, and has one empty release.
+# Gives apt an archive that calls itself Debian's, and has one small release.
 use_small_archive() {
     command -v apt-get >/dev/null || skip "apt is not installed"
     local release=archive/dists/old packages
     packages=main/binary-$(dpkg --print-architecture)/Packages
     mkdir -p "$release/${packages%/*}"
-    touch "$release/$packages"
-    printf 'Label: Debian\nCodename: old\nDate: %s\nSHA256:\n %s 0 %s\n' "$(date -Ru)" \
-        "$(sha256sum <"$release/$packages" | cut -d ' ' -f 1)" "$packages" >"$release/Release"
+    printf 'Package: none\nVersion: 1\nArchitecture: all\n' >"$release/$packages"
+    printf 'Label: Debian\nCodename: old\nDate: %s\nSHA256:\n %s %s %s\n' "$(date -Ru)" \
+        "$(sha256sum <"$release/$packages" | cut -d ' ' -f 1)" "$(wc -c <"$release/$packages")" \
+        "$packages" >"$release/Release"
     echo "deb [trusted=yes] file:$PWD/archive old main" >sources.list
     apt-get -qq update
 }
@@ -48,6 +49,7 @@ use_small_archive() {
 }
 
 @test "./dev test counts such a release as skipped, not as passed" {
+    # shellcheck disable=SC2016 # the inner shell expands it
     run -1 bash -c 'set -euo pipefail; ROOT=$TOP_SRCDIR; . "$ROOT/scripts/test.sh"
         need_packages() { :; }
         run_tests trixie sid'
