@@ -37,6 +37,13 @@ lib_LTLIBRARIES = libtcalloc.la
 libtcalloc_la_SOURCES = $(sources)
 libtcalloc_la_LDFLAGS = $(shared_ldflags) -version-info 1:0:0
 
+# Not libtool's, so that it is installed even with --disable-static.
+lib_LIBRARIES = libtcalloc-keep.a
+libtcalloc_keep_a_SOURCES = api/keep.c
+libtcalloc_keep_a_CFLAGS = $(AM_CFLAGS) -fPIC
+# Automake's default draws a warning from ar.
+ARFLAGS = cr
+
 # For tests: with assertions; and the same under prefixed names, with its internals in reach.
 check_LTLIBRARIES = libtcalloc-checked.la
 libtcalloc_checked_la_SOURCES = $(sources)

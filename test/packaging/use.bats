@@ -56,11 +56,20 @@ program_is_served() {
     skip_without_archive
     $TEST_CC -o program -I"$HEADERS" "$C_PROGRAM" "$LIBS/libtcalloc.a" -pthread
     program_is_served "$PACKAGE_VERSION"
+    run -1 grep -E ' (_Z|__cxa_throw)' <(nm program)
 }
 
 @test "a C++ program that never names malloc" {
     link_by_pkg_config "$TEST_CXX -Wl,--as-needed" "$CXX_PROGRAM"
     program_is_served "$CXX_OUTPUT"
+}
+
+@test "the same with each other linker, which drops unused sections" {
+    for linker in gold lld; do
+        skip_without "ld.$linker"
+        link_by_pkg_config "$TEST_CXX -fuse-ld=$linker -Wl,--as-needed,--gc-sections" "$CXX_PROGRAM"
+        program_is_served "$CXX_OUTPUT"
+    done
 }
 
 @test "a static C++ program that never names malloc" {
@@ -75,6 +84,20 @@ program_is_served() {
     CXX=$TEST_CXX CXXFLAGS='' LDFLAGS=-Wl,--as-needed MAKEFLAGS='' env -u DESTDIR cmake .
     MAKEFLAGS='' cmake --build .
     program_is_served "$CXX_OUTPUT"
+}
+
+@test "the same built by Meson, which links the shared library or the archive as asked" {
+    skip_without meson
+    skip_without_archive
+    cp "$BATS_TEST_DIRNAME/meson.build" "$CXX_PROGRAM" .
+    CXX=$TEST_CXX CXXFLAGS='' LDFLAGS='' meson setup built
+    ninja -C built
+    cp built/on_shared program
+    program_is_served "$CXX_OUTPUT"
+    [[ $(dynamic_entry NEEDED program) == *libtcalloc.so.1* ]]
+    cp built/on_archive program
+    program_is_served "$CXX_OUTPUT"
+    [[ $(dynamic_entry NEEDED program) != *libtcalloc* ]]
 }
 
 @test "a program that was not linked with it, by preloading and by the command" {
