@@ -3,3 +3,4 @@ sources += api/delete.c api/early.c api/early.h api/fork.c api/listing.c api/loa
 sources += api/malloc.c api/mode.c api/mode.h api/names.h api/new.c api/operator.h api/sampling.c
 sources += api/slow.c api/slow.h api/startup.c api/startup.h api/statistics.c api/tcalloc.c
 sources += api/valgrind.c api/valgrind.h
+sources += api/exports.c api/exports.h

@@ -1,48 +1,106 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Finding the C++ runtime. */
+/* New handlers, throwing and catching, in C, by the Itanium C++ ABI. */
 #include "api/cxx.h"
 
+#include "api/exports.h"
 #include "api/slow.h"
 #include "sys/log.h"
 
-#include <dlfcn.h>
+#include <unwind.h>
 
-#define GET_NEW_HANDLER "_ZSt15get_new_handlerv"
-#define THROW_BAD_ALLOC "_ZSt17__throw_bad_allocv"
+/*
+ * Defines name(), which gives the address of one of the runtime's symbols, or NULL. The weak
+ * reference makes the linker export the symbol from a program that has the runtime linked in.
+ * It stays null if the runtime arrives later, by dlopen.
+ */
+#define RUNTIME_SYMBOL(type, name, symbol)                                \
+    extern __attribute__((weak)) type linked_##name __asm__(symbol);      \
+    static __typeof__(type) *name(void)                                   \
+    {                                                                     \
+        return &linked_##name ? &linked_##name : tc_first_export(symbol); \
+    }
 
 typedef void procedure(void);
 typedef procedure *handler_getter(void);
+typedef void *exception_allocator(size_t size);
+typedef void thrower(void *exception, const void *type, void (*destructor)(void *));
+typedef void *catcher(struct _Unwind_Exception *exception);
 
-/* These stay null if the runtime arrives later, by dlopen. */
-__attribute__((weak)) handler_getter linked_get_new_handler __asm__(GET_NEW_HANDLER);
-__attribute__((weak)) procedure linked_throw_bad_alloc __asm__(THROW_BAD_ALLOC);
+struct class_info {
+    const void *methods;
+    const char *name;
+    const struct class_info *base;
+};
 
-void *tc_cxx_runtime_function(const char *name)
+/* An object points to the first method of its class's table. */
+struct virtual_table {
+    ptrdiff_t offset_to_top;
+    const struct class_info *type;
+    const void *methods[3];
+};
+
+RUNTIME_SYMBOL(handler_getter, get_new_handler, "_ZSt15get_new_handlerv")
+RUNTIME_SYMBOL(exception_allocator, allocate_exception, "__cxa_allocate_exception")
+RUNTIME_SYMBOL(thrower, throw_exception, "__cxa_throw")
+RUNTIME_SYMBOL(catcher, begin_catch, "__cxa_begin_catch")
+RUNTIME_SYMBOL(procedure, end_catch, "__cxa_end_catch")
+RUNTIME_SYMBOL(struct class_info, exception_info, "_ZTISt9exception")
+RUNTIME_SYMBOL(struct virtual_table, bad_alloc_table, "_ZTVSt9bad_alloc")
+RUNTIME_SYMBOL(struct virtual_table, derived_info_table, "_ZTVN10__cxxabiv120__si_class_type_infoE")
+
+/* A program that was linked with release 1.0 exports this, and none of the parts above. */
+__attribute__((weak)) procedure linked_throw_bad_alloc __asm__("_ZSt17__throw_bad_allocv");
+
+static void destroy_nothing(void *exception)
 {
-    static const char *const runtimes[] = {"libstdc++.so.6", "libc++.so.1"};
-    void *function = dlsym(RTLD_NEXT, name);
-    for (size_t i = 0; !function && i < TC_COUNT_OF(runtimes); i++) {
-        /* The handle is kept, so that the function stays loaded. */
-        void *runtime = dlopen(runtimes[i], RTLD_LAZY | RTLD_NOLOAD);
-        function = runtime ? dlsym(runtime, name) : NULL;
-    }
-    return function;
+    (void)exception;
+}
+
+static const char *what(const void *exception)
+{
+    (void)exception;
+    return "std::bad_alloc";
+}
+
+/* For a program that catches std::exception, or anything, and so was linked without the class. */
+static const struct virtual_table *own_bad_alloc_table(void)
+{
+    static struct class_info type = {.name = "St9bad_alloc"};
+    static const struct virtual_table table = {
+        .type = &type, .methods = {(void *)destroy_nothing, (void *)destroy_nothing, (void *)what}};
+    const struct virtual_table *info_table = derived_info_table();
+    const struct class_info *base = exception_info();
+    if (!info_table || !base)
+        return NULL;
+    tc_store(&type.methods, (const void *)info_table->methods);
+    tc_store(&type.base, base);
+    return &table;
+}
+
+/* Returns if there is no runtime to throw with. */
+static void throw_bad_alloc(void)
+{
+    if (linked_throw_bad_alloc)
+        linked_throw_bad_alloc();
+    exception_allocator *allocate = allocate_exception();
+    thrower *throw_it = throw_exception();
+    const struct virtual_table *table = bad_alloc_table();
+    if (!table)
+        table = own_bad_alloc_table();
+    if (!allocate || !throw_it || !table)
+        return;
+    const void **exception = allocate(sizeof *exception);
+    *exception = table->methods;
+    throw_it(exception, table->type, destroy_nothing);
 }
 
 static procedure *new_handler(void)
 {
-    handler_getter *get = linked_get_new_handler
-                              ? linked_get_new_handler
-                              : (handler_getter *)tc_cxx_runtime_function(GET_NEW_HANDLER);
+    handler_getter *get = get_new_handler();
     return get ? get() : NULL;
 }
 
-bool tc_cxx_has_new_handler(void)
-{
-    return new_handler() != NULL;
-}
-
-void *tc_cxx_retry_or_throw(size_t size, size_t alignment, enum tc_call call)
+void *tc_cxx_retry(size_t size, size_t alignment, enum tc_call call)
 {
     for (procedure *handler; tc_is_power_of_two(alignment) && (handler = new_handler());) {
         handler();
@@ -50,11 +108,57 @@ void *tc_cxx_retry_or_throw(size_t size, size_t alignment, enum tc_call call)
         if (block)
             return block;
     }
-    procedure *throw_bad_alloc = linked_throw_bad_alloc
-                                     ? linked_throw_bad_alloc
-                                     : (procedure *)tc_cxx_runtime_function(THROW_BAD_ALLOC);
-    if (throw_bad_alloc)
-        throw_bad_alloc();
+    return NULL;
+}
+
+void *tc_cxx_retry_or_throw(size_t size, size_t alignment, enum tc_call call)
+{
+    void *block = tc_cxx_retry(size, alignment, call);
+    if (block)
+        return block;
+    throw_bad_alloc();
     tc_fatal("%s(): out of memory for %zu bytes, and no C++ runtime to throw std::bad_alloc",
              tc_call_name(call), size);
+}
+
+/*
+ * The unwinder asks this what tc_cxx_try's frame does about an exception. It takes any, and leaves
+ * the context alone, so the frame carries on as if its call had returned. That also suits every
+ * unwinder: a context may be changed only by the one that made it, and ours is a private copy.
+ */
+__attribute__((used)) _Unwind_Reason_Code tc_cxx_catch_all(int version, _Unwind_Action actions,
+                                                           uint64_t language,
+                                                           struct _Unwind_Exception *exception,
+                                                           struct _Unwind_Context *context)
+{
+    (void)version, (void)language, (void)context;
+    if (actions & _UA_SEARCH_PHASE)
+        return _URC_HANDLER_FOUND;
+    /* The cancellation of a thread must go on. */
+    if (actions & _UA_FORCE_UNWIND)
+        return _URC_CONTINUE_UNWIND;
+    catcher *begin = begin_catch();
+    procedure *end = end_catch();
+    if (begin && end) {
+        begin(exception);
+        end();
+    } else if (exception->exception_cleanup) {
+        exception->exception_cleanup(_URC_FOREIGN_EXCEPTION_CAUGHT, exception);
+    }
+    return _URC_INSTALL_CONTEXT;
+}
+
+/* Like setjmp's, its caller may be resumed by a jump, so must keep its frame and trust no register.
+ */
+static __attribute__((noinline, returns_twice)) void run(void (*action)(void *), void *argument)
+{
+    action(argument);
+}
+
+TC_SLOW void tc_cxx_try(void (*action)(void *), void *argument)
+{
+    /* 0x1b: a signed 32-bit offset from here. */
+    __asm__ volatile(".cfi_personality 0x1b, tc_cxx_catch_all");
+    run(action, argument);
+    __asm__ volatile("");
 }

@@ -5,6 +5,8 @@
 
 #if TC_HAS_OPERATORS
 
+const char *const tc_anchor_delete = (const char *)&tc_anchor_new;
+
 /* The size is checked only against the block's; see tc_slow_free_sized. */
 TC_INLINE void free_sized_for(void *p, size_t size, size_t alignment, enum tc_call call)
 {

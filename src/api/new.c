@@ -6,6 +6,8 @@
 
 #if TC_HAS_OPERATORS
 
+const char *const tc_anchor_new = (const char *)&tc_anchor_delete;
+
 static TC_SLOW void *slow_new(size_t size, enum tc_call call)
 {
     void *block = tc_slow_alloc(size, call);
@@ -29,26 +31,31 @@ TC_INLINE bool fast_aligned(size_t size, size_t alignment, void **block)
            tc_fast_alloc_aligned(size, alignment, block);
 }
 
-/*
- * A nothrow form that has to run the program's code, which may throw. C cannot
- * catch, so the runtime's own form does the job, and calls the throwing one.
- */
-static TC_SLOW void *slow_nothrow(size_t size, size_t alignment, enum tc_call call, bool replaced,
-                                  const char *symbol, void **cached)
+/* What a nothrow form has to do that runs the program's code, which may throw. */
+struct attempt {
+    size_t size;
+    size_t alignment; /* zero for a form that takes none */
+    enum tc_call call;
+    void *block;
+};
+
+static void ask_new_handler(void *argument)
 {
-    static const char tag;
-    if (!replaced) {
-        void *block = try_new_aligned(size, alignment ? alignment : TC_ALIGNMENT, call);
-        if (block || !tc_cxx_has_new_handler())
-            return block;
-    }
-    void *function = tc_load(cached);
-    if (!function)
-        tc_store(cached, function = tc_cxx_runtime_function(symbol));
-    if (!function)
-        return NULL;
-    return alignment ? ((void *(*)(size_t, size_t, nothrow_t))function)(size, alignment, &tag)
-                     : ((void *(*)(size_t, nothrow_t))function)(size, &tag);
+    struct attempt *attempt = argument;
+    size_t alignment = attempt->alignment ? attempt->alignment : TC_ALIGNMENT;
+    attempt->block = tc_cxx_retry(attempt->size, alignment, attempt->call);
+}
+
+static void call_throwing_form(void *argument);
+
+static TC_SLOW void *slow_nothrow(size_t size, size_t alignment, enum tc_call call, bool replaced)
+{
+    struct attempt attempt = {size, alignment, call, NULL};
+    if (!replaced)
+        attempt.block = try_new_aligned(size, alignment ? alignment : TC_ALIGNMENT, call);
+    if (!attempt.block)
+        tc_cxx_try(replaced ? call_throwing_form : ask_new_handler, &attempt);
+    return attempt.block;
 }
 
 TC_INLINE void *throwing(size_t size, enum tc_call call)
@@ -66,14 +73,13 @@ TC_INLINE void *throwing_aligned(size_t size, size_t alignment, enum tc_call cal
 }
 
 /* An alignment of zero stands for a form that takes none. */
-TC_INLINE void *nothrow(size_t size, size_t alignment, enum tc_call call, bool replaced,
-                        const char *symbol, void **cached)
+TC_INLINE void *nothrow(size_t size, size_t alignment, enum tc_call call, bool replaced)
 {
     void *block = NULL;
     if (tc_likely(!replaced && (alignment ? fast_aligned(size, alignment, &block)
                                           : tc_fast_alloc(size, &block))))
         return block;
-    return slow_nothrow(size, alignment, call, replaced, symbol, cached);
+    return slow_nothrow(size, alignment, call, replaced);
 }
 
 OPERATOR(void *, new_object, "_Znwm", size_t size)
@@ -97,33 +103,37 @@ OPERATOR(void *, new_array_aligned, "_Znam" ALIGN, size_t size, size_t alignment
                                  : throwing_aligned(size, alignment, TC_CALL_NEW_ARRAY);
 }
 
+static void call_throwing_form(void *argument)
+{
+    struct attempt *attempt = argument;
+    bool array = attempt->call == TC_CALL_NEW_ARRAY;
+    if (attempt->alignment)
+        attempt->block =
+            (array ? new_array_aligned : new_aligned)(attempt->size, attempt->alignment);
+    else
+        attempt->block = (array ? new_array : new_object)(attempt->size);
+}
+
 OPERATOR(void *, new_nothrow, "_Znwm" NOTHROW, size_t size, TAG)
 {
-    static void *runtime_form;
-    return nothrow(size, 0, TC_CALL_NEW, REPLACED(new_object), "_Znwm" NOTHROW, &runtime_form);
+    return nothrow(size, 0, TC_CALL_NEW, REPLACED(new_object));
 }
 
 OPERATOR(void *, new_array_nothrow, "_Znam" NOTHROW, size_t size, TAG)
 {
-    static void *runtime_form;
-    return nothrow(size, 0, TC_CALL_NEW_ARRAY, REPLACED(new_array) || REPLACED(new_object),
-                   "_Znam" NOTHROW, &runtime_form);
+    return nothrow(size, 0, TC_CALL_NEW_ARRAY, REPLACED(new_array) || REPLACED(new_object));
 }
 
 OPERATOR(void *, new_aligned_nothrow, "_Znwm" ALIGN NOTHROW, size_t size, size_t alignment, TAG)
 {
-    static void *runtime_form;
-    return nothrow(size, alignment, TC_CALL_NEW, REPLACED(new_aligned), "_Znwm" ALIGN NOTHROW,
-                   &runtime_form);
+    return nothrow(size, alignment, TC_CALL_NEW, REPLACED(new_aligned));
 }
 
 OPERATOR(void *, new_array_aligned_nothrow, "_Znam" ALIGN NOTHROW, size_t size, size_t alignment,
          TAG)
 {
-    static void *runtime_form;
     return nothrow(size, alignment, TC_CALL_NEW_ARRAY,
-                   REPLACED(new_array_aligned) || REPLACED(new_aligned), "_Znam" ALIGN NOTHROW,
-                   &runtime_form);
+                   REPLACED(new_array_aligned) || REPLACED(new_aligned));
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The C++ operators are C functions under their mangled names. The static
- * library leaves them out: there the C++ runtime's own operators call malloc.
+ * The C++ operators are C functions under their mangled names. They are weak, so
+ * that a program's own take their place in a static link too.
  *
  * The standard defines most forms in terms of a simpler one, which a program may
  * replace. So each form first checks that the simpler ones are still ours, by
@@ -12,11 +12,10 @@
 
 #include "base/compiler.h"
 
-#if defined(PIC) && !TC_PREFIXED
-#define TC_HAS_OPERATORS 1
-#else
-#define TC_HAS_OPERATORS 0
-#endif
+#define TC_HAS_OPERATORS (!TC_PREFIXED)
+
+/* Each refers to the other, so that a program takes all the operators from the archive, or none. */
+extern TC_HIDDEN const char *const tc_anchor_new, *const tc_anchor_delete;
 
 /* Declares our definition, and the exported name as the dynamic linker resolves it. */
 #define OPERATOR(result, name, symbol, ...)                                                        \

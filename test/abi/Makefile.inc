@@ -2,6 +2,11 @@ TESTS += abi/functions.abi abi/operators.abi abi/cxx_runtime.bats abi/reports.ba
 VARIANT_TESTS += abi/functions.abi abi/operators.abi
 EXTRA_DIST += abi/cxx_runtime.bats abi/reports.bats
 
+# Each of these tests links its own programs.
+TESTS += abi/cxx_linking.bats
+VARIANT_TESTS += abi/cxx_linking.bats
+EXTRA_DIST += abi/cxx_linking.bats abi/catches.cc abi/one_form.cc abi/replaces_all.cc
+
 check_PROGRAMS += abi/functions.abi abi/operators.abi abi/helper abi/replaced
 abi_functions_abi_SOURCES = \
 	abi/suite.h abi/aligned.c abi/allocate.c abi/control.c abi/mallinfo.c abi/realloc.c \

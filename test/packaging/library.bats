@@ -24,9 +24,9 @@ EXPORTS=$BATS_TEST_DIRNAME/exports.txt
     done
 }
 
-@test "the archive has the same C functions, no C++ operator, and only prefixed names besides" {
+@test "the archive has the same names, and only prefixed ones besides" {
     skip_without_archive
-    diff <(grep -v '^_Z' "$EXPORTS" | sort) <(defined_names "$ARCHIVE" | grep -v '^tc_')
+    diff <(sort "$EXPORTS") <(defined_names "$ARCHIVE" | grep -v '^tc_')
 }
 
 @test "the sonames are those of release 1" {

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reading the modules' dynamic symbol tables. */
+#include "api/exports.h"
+
+#include "base/compiler.h"
+
+#include <link.h>
+#include <string.h>
+
+struct search {
+    const char *name;
+    void *found;
+};
+
+/* The table that this entry of the module's dynamic section points to, or NULL. */
+static const void *table_of(const struct dl_phdr_info *module, ElfW(Sxword) tag)
+{
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        if (module->dlpi_phdr[i].p_type != PT_DYNAMIC)
+            continue;
+        const ElfW(Dyn) *entry = (const void *)(module->dlpi_addr + module->dlpi_phdr[i].p_vaddr);
+        for (; entry->d_tag != DT_NULL; entry++) {
+            /* glibc has relocated the entries, unless they are read-only. musl never has. */
+            uintptr_t at = entry->d_un.d_ptr;
+            if (entry->d_tag == tag)
+                return (const void *)(at < module->dlpi_addr ? module->dlpi_addr + at : at);
+        }
+    }
+    return NULL;
+}
+
+struct range {
+    size_t first, end;
+};
+
+/* The symbols that share the name's bucket in a GNU hash table. */
+static struct range bucket_of(const uint32_t *table, const char *name)
+{
+    const uint32_t bucket_count = table[0], first_hashed = table[1], filter_words = table[2];
+    const uint32_t *buckets = table + 4 + filter_words * (sizeof(ElfW(Addr)) / sizeof *table);
+    const uint32_t *hashes = buckets + bucket_count;
+    uint32_t hash = 5381;
+    for (; *name; name++)
+        hash = hash * 33 + (unsigned char)*name;
+    size_t first = bucket_count ? buckets[hash % bucket_count] : 0;
+    size_t last = first;
+    if (!first)
+        return (struct range){0, 0};
+    /* The lowest bit marks the last of a bucket. */
+    while (!(hashes[last - first_hashed] & 1))
+        last++;
+    return (struct range){first, last + 1};
+}
+
+/* The symbols that may have this name: with only the older kind of hash table, all of them. */
+static struct range candidates(const struct dl_phdr_info *module, const char *name)
+{
+    const uint32_t *gnu = table_of(module, DT_GNU_HASH);
+    const uint32_t *older = table_of(module, DT_HASH);
+    return gnu ? bucket_of(gnu, name) : (struct range){0, older ? older[1] : 0};
+}
+
+static int search_module(struct dl_phdr_info *module, size_t size, void *argument)
+{
+    (void)size;
+    struct search *search = argument;
+    const ElfW(Sym) *symbols = table_of(module, DT_SYMTAB);
+    const char *names = table_of(module, DT_STRTAB);
+    struct range range = candidates(module, search->name);
+    for (size_t i = range.first; symbols && names && i < range.end; i++) {
+        if (symbols[i].st_shndx != SHN_UNDEF &&
+            strcmp(names + symbols[i].st_name, search->name) == 0) {
+            search->found = (void *)(module->dlpi_addr + symbols[i].st_value);
+            return 1;
+        }
+    }
+    return 0;
+}
+
+void *tc_first_export(const char *name)
+{
+    struct search search = {name, NULL};
+    dl_iterate_phdr(search_module, &search);
+    return search.found;
+}
