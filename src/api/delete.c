@@ -16,12 +16,12 @@ TC_INLINE void free_sized_for(void *p, size_t size, size_t alignment, enum tc_ca
         tc_slow_free_sized(p, size, alignment, call);
 }
 
-OPERATOR(void, delete_object, "_ZdlPv", void *p)
+BASE_OPERATOR(void, delete_object, "_ZdlPv", void *p)
 {
     tc_free_for(p, TC_CALL_DELETE);
 }
 
-OPERATOR(void, delete_array, "_ZdaPv", void *p)
+BASE_OPERATOR(void, delete_array, "_ZdaPv", void *p)
 {
     if (REPLACED(delete_object))
         delete_object(p);
@@ -61,12 +61,13 @@ OPERATOR(void, delete_array_nothrow, "_ZdaPv" NOTHROW, void *p, TAG)
         tc_free_for(p, TC_CALL_DELETE_ARRAY);
 }
 
-OPERATOR(void, delete_aligned, "_ZdlPv" ALIGN, void *p, __attribute__((unused)) size_t alignment)
+BASE_OPERATOR(void, delete_aligned, "_ZdlPv" ALIGN, void *p,
+              __attribute__((unused)) size_t alignment)
 {
     tc_free_for(p, TC_CALL_DELETE);
 }
 
-OPERATOR(void, delete_array_aligned, "_ZdaPv" ALIGN, void *p, size_t alignment)
+BASE_OPERATOR(void, delete_array_aligned, "_ZdaPv" ALIGN, void *p, size_t alignment)
 {
     if (REPLACED(delete_aligned))
         delete_aligned(p, alignment);

@@ -82,22 +82,22 @@ TC_INLINE void *nothrow(size_t size, size_t alignment, enum tc_call call, bool r
     return slow_nothrow(size, alignment, call, replaced);
 }
 
-OPERATOR(void *, new_object, "_Znwm", size_t size)
+BASE_OPERATOR(void *, new_object, "_Znwm", size_t size)
 {
     return throwing(size, TC_CALL_NEW);
 }
 
-OPERATOR(void *, new_array, "_Znam", size_t size)
+BASE_OPERATOR(void *, new_array, "_Znam", size_t size)
 {
     return REPLACED(new_object) ? new_object(size) : throwing(size, TC_CALL_NEW_ARRAY);
 }
 
-OPERATOR(void *, new_aligned, "_Znwm" ALIGN, size_t size, size_t alignment)
+BASE_OPERATOR(void *, new_aligned, "_Znwm" ALIGN, size_t size, size_t alignment)
 {
     return throwing_aligned(size, alignment, TC_CALL_NEW);
 }
 
-OPERATOR(void *, new_array_aligned, "_Znam" ALIGN, size_t size, size_t alignment)
+BASE_OPERATOR(void *, new_array_aligned, "_Znam" ALIGN, size_t size, size_t alignment)
 {
     return REPLACED(new_aligned) ? new_aligned(size, alignment)
                                  : throwing_aligned(size, alignment, TC_CALL_NEW_ARRAY);

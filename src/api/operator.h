@@ -10,6 +10,7 @@
 #ifndef TC_API_OPERATOR_H
 #define TC_API_OPERATOR_H
 
+#include "api/exports.h"
 #include "base/compiler.h"
 
 #define TC_HAS_OPERATORS (!TC_PREFIXED)
@@ -18,9 +19,26 @@
 extern TC_HIDDEN const char *const tc_anchor_new, *const tc_anchor_delete;
 
 /* Declares our definition, and the exported name as the dynamic linker resolves it. */
-#define OPERATOR(result, name, symbol, ...)                                                        \
-    static result own_##name(__VA_ARGS__);                                                         \
-    TC_EXPORT result name(__VA_ARGS__) __asm__(symbol) __attribute__((weak, alias("own_" #name))); \
+#define DECLARE_OPERATOR(result, name, symbol, ...) \
+    static result own_##name(__VA_ARGS__);          \
+    TC_EXPORT result name(__VA_ARGS__) __asm__(symbol) __attribute__((weak, alias("own_" #name)))
+
+#define OPERATOR(result, name, symbol, ...)              \
+    DECLARE_OPERATOR(result, name, symbol, __VA_ARGS__); \
+    static TC_LINE_ALIGNED result own_##name(__VA_ARGS__)
+
+/*
+ * An operator that others are defined by, and so may ask REPLACED about. If a program that is not
+ * a PIE takes its address, that address is a stub in the program, even though the calls reach us.
+ */
+#define BASE_OPERATOR(result, name, symbol, ...)                              \
+    DECLARE_OPERATOR(result, name, symbol, __VA_ARGS__);                      \
+    static const void *chosen_##name = (const void *)(name);                  \
+    __attribute__((constructor)) static void see_through_stub_of_##name(void) \
+    {                                                                         \
+        if (REPLACED(name) && tc_first_export(symbol) == (void *)own_##name)  \
+            chosen_##name = (const void *)own_##name;                         \
+    }                                                                         \
     static TC_LINE_ALIGNED result own_##name(__VA_ARGS__)
 
 #define ALIGN "St11align_val_t"
@@ -34,7 +52,7 @@ TC_INLINE bool differ(const void *resolved, const void *own)
     return tc_unlikely(resolved != own);
 }
 
-#define REPLACED(name) differ((const void *)(name), (const void *)own_##name)
+#define REPLACED(name) differ(chosen_##name, (const void *)own_##name)
 
 typedef const void *nothrow_t;
 

@@ -5,7 +5,7 @@ EXTRA_DIST += abi/cxx_runtime.bats abi/reports.bats
 # Each of these tests links its own programs.
 TESTS += abi/cxx_linking.bats
 VARIANT_TESTS += abi/cxx_linking.bats
-EXTRA_DIST += abi/cxx_linking.bats abi/catches.cc abi/one_form.cc abi/replaces_all.cc
+EXTRA_DIST += abi/cxx_linking.bats abi/addresses.cc abi/catches.cc abi/one_form.cc abi/replaces_all.cc
 
 check_PROGRAMS += abi/functions.abi abi/operators.abi abi/helper abi/replaced
 abi_functions_abi_SOURCES = \

@@ -72,3 +72,35 @@ runs_however_linked() {
             <(defined_names program | grep -E '^_Z(n[wa]|d[la])')
     done
 }
+
+# takes_address NAME TYPE: builds ./program from addresses.cc, as a program that is not a PIE.
+takes_address() {
+    compile addresses.cc -fno-pic -DNAME="$1" -DTYPE="$2"
+    $TEST_CXX -no-pie -o program program.o
+}
+
+@test "an operator whose address a non-PIE program takes does not count as replaced" {
+    for brackets in '' '[]'; do
+        for aligned in '' ', align_val_t'; do
+            for form in "new$brackets:void *(size_t$aligned)" "delete$brackets:void(void *$aligned)"; do
+                takes_address "${form%:*}" "${form#*:}"
+                passes debug ./program
+                aborts debug,stack_depth=0 ./program mismatch
+                says 'new\[\]'
+            done
+        done
+    done
+}
+
+@test "unless a shared library does replace it" {
+    compile replaced.cc -Dmain=other_forms_reach_the_replacements
+    $TEST_CXX -shared -o libreplaced.so program.o "$SUPPORT"
+    $TEST_CXX -fno-pic -no-pie -o program -x c++ - -x none ./libreplaced.so <<<'
+        int other_forms_reach_the_replacements();
+        int main()
+        {
+            void (*volatile address)(void *) = &::operator delete;
+            return other_forms_reach_the_replacements();
+        }'
+    passes "" LD_PRELOAD="./libreplaced.so:$SHIPPED" ./program
+}
