@@ -13,11 +13,11 @@
  * reference makes the linker export the symbol from a program that has the runtime linked in.
  * It stays null if the runtime arrives later, by dlopen.
  */
-#define RUNTIME_SYMBOL(type, name, symbol)                                \
-    extern __attribute__((weak)) type linked_##name __asm__(symbol);      \
-    static __typeof__(type) *name(void)                                   \
-    {                                                                     \
-        return &linked_##name ? &linked_##name : tc_first_export(symbol); \
+#define RUNTIME_SYMBOL(type, name, symbol)                                                    \
+    extern __attribute__((weak)) type linked_##name __asm__(symbol);                          \
+    static __typeof__(type) *name(void)                                                       \
+    {                                                                                         \
+        return &linked_##name ? &linked_##name : (__typeof__(type) *)tc_first_export(symbol); \
     }
 
 typedef void procedure(void);

@@ -32,6 +32,7 @@ void release(kind which, void *block)
 
 } // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the brackets are the ends of operators' names
 #define REPLACE(brackets, plain, aligned)                                 \
     void *operator new brackets(size_t size)                              \
     {                                                                     \
@@ -49,6 +50,7 @@ void release(kind which, void *block)
     {                                                                     \
         release(aligned, block);                                          \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 REPLACE(, object, aligned_object)
 REPLACE([], array, aligned_array)
