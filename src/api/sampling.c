@@ -9,7 +9,7 @@
 #include "sample/profile.h"
 #include "sample/sampler.h"
 #include "sys/log.h"
-#include "trace/lasting.h"
+#include "trace/permanent.h"
 #include "trace/unwind.h"
 
 #include <errno.h>
@@ -21,7 +21,7 @@ static void begin_sampling(const char *what)
 {
     if (tc_debug_blocks_wanted())
         tc_log("%s: no block is sampled while debug mode or MALLOC_PERTURB_ is on", what);
-    tc_unwind_prepare_seldom();
+    tc_unwind_prepare_sampling();
     tc_apply_options();
     tc_sampler_restart(tc_thread_cache());
 }
@@ -77,7 +77,7 @@ void tc_sampling_start(void)
 {
     int saved_errno = errno;
     if (TC_SHARED)
-        tc_lasting_count();
+        tc_permanent_count_modules();
     if (tc_options.guard && tc_pool_create(tc_options.guard_pool))
         begin_sampling("guard");
     else if (tc_options.guard)
@@ -98,7 +98,7 @@ void tc_sampling_start(void)
 __attribute__((constructor)) static void prepare_static_unwinder(void)
 {
     if (!TC_SHARED && tc_load(&tc_sampler_stride))
-        tc_unwind_prepare_seldom();
+        tc_unwind_prepare_sampling();
 }
 
 void tc_sampling_at_exit(void)

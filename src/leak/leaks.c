@@ -23,8 +23,8 @@ static const int KEPT_REGISTERS[] = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28,
 #endif
 
 /*
- * The state of whoever called `function`. The frames below it lie where the
- * program's finished calls were, and their gaps hold stale pointers.
+ * The stack pointer and registers of the code that called `function`. The scan starts
+ * there: deeper frames reuse old stack space, whose stale pointers would hide leaks.
  */
 struct caller {
     uintptr_t function;
@@ -63,7 +63,7 @@ static TC_SLOW bool mark(struct tc_reach *reach, struct tc_world *world, uintptr
         tc_world_stop(world, caller.stack) && tc_reach_list(reach) && tc_roots_scan(reach, world);
     if (done) {
         tc_reach_from_block(reach, (const char *)caller.registers, sizeof caller.registers);
-        tc_reach_onward(reach);
+        tc_reach_follow(reach);
     }
     tc_world_resume();
     tc_unlock_all(taken);
@@ -90,8 +90,8 @@ static int largest_first(const void *a, const void *b)
     return left->bytes != right->bytes ? compare(right->bytes, left->bytes) : by_stack(a, b);
 }
 
-/* Returns how many groups, which are in order of their stacks. */
-static size_t gather(const struct tc_reach *reach, struct tc_array *memory)
+/* Fills `memory` with groups, sorted by stack, and returns their number. */
+static size_t group_lost_blocks(const struct tc_reach *reach, struct tc_array *memory)
 {
     memory->size = 0;
     for (size_t i = 0; i < reach->count; i++) {
@@ -121,10 +121,13 @@ static int has_stack(const void *stack, const void *group)
     return compare(*(const tc_stack *)stack, ((const struct group *)group)->stack);
 }
 
-/* What a suppressed block points to is expected too. No thread can touch a lost block. */
+/*
+ * Marks the suppressed blocks as reached, and all that they point to. The other threads
+ * are running again, which is safe because they have no pointer to a lost block.
+ */
 static void suppress(struct tc_reach *reach, struct tc_symbols *symbols, struct tc_array *memory)
 {
-    size_t count = gather(reach, memory);
+    size_t count = group_lost_blocks(reach, memory);
     struct group *groups = memory->items;
     size_t suppressed = 0;
     for (size_t i = 0; i < count; i++) {
@@ -136,7 +139,7 @@ static void suppress(struct tc_reach *reach, struct tc_symbols *symbols, struct 
         if (!node->reached && bsearch(&node->stack, groups, suppressed, sizeof *groups, has_stack))
             tc_reach_node(reach, node);
     }
-    tc_reach_onward(reach);
+    tc_reach_follow(reach);
 }
 
 static const char *plural(size_t count)
@@ -145,8 +148,8 @@ static const char *plural(size_t count)
 }
 
 /* Returns the number of lost blocks. */
-static size_t write_up(struct tc_report *report, const struct tc_reach *reach, struct group *groups,
-                       size_t count)
+static size_t report_groups(struct tc_report *report, const struct tc_reach *reach,
+                            struct group *groups, size_t count)
 {
     size_t lost = 0;
     size_t live_bytes = 0;
@@ -181,17 +184,17 @@ size_t tc_leaks_check(bool at_exit)
     tc_report_open(&report, TCALLOC_LEAK);
     if (done && tc_options.suppressions[0])
         suppress(&reach, &report.symbols, &groups);
-    size_t count = done ? gather(&reach, &groups) : 0;
+    size_t count = done ? group_lost_blocks(&reach, &groups) : 0;
     if (!done || groups.failed) {
         tc_log("cannot check for leaks: that needs /proc, a free file descriptor and some memory");
         lost = TC_LEAKS_UNKNOWN;
     } else if (count) {
-        lost = write_up(&report, &reach, groups.items, count);
+        lost = report_groups(&report, &reach, groups.items, count);
         if (world.running)
             tc_report_line(&report, "%zu thread%s would not stop, and may hold some of these",
                            world.running, plural(world.running));
     }
-    /* Dropped first: another check, even the handler's, would take these lists for roots. */
+    /* These lists point to the lost blocks, and would hide them from a check by the handler. */
     tc_array_drop(&groups);
     tc_array_drop(&reach.memory);
     tc_report_close(&report);

@@ -22,8 +22,8 @@ static void add_node(struct tc_block *block, void *memory)
 void tc_reach_node(struct tc_reach *reach, struct tc_node *node)
 {
     node->reached = true;
-    node->next = reach->waiting;
-    reach->waiting = node;
+    node->next = reach->unscanned;
+    reach->unscanned = node;
 }
 
 bool tc_reach_list(struct tc_reach *reach)
@@ -54,7 +54,7 @@ static void scan(struct tc_reach *reach, const char *start, const char *end)
     }
 }
 
-/* The kernel refuses an impossible request only after it has read the mask. */
+/* The call always fails and changes nothing. It fails with EFAULT if it cannot read the page. */
 static bool is_readable(const char *page)
 {
     return tc_syscall(SYS_rt_sigprocmask, -1, (long)page, 0, sizeof(uint64_t), 0, 0) != -EFAULT;
@@ -78,11 +78,11 @@ void tc_reach_from_block(struct tc_reach *reach, const char *start, size_t size)
         tc_reach_from(reach, start, start + size);
 }
 
-void tc_reach_onward(struct tc_reach *reach)
+void tc_reach_follow(struct tc_reach *reach)
 {
-    while (reach->waiting) {
-        const struct tc_node *node = reach->waiting;
-        reach->waiting = node->next;
+    while (reach->unscanned) {
+        const struct tc_node *node = reach->unscanned;
+        reach->unscanned = node->next;
         tc_reach_from_block(reach, node->user, node->size);
     }
 }

@@ -22,10 +22,10 @@ struct tc_reach {
     struct tc_array memory;
     struct tc_node *nodes; /* in address order */
     size_t count;
-    struct tc_node *waiting;
+    struct tc_node *unscanned;
 };
 
-/* Lists the live blocks; those that are expected leaks are reached. It needs every lock. */
+/* Lists the live blocks, and marks the expected leaks as reached. It needs every lock. */
 bool tc_reach_list(struct tc_reach *reach);
 
 void tc_reach_node(struct tc_reach *reach, struct tc_node *node);
@@ -33,11 +33,10 @@ void tc_reach_node(struct tc_reach *reach, struct tc_node *node);
 /* Reaches what a range points to. Pages that cannot be read are passed over. */
 void tc_reach_from(struct tc_reach *reach, const char *start, const char *end);
 
-/* Follows the blocks reached so far. */
-void tc_reach_onward(struct tc_reach *reach);
+/* Scans the blocks reached so far, and those that they lead to. */
+void tc_reach_follow(struct tc_reach *reach);
 
-/* As tc_reach_from, for a heap block, whose pages are readable unless it has protected whole ones.
- */
+/* As tc_reach_from, but quicker for a block too small to hold a page that could be protected. */
 void tc_reach_from_block(struct tc_reach *reach, const char *start, size_t size);
 
 #endif

@@ -18,9 +18,9 @@ struct range {
 struct roots {
     struct tc_reach *reach;
     const struct tc_world *world;
-    struct tc_array ours; /* of ranges to leave out */
-    size_t next;          /* the first of them that does not end before the current mapping */
-    long page_states;     /* /proc's pagemap, if it opens */
+    struct tc_array left_out; /* of ranges, sorted by their starts */
+    size_t next;              /* the first of them that does not end before the current mapping */
+    long page_states;         /* /proc's pagemap, if it opens */
 };
 
 static bool keep_dead_stacks;
@@ -34,7 +34,7 @@ static void leave_out(const char *start, size_t size, void *context)
 {
     struct roots *roots = context;
     struct range range = {start, start + size};
-    tc_array_append(&roots->ours, &range, sizeof range);
+    tc_array_append(&roots->left_out, &range, sizeof range);
 }
 
 static void leave_out_span(struct tc_span *span, void *roots)
@@ -87,7 +87,7 @@ static void scan_written(const struct roots *roots, const char *start, const cha
 /* Larger shared mappings may be sparse, and reading a hole would give it a page. */
 #define MOST_SHARED_READ_WHOLE (64 * TC_MIB)
 
-/* The page tables say nothing here: a forked child starts without its shared pages. */
+/* Asks mincore, since a forked child's page tables lack the shared pages that it has not used. */
 static void scan_shared(const struct roots *roots, const char *start, const char *end)
 {
     uint8_t resident[1024] = {0};
@@ -165,15 +165,15 @@ static const char *first_in_use(const struct tc_world *world, const struct tc_ma
 static void visit_mapping(const struct tc_mapping *mapping, void *context)
 {
     struct roots *roots = context;
-    const struct range *ours = roots->ours.items;
-    size_t count = roots->ours.size / sizeof *ours;
+    const struct range *left_out = roots->left_out.items;
+    size_t count = roots->left_out.size / sizeof *left_out;
     for (const char *start = mapping->start; mapping->writable && start < mapping->end;) {
-        while (roots->next < count && ours[roots->next].end <= start)
+        while (roots->next < count && left_out[roots->next].end <= start)
             roots->next++;
-        const struct range *gap = roots->next < count ? &ours[roots->next] : NULL;
+        const struct range *gap = roots->next < count ? &left_out[roots->next] : NULL;
         const char *end = gap && gap->start < mapping->end ? gap->start : mapping->end;
         if (end <= start) {
-            start = ours[roots->next].end;
+            start = left_out[roots->next].end;
             continue;
         }
         if (start == mapping->start)
@@ -195,9 +195,9 @@ bool tc_roots_scan(struct tc_reach *reach, const struct tc_world *world)
     tc_threads_walk(leave_out, &roots);
     leave_out((const char *)&tc_tables, sizeof tc_tables, &roots);
     leave_out(reach->memory.items, reach->memory.capacity, &roots);
-    tc_array_reserve(&roots.ours, roots.ours.size + sizeof(struct range));
-    leave_out(roots.ours.items, roots.ours.capacity, &roots);
-    sort(roots.ours.items, roots.ours.size / sizeof(struct range));
+    tc_array_reserve(&roots.left_out, roots.left_out.size + sizeof(struct range));
+    leave_out(roots.left_out.items, roots.left_out.capacity, &roots);
+    sort(roots.left_out.items, roots.left_out.size / sizeof(struct range));
 
     /* A coroutine's stack may be a block that only the stack pointer leads to. */
     for (size_t i = 0; i < world->count; i++)
@@ -205,9 +205,9 @@ bool tc_roots_scan(struct tc_reach *reach, const struct tc_world *world)
 
     roots.page_states =
         tc_syscall3(SYS_openat, AT_FDCWD, (long)"/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC);
-    bool done = !roots.ours.failed && tc_maps_walk(visit_mapping, &roots);
+    bool done = !roots.left_out.failed && tc_maps_walk(visit_mapping, &roots);
     if (roots.page_states >= 0)
         tc_syscall3(SYS_close, roots.page_states, 0, 0);
-    tc_array_drop(&roots.ours);
+    tc_array_drop(&roots.left_out);
     return done;
 }

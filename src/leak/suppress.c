@@ -14,11 +14,11 @@
 
 #define BLANKS " \t"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-/* LeakSanitizer's lines start so. */
+/* Each line of a LeakSanitizer file starts with this. */
 #define PREFIX "leak:"
 
 static struct tc_array patterns; /* strings, end to end */
-static size_t loaded_size;       /* theirs, once they are all in: another thread may be checking */
+static size_t loaded_size;       /* 0 until all are read, since another thread may be checking */
 
 static void add_line(char *line)
 {
@@ -100,7 +100,7 @@ static bool matches_here(const char *pattern, const char *name)
     return true;
 }
 
-/* Any part of the name will do, unless ^ or $ pins an end. Brackets are C++'s, and plain. */
+/* Matches any part of the name, unless ^ or $ pins an end. Only * is a wildcard. */
 static bool matches(const char *pattern, const char *name)
 {
     if (name && *pattern == '^')

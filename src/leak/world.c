@@ -2,7 +2,7 @@
 /*
  * Threads are stopped with the signal that glibc keeps for setuid, and musl for
  * cancellation. Programs can neither block it nor wait for it, and libc's handler
- * ignores a stray one. Where libc has none yet, ours stays in place to do the same.
+ * ignores a stray one. If libc has no handler yet, ours stays to ignore them.
  */
 #include "leak/world.h"
 
@@ -22,7 +22,7 @@
 #define STOP_SIGNAL 33
 #define MOST_THREADS 65536
 /* How long threads get to stop, in naps of a millisecond. */
-#define PATIENCE 5000
+#define MOST_NAPS 5000
 
 static struct kernel_action {
     void (*handler)(int number, siginfo_t *info, void *context);
@@ -58,7 +58,10 @@ static long set_action(const struct kernel_action *action, struct kernel_action 
                       0);
 }
 
-/* On x86-64 a handler returns to code of its installer's. Unwinders know these very bytes. */
+/*
+ * On x86-64, whoever installs a handler must supply the code that it returns to.
+ * Unwinders recognise a signal's frame by exactly these two instructions.
+ */
 #if defined(__x86_64__)
 TC_HIDDEN void tc_return_from_signal(void);
 __asm__(".pushsection .text\nnop\n.globl tc_return_from_signal\n.hidden tc_return_from_signal\n"
@@ -147,7 +150,7 @@ bool tc_world_stop(struct tc_world *world, const char *stack)
             return false;
         for (size_t i = known; i < world->count; i++) {
             while (installed && !tc_load_acquire(&threads[i].stack) && !has_ended(threads[i].id) &&
-                   naps++ < PATIENCE)
+                   naps++ < MOST_NAPS)
                 tc_syscall3(SYS_nanosleep, (long)&nap, 0, 0);
         }
     }

@@ -25,7 +25,7 @@ struct object {
     uintptr_t start, end, link_map, unwind_tables;
 };
 
-/* The object's start is the address that is sought. */
+/* On entry, `object->start` holds the address to look for. */
 static int try_module(struct dl_phdr_info *module, size_t size, void *argument)
 {
     struct object *object = argument;

@@ -14,7 +14,7 @@
 #define MOST_WORDS ((size_t)1 << TC_STACK_BITS)
 
 struct entry {
-    uint64_t hash; /* it stands for the frames: a collision could only misname a caller */
+    uint64_t hash; /* compared in place of the frames; a collision only misnames a caller */
     tc_stack next;
     uint32_t depth;
     uintptr_t frames[];
@@ -81,7 +81,7 @@ static TC_SLOW tc_stack find_or_add(uint64_t hash, const uintptr_t *frames, size
     return stack;
 }
 
-/* The folded product of two frames: the steps of one stack do not wait for each other. */
+/* Hashes two frames. Pairs are hashed apart and summed, so that the multiplications overlap. */
 TC_INLINE uint64_t mix(uint64_t a, uint64_t b, uint64_t salt)
 {
     __uint128_t product = (__uint128_t)(a ^ salt) * (b ^ ~(salt * 5));

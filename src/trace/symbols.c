@@ -30,7 +30,7 @@ struct tc_libdw {
     int (*dwarf_lineno)(void *line, int *number);
 };
 
-/* Naming dlopen would make every static link print a warning. */
+/* dlopen is looked up, because a direct call would make every static link print a warning. */
 void *tc_load_library(const char *name)
 {
     typedef void *opener(const char *name, int flags);

@@ -5,7 +5,7 @@
 #include "base/bits.h"
 #include "cache/gate.h"
 #include "sys/options.h"
-#include "trace/lasting.h"
+#include "trace/permanent.h"
 #include "trace/self.h"
 #include "trace/symbols.h"
 #include "trace/walk.h"
@@ -146,9 +146,9 @@ tc_stack tc_stack_capture(const struct tc_frame *from)
     return capture_slowly(from, most, false);
 }
 
-void tc_unwind_prepare_seldom(void)
+void tc_unwind_prepare_sampling(void)
 {
-    tc_lasting_prepare();
+    tc_permanent_find_code();
     /* A static unwinder allocates under its lock on first use, which must not be sampled. */
     if (tc_compiler_can_unwind())
         tc_store(&samplers_prepared, true);
@@ -157,7 +157,7 @@ void tc_unwind_prepare_seldom(void)
 tc_stack tc_stack_sample(const struct tc_frame *from, size_t most)
 {
     tc_stack stack = 0;
-    if (!most || (tc_options.unwinder == TC_UNWIND_AUTO && tc_walk_seldom(from, most, &stack)))
+    if (!most || (tc_options.unwinder == TC_UNWIND_AUTO && tc_walk_for_sample(from, most, &stack)))
         return stack;
     return capture_slowly(from, most, true);
 }
@@ -169,7 +169,7 @@ tc_stack tc_stack_interrupted(uintptr_t instruction)
     uintptr_t frames[TC_STACK_MOST];
     size_t depth =
         tc_stack_read(capture_slowly(&from, tc_max(tc_options.stack_depth, 1), true), &found);
-    /* Readers take one from each address, to get from a return to its call. */
+    /* Readers subtract 1 from a return address to find its call, but this address is exact. */
     for (size_t i = 0; i < depth; i++)
         frames[i] = found[i] + (found[i] == instruction);
     return tc_stack_store(frames, depth);

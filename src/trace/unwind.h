@@ -28,8 +28,8 @@ void tc_unwind_avoid_locks(void);
 /* The callers of `from`, up to stack_depth of them, without the shared library's own frames. */
 tc_stack tc_stack_capture(const struct tc_frame *from);
 
-/* For the samplers, which load no library. Call it from outside malloc. */
-void tc_unwind_prepare_seldom(void);
+/* Prepares for tc_stack_sample, and loads no library. Call it from outside malloc. */
+void tc_unwind_prepare_sampling(void);
 
 /* As tc_stack_capture, for a caller that sees only a few of the program's calls. */
 tc_stack tc_stack_sample(const struct tc_frame *from, size_t most);
@@ -38,8 +38,8 @@ tc_stack tc_stack_sample(const struct tc_frame *from, size_t most);
 tc_stack tc_stack_interrupted(uintptr_t instruction);
 
 /*
- * It aborts if it cannot find its own tables: in a static program before some constructors and
- * after some destructors, and wherever the linker made no index of them, as under musl-gcc.
+ * Ask before calling the compiler's unwinder, which aborts if it cannot find its tables. That
+ * happens early and late in a static program, and if the linker made no index, as under musl-gcc.
  */
 bool tc_compiler_can_unwind(void);
 
@@ -52,7 +52,7 @@ bool tc_is_linker_code(uintptr_t address);
 #define TC_SHARED 0
 #endif
 
-/* Whether the address is in the shared library. In a static link, ours is like any other code. */
+/* Whether the address is in the shared library. Always false in the static library. */
 TC_INLINE bool tc_is_own_code(uintptr_t address)
 {
     extern TC_HIDDEN const char tc_first_byte[] __asm__("__ehdr_start");

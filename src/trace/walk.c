@@ -4,7 +4,7 @@
 
 #include "base/bits.h"
 #include "meta/records.h"
-#include "trace/lasting.h"
+#include "trace/permanent.h"
 
 #if defined(__x86_64__) && defined(HAVE___FRAME_STATE_FOR) && TC_SHARED && TC_GLIBC
 
@@ -13,7 +13,7 @@
 /* Twice the call sites on the allocating stacks of a C++ compiler. */
 #define RULE_BITS 16
 #define RULES ((size_t)1 << RULE_BITS)
-/* A base register that points further up than this is not one. */
+/* If %rbp is further than this above the stack pointer, it holds no frame's address. */
 #define LARGEST_FRAME (8 * TC_MIB)
 
 /* A frame's top is the stack pointer that its caller had before the call. */
@@ -43,7 +43,7 @@ __attribute__((weak)) struct frame_state *
 read_frame_state(uintptr_t address, struct frame_state *state) __asm__("__frame_state_for");
 
 static uint64_t *rules;
-static uint64_t *lasting_rules;
+static uint64_t *permanent_rules;
 
 static union rule derive(uintptr_t address)
 {
@@ -73,16 +73,16 @@ TC_INLINE bool is_for(union rule rule, uintptr_t address)
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the check misses atomic stores */
-static TC_SLOW union rule learn(uint64_t *slot, uintptr_t address, bool lasting_only)
+static TC_SLOW union rule learn(uint64_t *slot, uintptr_t address, bool permanent_only)
 {
     union rule rule = derive(address);
     rule.address = (uint32_t)(address >> RULE_BITS);
-    if (!lasting_only || tc_is_lasting_code(address))
+    if (!permanent_only || tc_is_permanent_code(address))
         tc_store(slot, rule.word);
     return rule;
 }
 
-TC_INLINE union rule rule_for(uint64_t *table, uintptr_t address, bool lasting_only)
+TC_INLINE union rule rule_for(uint64_t *table, uintptr_t address, bool permanent_only)
 {
     uint64_t *slot = &table[address % RULES];
     union rule rule = {tc_load(slot)};
@@ -93,7 +93,7 @@ TC_INLINE union rule rule_for(uint64_t *table, uintptr_t address, bool lasting_o
     union rule displaced = {tc_load(second)};
     if (is_for(displaced, address))
         return displaced;
-    return learn(rule.kind ? second : slot, address, lasting_only);
+    return learn(rule.kind ? second : slot, address, permanent_only);
 }
 
 static TC_COLD uint64_t *make_table(uint64_t **home)
@@ -112,7 +112,7 @@ void tc_walk_forget(void)
     }
 }
 
-/* The linker frees a library's records, after unmapping it, with this state showing. */
+/* After it unmaps a library, the dynamic linker calls free while its state is still RT_DELETE. */
 TC_INLINE void watch_for_unloading(const struct tc_frame *from)
 {
     if (tc_unlikely(tc_load(&_r_debug.r_state) == RT_DELETE) &&
@@ -120,15 +120,15 @@ TC_INLINE void watch_for_unloading(const struct tc_frame *from)
         tc_walk_forget();
 }
 
-TC_INLINE bool walk(const struct tc_frame *from, size_t most, tc_stack *stack, bool lasting_only)
+TC_INLINE bool walk(const struct tc_frame *from, size_t most, tc_stack *stack, bool permanent_only)
 {
-    uint64_t **home = lasting_only ? &lasting_rules : &rules;
+    uint64_t **home = permanent_only ? &permanent_rules : &rules;
     uint64_t *table = tc_load_acquire(home);
     if (tc_unlikely(!table))
         table = make_table(home);
     if (tc_unlikely(!table))
         return false;
-    if (!lasting_only)
+    if (!permanent_only)
         watch_for_unloading(from);
 
     uintptr_t frames[TC_STACK_MOST];
@@ -140,7 +140,7 @@ TC_INLINE bool walk(const struct tc_frame *from, size_t most, tc_stack *stack, b
         depth += depth || !tc_is_own_code(address);
         if (depth == most)
             break;
-        union rule rule = rule_for(table, address, lasting_only);
+        union rule rule = rule_for(table, address, permanent_only);
         if (tc_unlikely(rule.kind != FROM_STACK_POINTER)) {
             if (rule.kind == OUTERMOST)
                 break;
@@ -161,14 +161,14 @@ bool tc_walk(const struct tc_frame *from, size_t most, tc_stack *stack)
     return walk(from, most, stack, false);
 }
 
-bool tc_walk_seldom(const struct tc_frame *from, size_t most, tc_stack *stack)
+bool tc_walk_for_sample(const struct tc_frame *from, size_t most, tc_stack *stack)
 {
     return walk(from, most, stack, true);
 }
 
 #else
 
-bool tc_walk_seldom(const struct tc_frame *from, size_t most, tc_stack *stack)
+bool tc_walk_for_sample(const struct tc_frame *from, size_t most, tc_stack *stack)
 {
     return tc_walk(from, most, stack);
 }

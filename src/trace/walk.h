@@ -13,10 +13,10 @@
 bool tc_walk(const struct tc_frame *from, size_t most, tc_stack *stack);
 
 /*
- * The same for a caller that does not see every free, and so no unloading. It
- * has a cache of its own, for the code that can never be unloaded.
+ * The same for the samplers. tc_walk notices an unloading by the frees that it causes,
+ * which a sampler misses. So this caches rules only for code that is never unloaded.
  */
-bool tc_walk_seldom(const struct tc_frame *from, size_t most, tc_stack *stack);
+bool tc_walk_for_sample(const struct tc_frame *from, size_t most, tc_stack *stack);
 
 /* Drops tc_walk's cache. Walks do so themselves when they see a library being unloaded. */
 void tc_walk_forget(void);

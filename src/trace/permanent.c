@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The addresses of the first libraries. */
-#include "trace/lasting.h"
+/* The address ranges of the code that was loaded at start-up. */
+#include "trace/permanent.h"
 
 #include "base/atomic.h"
 #include "meta/records.h"
@@ -22,12 +22,12 @@ static int count(struct dl_phdr_info *library, size_t size, void *unused)
     return 0;
 }
 
-void tc_lasting_count(void)
+void tc_permanent_count_modules(void)
 {
     dl_iterate_phdr(count, NULL);
 }
 
-/* Later libraries join the end of the list. */
+/* Stops after the counted libraries, since those that dlopen adds come last. */
 static int note(struct dl_phdr_info *library, size_t size, void *unused)
 {
     (void)size, (void)unused;
@@ -41,7 +41,7 @@ static int note(struct dl_phdr_info *library, size_t size, void *unused)
     return ranges_found == libraries;
 }
 
-void tc_lasting_prepare(void)
+void tc_permanent_find_code(void)
 {
     static bool prepared;
     if (!libraries || tc_exchange(&prepared, true))
@@ -51,7 +51,7 @@ void tc_lasting_prepare(void)
         dl_iterate_phdr(note, NULL);
 }
 
-bool tc_is_lasting_code(uintptr_t address)
+bool tc_is_permanent_code(uintptr_t address)
 {
     for (size_t i = tc_load_acquire(&ranges_found); i--;) {
         if (address - ranges[i].start < ranges[i].size)
