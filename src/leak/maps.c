@@ -4,6 +4,7 @@
 
 #include "sys/kernel.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 
@@ -62,4 +63,10 @@ bool tc_maps_walk(void (*visit)(const struct tc_mapping *mapping, void *context)
     }
     tc_syscall3(SYS_close, file, 0, 0);
     return size == 0;
+}
+
+/* The call always fails and changes nothing. It fails with EFAULT if it cannot read the page. */
+bool tc_page_is_readable(const char *page)
+{
+    return tc_syscall(SYS_rt_sigprocmask, -1, (long)page, 0, sizeof(uint64_t), 0, 0) != -EFAULT;
 }

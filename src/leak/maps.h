@@ -16,4 +16,6 @@ struct tc_mapping {
 /* Visits them in address order. Returns false if they cannot be read. */
 bool tc_maps_walk(void (*visit)(const struct tc_mapping *mapping, void *context), void *context);
 
+bool tc_page_is_readable(const char *page);
+
 #endif

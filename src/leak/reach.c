@@ -4,11 +4,9 @@
 
 #include "block/find.h"
 #include "debug/ledger.h"
+#include "leak/maps.h"
 #include "meta/pagemap.h"
-#include "sys/kernel.h"
 #include "sys/memory.h"
-
-#include <errno.h>
 
 static void add_node(struct tc_block *block, void *memory)
 {
@@ -38,7 +36,7 @@ bool tc_reach_list(struct tc_reach *reach)
     return !reach->memory.failed;
 }
 
-static void scan(struct tc_reach *reach, const char *start, const char *end)
+void tc_reach_from_readable(struct tc_reach *reach, const char *start, const char *end)
 {
     typedef uintptr_t __attribute__((may_alias)) word;
     const word *at = (const word *)tc_align_up((char *)start, sizeof *at);
@@ -54,26 +52,20 @@ static void scan(struct tc_reach *reach, const char *start, const char *end)
     }
 }
 
-/* The call always fails and changes nothing. It fails with EFAULT if it cannot read the page. */
-static bool is_readable(const char *page)
-{
-    return tc_syscall(SYS_rt_sigprocmask, -1, (long)page, 0, sizeof(uint64_t), 0, 0) != -EFAULT;
-}
-
 void tc_reach_from(struct tc_reach *reach, const char *start, const char *end)
 {
     for (const char *next; start < end; start = next) {
         const char *page = tc_align_down((char *)start, tc_page_size);
         next = page + tc_page_size < end ? page + tc_page_size : end;
-        if (is_readable(page))
-            scan(reach, start, next);
+        if (tc_page_is_readable(page))
+            tc_reach_from_readable(reach, start, next);
     }
 }
 
 void tc_reach_from_block(struct tc_reach *reach, const char *start, size_t size)
 {
     if (size < tc_page_size)
-        scan(reach, start, start + size);
+        tc_reach_from_readable(reach, start, start + size);
     else
         tc_reach_from(reach, start, start + size);
 }

@@ -32,6 +32,7 @@ void tc_reach_node(struct tc_reach *reach, struct tc_node *node);
 
 /* Reaches what a range points to. Pages that cannot be read are passed over. */
 void tc_reach_from(struct tc_reach *reach, const char *start, const char *end);
+void tc_reach_from_readable(struct tc_reach *reach, const char *start, const char *end);
 
 /* Scans the blocks reached so far, and those that they lead to. */
 void tc_reach_follow(struct tc_reach *reach);

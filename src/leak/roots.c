@@ -4,16 +4,12 @@
 
 #include "block/find.h"
 #include "cache/threads.h"
-#include "leak/maps.h"
+#include "leak/unused.h"
 #include "span/audit.h"
 #include "sys/kernel.h"
 #include "sys/memory.h"
 
 #include <fcntl.h>
-
-struct range {
-    const char *start, *end;
-};
 
 struct roots {
     struct tc_reach *reach;
@@ -33,7 +29,7 @@ void tc_roots_keep_dead_stacks(void)
 static void leave_out(const char *start, size_t size, void *context)
 {
     struct roots *roots = context;
-    struct range range = {start, start + size};
+    struct tc_range range = {start, start + size};
     tc_array_append(&roots->left_out, &range, sizeof range);
 }
 
@@ -48,11 +44,11 @@ static void scan_block(struct tc_block *block, void *reach)
 }
 
 /* Shell's sort, since qsort may allocate. */
-static void sort(struct range *ranges, size_t count)
+static void sort(struct tc_range *ranges, size_t count)
 {
     for (size_t gap = count / 3 + 1;; gap = gap / 3 + 1) {
         for (size_t i = gap; i < count; i++) {
-            struct range moving = ranges[i];
+            struct tc_range moving = ranges[i];
             size_t place = i;
             for (; place >= gap && ranges[place - gap].start > moving.start; place -= gap)
                 ranges[place] = ranges[place - gap];
@@ -63,25 +59,47 @@ static void sort(struct range *ranges, size_t count)
     }
 }
 
-/* Passes over the pages that were never written, of which a reservation may have millions. */
-static void scan_written(const struct roots *roots, const char *start, const char *end)
+/* Scans a range within one page. Returns where to go on down from: below any unused stack. */
+static const char *scan_page(const struct roots *roots, const struct tc_mapping *mapping,
+                             const char *start, const char *end)
+{
+    const char *page = tc_align_down((char *)start, tc_page_size);
+    if (!tc_page_is_readable(page))
+        return start;
+    struct tc_range unused = {0};
+    if (!keep_dead_stacks && !roots->world->running)
+        unused = tc_unused_after_exit(roots->world, mapping, page);
+    bool has_unused = start <= unused.end && unused.end < end;
+    tc_reach_from_readable(roots->reach, has_unused ? unused.end : start, end);
+    return has_unused ? unused.start : start;
+}
+
+/*
+ * Passes over the pages that were never written, of which a reservation may have millions.
+ * It goes downwards, to meet a thread's control block before that thread's stack.
+ */
+static void scan_written(const struct roots *roots, const struct tc_mapping *mapping,
+                         const char *start, const char *end)
 {
     const uint64_t present_or_swapped = (uint64_t)3 << 62;
     uint64_t states[256] = {0};
+    size_t first = SIZE_MAX; /* the page that states[0] describes */
+    long size = 0;
     while (start < end) {
-        size_t page = (uintptr_t)start / tc_page_size;
-        long size = tc_syscall(SYS_pread64, roots->page_states, (long)states, sizeof states,
-                               (long)(page * sizeof *states), 0, 0);
-        if (size < (long)sizeof *states)
-            break;
-        for (size_t i = 0; i < (size_t)size / sizeof *states && start < end; i++) {
-            const char *next = (const char *)tc_min((page + i + 1) * tc_page_size, (uintptr_t)end);
-            if (states[i] & present_or_swapped)
-                tc_reach_from(roots->reach, start, next);
-            start = next;
+        size_t page = (uintptr_t)(end - 1) / tc_page_size;
+        if (page < first) {
+            first =
+                tc_max((uintptr_t)start / tc_page_size, tc_excess(page + 1, TC_COUNT_OF(states)));
+            size = tc_syscall(SYS_pread64, roots->page_states, (long)states,
+                              (long)((page + 1 - first) * sizeof *states),
+                              (long)(first * sizeof *states), 0, 0);
         }
+        bool known = size > (long)((page - first) * sizeof *states);
+        const char *next = (const char *)tc_max(page * tc_page_size, (uintptr_t)start);
+        if (!known || states[page - first] & present_or_swapped)
+            next = scan_page(roots, mapping, next, end);
+        end = next;
     }
-    tc_reach_from(roots->reach, start, end);
 }
 
 /* Larger shared mappings may be sparse, and reading a hole would give it a page. */
@@ -106,82 +124,26 @@ static void scan_shared(const struct roots *roots, const char *start, const char
     tc_reach_from(roots->reach, start, end);
 }
 
-/*
- * Whether all from `start` up to a thread's control block is that thread's stack: the kernel
- * lists neighbours as one mapping. glibc's block has a stack's start, size and guard size in a row.
- */
-static bool stack_starts_at(const char *start, const char *handle, const char *end)
-{
-    const uintptr_t *words = (const uintptr_t *)handle;
-    size_t count = tc_min((size_t)(end - handle), TC_PAGE) / sizeof *words;
-    for (size_t i = 0; i + 2 < count; i++) {
-        uintptr_t top = words[i] + words[i + 1];
-        if (words[i] + words[i + 2] == (uintptr_t)start && top > (uintptr_t)handle &&
-            top <= (uintptr_t)end)
-            return true;
-    }
-    return false;
-}
-
-/*
- * libc keeps the stacks of threads that have ended, and only the control block at
- * the top still matters. On x86-64 its first and third words point to itself.
- */
-static const char *control_block_of_ended_thread(const struct tc_world *world, const char *end)
-{
-    if (keep_dead_stacks || world->running)
-        return NULL;
-    for (const char *at = end - TC_CACHE_LINE; at >= end - TC_PAGE; at -= TC_CACHE_LINE) {
-        const char *const *words = (const char *const *)at;
-        if (!tc_memory_peek(at) || words[0] != at || words[2] != at)
-            continue;
-        for (size_t i = 0; i < world->count; i++) {
-            if (world->threads[i].handle == at)
-                return NULL;
-        }
-        return at;
-    }
-    return NULL;
-}
-
-/* Where a mapping's first piece starts to matter. A coroutine's stack is scanned whole. */
-static const char *first_in_use(const struct tc_world *world, const struct tc_mapping *mapping,
-                                const char *end)
-{
-    for (size_t i = 0; i < world->count; i++) {
-        const struct tc_thread *thread = &world->threads[i];
-        if (thread->stack < mapping->start || thread->stack >= end)
-            continue;
-        bool own_stack =
-            mapping->main_stack || (thread->handle > thread->stack && thread->handle < end &&
-                                    stack_starts_at(mapping->start, thread->handle, end));
-        if (own_stack)
-            return thread->stack;
-    }
-    const char *block = mapping->guarded ? control_block_of_ended_thread(world, end) : NULL;
-    return block && stack_starts_at(mapping->start, block, end) ? block : mapping->start;
-}
-
 static void visit_mapping(const struct tc_mapping *mapping, void *context)
 {
     struct roots *roots = context;
-    const struct range *left_out = roots->left_out.items;
+    const struct tc_range *left_out = roots->left_out.items;
     size_t count = roots->left_out.size / sizeof *left_out;
-    for (const char *start = mapping->start; mapping->writable && start < mapping->end;) {
+    struct tc_range unused = tc_unused_by_main(roots->world, mapping);
+    const char *start = unused.end ? unused.end : mapping->start;
+    while (mapping->writable && start < mapping->end) {
         while (roots->next < count && left_out[roots->next].end <= start)
             roots->next++;
-        const struct range *gap = roots->next < count ? &left_out[roots->next] : NULL;
+        const struct tc_range *gap = roots->next < count ? &left_out[roots->next] : NULL;
         const char *end = gap && gap->start < mapping->end ? gap->start : mapping->end;
         if (end <= start) {
             start = left_out[roots->next].end;
             continue;
         }
-        if (start == mapping->start)
-            start = first_in_use(roots->world, mapping, end);
         if (mapping->shared)
             scan_shared(roots, start, end);
         else
-            scan_written(roots, start, end);
+            scan_written(roots, mapping, start, end);
         start = end;
     }
 }
@@ -195,9 +157,13 @@ bool tc_roots_scan(struct tc_reach *reach, const struct tc_world *world)
     tc_threads_walk(leave_out, &roots);
     leave_out((const char *)&tc_tables, sizeof tc_tables, &roots);
     leave_out(reach->memory.items, reach->memory.capacity, &roots);
-    tc_array_reserve(&roots.left_out, roots.left_out.size + sizeof(struct range));
+    for (size_t i = 0; i < world->count; i++) {
+        struct tc_range unused = tc_unused_by_thread(world, &world->threads[i]);
+        leave_out(unused.start, (size_t)(unused.end - unused.start), &roots);
+    }
+    tc_array_reserve(&roots.left_out, roots.left_out.size + sizeof(struct tc_range));
     leave_out(roots.left_out.items, roots.left_out.capacity, &roots);
-    sort(roots.left_out.items, roots.left_out.size / sizeof(struct range));
+    sort(roots.left_out.items, roots.left_out.size / sizeof(struct tc_range));
 
     /* A coroutine's stack may be a block that only the stack pointer leads to. */
     for (size_t i = 0; i < world->count; i++)

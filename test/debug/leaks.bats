@@ -49,6 +49,7 @@ suppressing() {
 
 @test "a pointer left below the stack pointer, or on an ended thread's stack, hides no leak" {
     passes "$QUICK" "$HELPER" stale_on_stacks
+    passes_on_both "$QUICK" "$HELPER" stale_on_merged_stacks
 }
 
 @test "a registered leak is not reported, nor what it points to" {

@@ -11,10 +11,9 @@
 
 static sem_t ready;
 
-static void *map(size_t size, int kind)
+static void *map(size_t size, int flags)
 {
-    void *start =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, kind | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *start = mmap(NULL, size, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
 
     CHECK(start != MAP_FAILED);
     return start;
@@ -131,10 +130,44 @@ SCENARIO(stale_on_stacks)
     CHECK(tcalloc_check_leaks() == 2);
 }
 
+static void *lose_and_wait(void *barrier)
+{
+    lose_far_down();
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+/* Stacks of running and ended threads alternate, each with the program's data just above it. */
+SCENARIO(stale_on_merged_stacks)
+{
+    pthread_barrier_t all_started;
+    pthread_t ending[3];
+
+    catch_reports();
+    sem_init(&ready, 0, 0);
+    pthread_barrier_init(&all_started, NULL, COUNT_OF(ending) + 1);
+    for (size_t i = 0; i < 2 * COUNT_OF(ending); i++) {
+        /* Too large for a gap, so the next stack is mapped against it. */
+        void *volatile *data = map(64 * MIB, MAP_PRIVATE | MAP_STACK);
+        data[0] = malloc(20);
+        data[64 * MIB / sizeof *data - 1] = malloc(20);
+        if (i % 2) {
+            ending[i / 2] = start_thread(lose_and_wait, &all_started);
+        } else {
+            start_thread(lose_and_go_on, &ready);
+            sem_wait(&ready);
+        }
+    }
+    pthread_barrier_wait(&all_started);
+    for (size_t i = 0; i < COUNT_OF(ending); i++)
+        join_thread(ending[i]);
+    CHECK(tcalloc_check_leaks() == 2 * COUNT_OF(ending));
+}
+
 /* Reading a shared page that was never written would make it resident. */
 SCENARIO(sparse_shared_mapping)
 {
-    void *volatile *mapping = map(256 * MIB, MAP_SHARED);
+    void *volatile *mapping = map(256 * MIB, MAP_SHARED | MAP_NORESERVE);
 
     mapping[MIB] = malloc(10);
     pid_t child = fork_child(); /* whose page tables start without the shared pages */
