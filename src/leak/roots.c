@@ -165,9 +165,8 @@ bool tc_roots_scan(struct tc_reach *reach, const struct tc_world *world)
     leave_out(roots.left_out.items, roots.left_out.capacity, &roots);
     sort(roots.left_out.items, roots.left_out.size / sizeof(struct tc_range));
 
-    /* A coroutine's stack may be a block that only the stack pointer leads to. */
-    for (size_t i = 0; i < world->count; i++)
-        tc_reach_from_block(reach, (const char *)&world->threads[i].stack, sizeof(char *));
+    /* A coroutine's stack, or an alternate one, may be a block that nothing else points to. */
+    tc_reach_from_block(reach, (const char *)world->threads, world->count * sizeof *world->threads);
 
     roots.page_states =
         tc_syscall3(SYS_openat, AT_FDCWD, (long)"/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC);

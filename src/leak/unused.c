@@ -56,6 +56,8 @@ static struct tc_range below_every_thread(const struct tc_world *world, struct t
     for (size_t i = 0; i < world->count; i++) {
         if (holds(stack, world->threads[i].stack))
             stack.end = world->threads[i].stack;
+        if (holds(stack, world->threads[i].signal_frame))
+            stack.end = world->threads[i].signal_frame;
     }
     return stack;
 }
@@ -69,11 +71,12 @@ struct tc_range tc_unused_by_thread(const struct tc_world *world, const struct t
 
 struct tc_range tc_unused_by_main(const struct tc_world *world, const struct tc_mapping *mapping)
 {
-    if (!mapping->main_stack)
-        return NOTHING;
-    struct tc_range unused =
-        below_every_thread(world, (struct tc_range){mapping->start, mapping->end});
-    return unused.end == mapping->end ? NOTHING : unused;
+    struct tc_range stack = {mapping->start, mapping->end};
+    for (size_t i = 0; mapping->main_stack && i < world->count; i++) {
+        if (holds(stack, world->threads[i].stack))
+            return below_every_thread(world, stack);
+    }
+    return NOTHING;
 }
 
 /* On x86-64 its first and third words point to itself. */

@@ -35,6 +35,16 @@ static struct tc_thread *threads; /* kept, since a slow thread may answer after 
 static uint32_t round_number;     /* odd while the threads are to stay stopped */
 static bool installed;
 
+static const char *lowest_in_use(const ucontext_t *interrupted)
+{
+#if defined(__x86_64__)
+    const size_t red_zone = 128; /* which a function may use below its stack pointer */
+    return (const char *)interrupted->uc_mcontext.gregs[REG_RSP] - red_zone;
+#else
+    return (const char *)interrupted->uc_mcontext.sp;
+#endif
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     if (info->si_code != SI_QUEUE) {
@@ -47,7 +57,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
     if (round % 2 == 0 || tc_load(&self->id) != tc_syscall3(SYS_gettid, 0, 0, 0))
         return;
     self->handle = (const char *)pthread_self();
-    tc_store_release(&self->stack, (const char *)__builtin_frame_address(0));
+    self->signal_frame = __builtin_frame_address(0);
+    tc_store_release(&self->stack, lowest_in_use(context));
     while (tc_load_acquire(&round_number) == round)
         tc_futex_wait(&round_number, round, NULL);
 }
@@ -75,8 +86,8 @@ __asm__(".pushsection .text\nnop\n.globl tc_return_from_signal\n.hidden tc_retur
 
 static bool install(void)
 {
-    static const struct kernel_action ours = {on_signal, SA_SIGINFO | SA_RESTART | HAS_RESTORER,
-                                              RESTORER, ~(uint64_t)0};
+    static const struct kernel_action ours = {
+        on_signal, SA_SIGINFO | SA_RESTART | SA_ONSTACK | HAS_RESTORER, RESTORER, ~(uint64_t)0};
     struct kernel_action present = {0};
     if (installed || set_action(NULL, &present) != 0)
         return installed;
@@ -141,7 +152,7 @@ bool tc_world_stop(struct tc_world *world, const char *stack)
     if (!threads)
         return false;
     threads[0] = (struct tc_thread){stack, (const char *)pthread_self(),
-                                    (int)tc_syscall3(SYS_gettid, 0, 0, 0)};
+                                    .id = (int)tc_syscall3(SYS_gettid, 0, 0, 0)};
     *world = (struct tc_world){threads, .count = 1};
     /* A thread can start another until it stops, so the list is read until it stays the same. */
     for (size_t known = 0, naps = 0; known != world->count;) {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * Stopping the other threads, so that no pointer moves during a scan and all
- * their registers lie on their stacks. The caller holds every lock, which also
+ * their registers lie in signal frames. The caller holds every lock, which also
  * keeps two scans apart.
  */
 #ifndef TC_LEAK_WORLD_H
@@ -13,6 +13,7 @@ struct tc_thread {
     const char *stack;  /* the lowest address in use; NULL if the thread has not stopped */
     const char *handle; /* its pthread_t */
     int id;
+    const char *signal_frame; /* its start: below `stack`, or on the alternate stack */
 };
 
 struct tc_world {

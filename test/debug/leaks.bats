@@ -39,6 +39,10 @@ suppressing() {
     passes "$QUICK" "$HELPER" coroutine_on_the_heap
 }
 
+@test "a thread stops on its alternate stack, and its registers and own stack are still scanned" {
+    passes_on_both "$QUICK" "$HELPER" small_stack_and_alternate
+}
+
 @test "the scan finds a pointer in a sparse shared mapping, and leaves it sparse" {
     passes "$QUICK" "$HELPER" sparse_shared_mapping
 }
