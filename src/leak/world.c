@@ -6,17 +6,13 @@
  */
 #include "leak/world.h"
 
+#include "leak/tasks.h"
 #include "meta/records.h"
 #include "sys/futex.h"
-#include "sys/words.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
-#include <string.h>
 #include <time.h>
 
 #define STOP_SIGNAL 33
@@ -96,13 +92,14 @@ static bool install(void)
     return installed = set_action(&ours, NULL) == 0;
 }
 
-static void ask_to_stop(struct tc_world *world, int id)
+static void ask_to_stop(int id, void *context)
 {
+    struct tc_world *world = context;
     for (size_t i = 0; i < world->count; i++) {
         if (threads[i].id == id)
             return;
     }
-    if (world->count == MOST_THREADS)
+    if (world->count == MOST_THREADS || tc_task_is_kernel_worker(id))
         return;
     siginfo_t info = {.si_signo = STOP_SIGNAL, .si_code = SI_QUEUE};
     info.si_value.sival_int = (int)world->count;
@@ -110,37 +107,6 @@ static void ask_to_stop(struct tc_world *world, int id)
     if (install())
         tc_syscall(SYS_rt_tgsigqueueinfo, tc_syscall3(SYS_getpid, 0, 0, 0), id, STOP_SIGNAL,
                    (long)&info, 0, 0);
-}
-
-/* A main thread that has called pthread_exit stays listed, but has no memory any more. */
-static bool has_ended(int id)
-{
-    char target;
-    long process = tc_syscall3(SYS_getpid, 0, 0, 0);
-    if (id == process)
-        return tc_syscall(SYS_readlinkat, AT_FDCWD, (long)"/proc/self/exe", (long)&target, 1, 0,
-                          0) == -ENOENT;
-    return tc_syscall3(SYS_tgkill, process, id, 0) == -ESRCH;
-}
-
-static bool ask_all(struct tc_world *world)
-{
-    _Alignas(struct dirent) char entries[1024] = {0};
-    long directory =
-        tc_syscall3(SYS_openat, AT_FDCWD, (long)"/proc/self/task", O_RDONLY | O_CLOEXEC);
-    if (directory < 0)
-        return false;
-    for (long size;
-         (size = tc_syscall3(SYS_getdents64, directory, (long)entries, sizeof entries)) > 0;) {
-        for (long at = 0; at < size; at += ((struct dirent *)(entries + at))->d_reclen) {
-            const char *name = entries + at + offsetof(struct dirent, d_name);
-            size_t id;
-            if (tc_word_to_number((struct tc_word){name, strlen(name)}, &id))
-                ask_to_stop(world, (int)id);
-        }
-    }
-    tc_syscall3(SYS_close, directory, 0, 0);
-    return true;
 }
 
 bool tc_world_stop(struct tc_world *world, const char *stack)
@@ -157,16 +123,16 @@ bool tc_world_stop(struct tc_world *world, const char *stack)
     /* A thread can start another until it stops, so the list is read until it stays the same. */
     for (size_t known = 0, naps = 0; known != world->count;) {
         known = world->count;
-        if (!ask_all(world))
+        if (!tc_tasks_walk(ask_to_stop, world))
             return false;
         for (size_t i = known; i < world->count; i++) {
-            while (installed && !tc_load_acquire(&threads[i].stack) && !has_ended(threads[i].id) &&
-                   naps++ < MOST_NAPS)
+            while (installed && !tc_load_acquire(&threads[i].stack) &&
+                   !tc_task_has_ended(threads[i].id) && naps++ < MOST_NAPS)
                 tc_syscall3(SYS_nanosleep, (long)&nap, 0, 0);
         }
     }
     for (size_t i = 1; i < world->count; i++)
-        world->running += !tc_load_acquire(&threads[i].stack) && !has_ended(threads[i].id);
+        world->running += !tc_load_acquire(&threads[i].stack) && !tc_task_has_ended(threads[i].id);
     return true;
 }
 

@@ -43,6 +43,14 @@ suppressing() {
     passes_on_both "$QUICK" "$HELPER" small_stack_and_alternate
 }
 
+@test "the check does not wait for io_uring's threads to stop" {
+    for kind in poller worker; do
+        succeeds "$QUICK" "$HELPER" leak_beside_io_uring "$kind"
+        says 'leaks: .* lost'
+        [[ $stderr != *'would not stop'* ]] || fail "$stderr"
+    done
+}
+
 @test "the scan finds a pointer in a sparse shared mapping, and leaves it sparse" {
     passes "$QUICK" "$HELPER" sparse_shared_mapping
 }
