@@ -9,6 +9,7 @@
 #if defined(__x86_64__) && defined(HAVE___FRAME_STATE_FOR) && TC_SHARED && TC_GLIBC
 
 #include <link.h>
+#include <unwind.h>
 
 /* Twice the call sites on the allocating stacks of a C++ compiler. */
 #define RULE_BITS 16
@@ -75,6 +76,13 @@ TC_INLINE bool is_for(union rule rule, uintptr_t address)
 /* NOLINTNEXTLINE(readability-non-const-parameter): the check misses atomic stores */
 static TC_SLOW union rule learn(uint64_t *slot, uintptr_t address, bool permanent_only)
 {
+    /*
+     * Code with no unwind table ends the trace. libgcc must not be asked about it: it would look
+     * for a signal's frame, and crash on finding one. Nor is this cached, since a library may come
+     * to lie where a JIT's code was, with no unloading to show it.
+     */
+    if (!_Unwind_FindEnclosingFunction((void *)address))
+        return (union rule){.kind = OUTERMOST};
     union rule rule = derive(address);
     rule.address = (uint32_t)(address >> RULE_BITS);
     if (!permanent_only || tc_is_permanent_code(address))

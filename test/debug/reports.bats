@@ -41,6 +41,16 @@ shows() {
     done
 }
 
+@test "a signal's frame with no unwind table ends a trace, and harms no unwinder or sampler" {
+    [[ $(uname -m) == x86_64 ]] || skip "only x86-64 has restorers"
+    for unwinder in auto libunwind compiler; do
+        aborts "debug,unwinder=$unwinder" "$HELPER" stale_write bare_restorer
+        shows allocated '^make_victim variable_frame on_signal '
+    done
+    run --separate-stderr preloaded debug=0,guard=1 "$HELPER" stale_write bare_restorer
+    shows allocated '^make_victim variable_frame on_signal '
+}
+
 @test "a thread with a small stack, or a pending cancellation, still gets its report" {
     aborts debug "$HELPER" fault_on_small_stack
     shows allocated '^overflow'

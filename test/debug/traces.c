@@ -3,6 +3,7 @@
 #include <alloca.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "debug/catch.h"
@@ -36,6 +37,29 @@ FRAME void on_signal(int number)
     variable_frame(opaque_size((size_t)number));
 }
 
+#if defined(__x86_64__)
+/* Where a handler returns to, as a runtime with no C library writes it: with no unwind table. */
+void bare_restorer(void);
+__asm__(".pushsection .text\nnop\n.globl bare_restorer\n.hidden bare_restorer\n"
+        "bare_restorer:\nmovq $15, %rax\nsyscall\n.popsection");
+
+static void raise_with_bare_restorer(void)
+{
+    const unsigned long has_restorer = 0x04000000;
+    const struct {
+        void (*handler)(int);
+        unsigned long flags;
+        void (*restorer)(void);
+        uint64_t mask;
+    } action = {on_signal, has_restorer, bare_restorer, 0};
+
+    CHECK(syscall(SYS_rt_sigaction, SIGUSR1, &action, NULL, sizeof action.mask) == 0);
+    CHECK(raise(SIGUSR1) == 0);
+}
+#else
+#define raise_with_bare_restorer() skip_test("only x86-64 has restorers")
+#endif
+
 FRAME void *drop_victim(void *unused)
 {
     free(victim);
@@ -64,6 +88,8 @@ SCENARIO(stale_write)
             realigned_frame(opaque_size(size));
         else if (strcmp(arguments[0], "deep") == 0)
             descend(100);
+        else if (strcmp(arguments[0], "bare_restorer") == 0)
+            raise_with_bare_restorer();
         else
             CHECK(sigaction(SIGUSR1, &action, NULL) == 0 && raise(SIGUSR1) == 0);
     }
