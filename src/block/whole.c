@@ -8,6 +8,7 @@
 #include "heap/heap.h"
 #include "heap/upkeep.h"
 #include "sample/pool.h"
+#include "sample/sites.h"
 
 void tc_every_lock_step(enum tc_lock_step step)
 {
@@ -16,6 +17,7 @@ void tc_every_lock_step(enum tc_lock_step step)
     tc_pool_lock_step(step);
     tc_ledger_lock_step(step);
     tc_stacks_lock_step(step);
+    tc_sites_lock_step(step);
     tc_quarantine_lock_step(step);
     tc_threads_lock_step(step);
     tc_arenas_lock_step(step);

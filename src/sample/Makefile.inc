@@ -1,3 +1,4 @@
 sources += sample/dump.c sample/dump.h sample/guard.c sample/guard.h sample/pool.c sample/pool.h
 sources += sample/profile.c sample/profile.h sample/sampler.c sample/sampler.h sample/trap.c
 sources += sample/trap.h
+sources += sample/sites.c sample/sites.h

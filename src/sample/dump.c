@@ -3,6 +3,7 @@
 #include "sample/dump.h"
 
 #include "sample/profile.h"
+#include "sample/sites.h"
 #include "sys/kernel.h"
 #include "sys/log.h"
 #include "sys/memory.h"
@@ -15,6 +16,9 @@
 #include <unistd.h>
 
 #define FORMAT_VERSION 1
+/* The addresses that stand for a stack that is unknown, and for all that are no longer kept. */
+#define NO_STACK 1
+#define OTHER_STACKS 2
 /* Room for ".PID.N.heap.tmp". */
 #define LONGEST_PREFIX (PATH_MAX - 64)
 
@@ -24,6 +28,8 @@ struct dump {
     long result;   /* 0 or -errno */
     uint64_t room; /* under RLIMIT_FSIZE, past which a write would kill the program */
     struct tc_text text;
+    struct tc_site_line line;
+    struct tc_tally live, total; /* for the heading */
     char name[PATH_MAX], temporary[PATH_MAX], bytes[PATH_MAX];
 };
 
@@ -92,12 +98,11 @@ static void to_file(void *context, const char *bytes, size_t length)
     dump->room -= length;
 }
 
-/* Other threads go on meanwhile, and pprof refuses bytes that are in no block. */
-static struct tc_tally read_tally(const struct tc_tally *tally)
+/* At least one block if there are bytes: pprof insists, and other threads go on meanwhile. */
+static struct tc_tally in_whole_blocks(struct tc_tally tally)
 {
-    uint64_t bytes = tc_load(&tally->bytes);
-    uint64_t blocks = (tc_load(&tally->parts) + TC_BLOCK_PARTS / 2) / TC_BLOCK_PARTS;
-    return (struct tc_tally){tc_max(blocks, bytes != 0) * TC_BLOCK_PARTS, bytes};
+    uint64_t blocks = (tally.parts + TC_BLOCK_PARTS / 2) / TC_BLOCK_PARTS;
+    return (struct tc_tally){tc_max(blocks, tally.bytes != 0) * TC_BLOCK_PARTS, tally.bytes};
 }
 
 static void add_figures(struct tc_text *text, struct tc_tally live, struct tc_tally total)
@@ -106,37 +111,48 @@ static void add_figures(struct tc_text *text, struct tc_tally live, struct tc_ta
                 total.parts / TC_BLOCK_PARTS, total.bytes);
 }
 
-static void add_to(struct tc_tally *sum, const struct tc_tally *tally)
+static void sum_line(struct dump *dump, const struct tc_site_line *line)
 {
-    struct tc_tally read = read_tally(tally);
-    sum->parts += read.parts;
-    sum->bytes += read.bytes;
+    tc_tally_add(&dump->live, in_whole_blocks(line->live));
+    tc_tally_add(&dump->total, in_whole_blocks(line->total));
+}
+
+static void add_line(struct dump *dump, const struct tc_site_line *line)
+{
+    add_figures(&dump->text, in_whole_blocks(line->live), in_whole_blocks(line->total));
+    /* The tools step back from a return address to its call in every frame but the first. */
+    tc_text_add(&dump->text, " 0x%zx", line->depth ? (size_t)line->frames[0] - 1 : NO_STACK);
+    for (size_t i = 1; i < line->depth; i++)
+        tc_text_add(&dump->text, " 0x%zx", (size_t)line->frames[i]);
+    tc_text_put(&dump->text, '\n');
+}
+
+static void visit_lines(struct dump *dump,
+                        void (*visit)(struct dump *, const struct tc_site_line *))
+{
+    struct tc_site_line *line = &dump->line;
+    struct tc_tally listed = {0};
+    for (const struct tc_site *site = tc_sites_newest(); site; site = site->older) {
+        if (!tc_site_read(site, line))
+            continue;
+        tc_tally_add(&listed, line->total);
+        visit(dump, line);
+    }
+    *line = (struct tc_site_line){
+        .total = tc_sites_remainder(listed), .depth = 1, .frames = {OTHER_STACKS + 1}};
+    if (line->total.parts)
+        visit(dump, line);
 }
 
 /* "heapprofile" tells the tools not to scale the figures, which they get wrong for mixed sizes. */
-static void add_sites(struct tc_text *text)
+static void add_sites(struct dump *dump)
 {
-    const struct tc_site *newest = tc_load_acquire(&tc_newest_site);
-    struct tc_tally live = {0};
-    struct tc_tally total = {0};
-    for (const struct tc_site *site = newest; site; site = site->older) {
-        add_to(&live, &site->live);
-        add_to(&total, &site->total);
-    }
-    tc_text_add(text, "heap profile: ");
-    add_figures(text, live, total);
-    tc_text_add(text, " heapprofile\n# tcalloc profile format %d, interval %zu\n", FORMAT_VERSION,
-                tc_profile_interval());
-    for (const struct tc_site *site = newest; site; site = site->older) {
-        const uintptr_t *frames;
-        size_t depth = tc_stack_read(site->stack, &frames);
-        add_figures(text, read_tally(&site->live), read_tally(&site->total));
-        /* The tools step back from a return address to its call in every frame but the first. */
-        tc_text_add(text, " 0x%zx", depth ? (size_t)frames[0] - 1 : 1);
-        for (size_t i = 1; i < depth; i++)
-            tc_text_add(text, " 0x%zx", (size_t)frames[i]);
-        tc_text_put(text, '\n');
-    }
+    visit_lines(dump, sum_line);
+    tc_text_add(&dump->text, "heap profile: ");
+    add_figures(&dump->text, dump->live, dump->total);
+    tc_text_add(&dump->text, " heapprofile\n# tcalloc profile format %d, interval %zu\n",
+                FORMAT_VERSION, tc_profile_interval());
+    visit_lines(dump, add_line);
 }
 
 /* Without /proc the list is left empty. The kernel escapes newlines in the paths. */
@@ -185,7 +201,7 @@ static long write_file(struct dump *dump, const char *prefix)
     dump->file = create(dump, prefix);
     if (dump->file < 0)
         return dump->file;
-    add_sites(&dump->text);
+    add_sites(dump);
     add_mappings(dump);
     long closed = tc_syscall3(SYS_close, dump->file, 0, 0);
     long result = dump->result ? dump->result : closed;

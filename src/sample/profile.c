@@ -9,48 +9,19 @@
 
 #include <string.h>
 
-#define BUCKETS 4093
 /* A smaller heap has too few samples to be worth a file. */
 #define FIRST_DOUBLING (8 * TC_MIB)
 
 enum tc_profile_state tc_profile_state;
-struct tc_site *tc_newest_site;
 
-static struct tc_site *buckets[BUCKETS];
 static size_t live_bytes;
 static size_t next_doubling = FIRST_DOUBLING;
-
-/* Two threads may each add the same stack. Readers add such lines up. */
-static struct tc_site *site_of(tc_stack stack)
-{
-    struct tc_site **bucket = &buckets[stack % BUCKETS];
-    struct tc_site *site = tc_load_acquire(bucket);
-    while (site && site->stack != stack)
-        site = site->next;
-    if (site)
-        return site;
-    site = tc_metadata_alloc(sizeof *site);
-    if (!site)
-        return NULL;
-    site->stack = stack;
-    while (!tc_compare_swap(&tc_newest_site, &site->older, site))
-        continue;
-    while (!tc_compare_swap(bucket, &site->next, site))
-        continue;
-    return site;
-}
 
 /* One block divided by its chance of being sampled. An empty one has the chance of a byte. */
 static struct tc_tally estimate(size_t size)
 {
     size_t bytes = tc_max(size, tc_profile_interval());
     return (struct tc_tally){bytes * TC_BLOCK_PARTS / tc_max(size, 1), size ? bytes : 0};
-}
-
-static void add(struct tc_tally *sum, struct tc_tally tally)
-{
-    tc_atomic_add(&sum->parts, tally.parts);
-    tc_atomic_add(&sum->bytes, tally.bytes);
 }
 
 static void dump_if_doubled(size_t live)
@@ -63,7 +34,7 @@ static void dump_if_doubled(size_t live)
 static void enter(struct tc_span *span, struct tc_site *site, size_t size, size_t small_size)
 {
     struct tc_tally tally = estimate(size);
-    add(&site->live, tally);
+    tc_tally_add(&site->line.live, tally);
     span->sample.site = site;
     span->sample.size = size;
     span->sample.small_size = small_size;
@@ -73,10 +44,11 @@ static void enter(struct tc_span *span, struct tc_site *site, size_t size, size_
 
 static TC_SLOW void record(struct tc_span *span, size_t size, size_t small_size)
 {
-    struct tc_site *site = site_of(tc_stack_sample(TC_THIS_FRAME, TC_STACK_MOST));
+    uintptr_t frames[TC_STACK_MOST];
+    size_t depth = tc_unwind_sample(TC_THIS_FRAME, TC_STACK_MOST, frames);
+    struct tc_site *site = tc_site_count(frames, depth, estimate(size));
     if (!site)
         return;
-    add(&site->total, estimate(size));
     enter(span, site, size, small_size);
 }
 
@@ -122,7 +94,8 @@ bool tc_profile_forget(struct tc_span *span)
     if (tc_exchange(&span->kind, TC_ORDINARY) != TC_SAMPLED)
         return false;
     struct tc_tally tally = estimate(span->sample.size);
-    add(&span->sample.site->live, (struct tc_tally){-tally.parts, -tally.bytes});
+    tc_tally_add(&span->sample.site->line.live, (struct tc_tally){-tally.parts, -tally.bytes});
+    tc_site_release(span->sample.site);
     tc_atomic_sub(&live_bytes, tally.bytes);
     return true;
 }

@@ -3,35 +3,17 @@
  * The heap profile's samples. A sampled block is a span of its own, however small,
  * of a kind that the fast paths turn down. It stands for interval / size blocks
  * like it, and the sums are kept by call stack.
- *
- * There is no lock: sites are never removed, and their sums are atomic. So a
- * signal handler can read them whatever it has interrupted.
  */
 #ifndef TC_SAMPLE_PROFILE_H
 #define TC_SAMPLE_PROFILE_H
 
 #include "heap/heap.h"
+#include "sample/sites.h"
 #include "sys/options.h"
-#include "trace/stacks.h"
-
-/* Counts of blocks are kept in these parts of one. */
-#define TC_BLOCK_PARTS 1024
-
-struct tc_tally {
-    uint64_t parts, bytes;
-};
-
-struct tc_site {
-    struct tc_site *next;  /* in its hash chain */
-    struct tc_site *older; /* in the list of all */
-    tc_stack stack;
-    struct tc_tally live, total;
-};
 
 enum tc_profile_state { TC_PROFILE_UNUSED, TC_PROFILE_ON, TC_PROFILE_STOPPED };
 
 extern TC_HIDDEN enum tc_profile_state tc_profile_state;
-extern TC_HIDDEN struct tc_site *tc_newest_site;
 
 TC_INLINE bool tc_profile_is_on(void)
 {

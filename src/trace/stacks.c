@@ -88,15 +88,26 @@ TC_INLINE uint64_t mix(uint64_t a, uint64_t b, uint64_t salt)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-tc_stack tc_stack_store(const uintptr_t *frames, size_t depth)
+TC_INLINE uint64_t hash_of(const uintptr_t *frames, size_t depth)
 {
     const uint64_t step = 0x9e3779b97f4a7c15;
-    if (!depth)
-        return 0;
     uint64_t salt = step;
     uint64_t hash = mix(frames[depth - 1], depth, salt);
     for (size_t i = 1; i < depth; i += 2)
         hash += mix(frames[i - 1], frames[i], salt += step);
+    return hash;
+}
+
+uint64_t tc_stack_hash(const uintptr_t *frames, size_t depth)
+{
+    return depth ? hash_of(frames, depth) : 0;
+}
+
+tc_stack tc_stack_store(const uintptr_t *frames, size_t depth)
+{
+    if (!depth)
+        return 0;
+    uint64_t hash = hash_of(frames, depth);
     tc_stack stack = find(hash);
     return tc_likely(stack) ? stack : find_or_add(hash, frames, depth);
 }

@@ -19,6 +19,8 @@ typedef uint32_t tc_stack;
 /* Return addresses, innermost first. Gives the empty stack if memory has run out. */
 tc_stack tc_stack_store(const uintptr_t *frames, size_t depth);
 
+uint64_t tc_stack_hash(const uintptr_t *frames, size_t depth);
+
 /* Returns the depth. */
 size_t tc_stack_read(tc_stack stack, const uintptr_t **frames);
 

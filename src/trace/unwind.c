@@ -12,6 +12,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <unwind.h>
 
@@ -110,7 +111,9 @@ static uintptr_t return_address_of(const struct tc_frame *frame)
 #endif
 }
 
-static TC_SLOW tc_stack capture_slowly(const struct tc_frame *from, size_t most, bool compiler_only)
+/* Fills `frames` and returns the depth. */
+static TC_SLOW size_t unwind_slowly(const struct tc_frame *from, size_t most, bool compiler_only,
+                                    uintptr_t *frames)
 {
     if (tc_self.inside || (!TC_SHARED && !tc_load(&prepared) && !tc_load(&samplers_prepared)))
         return 0;
@@ -130,20 +133,28 @@ static TC_SLOW tc_stack capture_slowly(const struct tc_frame *from, size_t most,
     size_t first = 0;
     while (first < trace.depth && trace.frames[first] != caller)
         first++;
-    if (first == trace.depth)
-        return tc_stack_store(&caller, 1);
+    if (first == trace.depth) {
+        frames[0] = caller;
+        return 1;
+    }
     while (first < trace.depth && tc_is_own_code(trace.frames[first]))
         first++;
-    return tc_stack_store(trace.frames + first, tc_min(trace.depth - first, most));
+    size_t depth = tc_min(trace.depth - first, most);
+    memcpy(frames, trace.frames + first, depth * sizeof *frames);
+    return depth;
 }
 
 tc_stack tc_stack_capture(const struct tc_frame *from)
 {
     size_t most = tc_options.stack_depth;
-    tc_stack stack = 0;
-    if (!most || (tc_options.unwinder == TC_UNWIND_AUTO && tc_walk(from, most, &stack)))
-        return stack;
-    return capture_slowly(from, most, false);
+    uintptr_t frames[TC_STACK_MOST];
+    if (!most)
+        return 0;
+    size_t depth =
+        tc_options.unwinder == TC_UNWIND_AUTO ? tc_walk(from, most, frames) : TC_WALK_FAILED;
+    if (tc_unlikely(depth == TC_WALK_FAILED))
+        depth = unwind_slowly(from, most, false, frames);
+    return tc_stack_store(frames, depth);
 }
 
 void tc_unwind_prepare_sampling(void)
@@ -154,23 +165,26 @@ void tc_unwind_prepare_sampling(void)
         tc_store(&samplers_prepared, true);
 }
 
+size_t tc_unwind_sample(const struct tc_frame *from, size_t most, uintptr_t *frames)
+{
+    size_t depth = tc_options.unwinder == TC_UNWIND_AUTO ? tc_walk_for_sample(from, most, frames)
+                                                         : TC_WALK_FAILED;
+    return depth == TC_WALK_FAILED ? unwind_slowly(from, most, true, frames) : depth;
+}
+
 tc_stack tc_stack_sample(const struct tc_frame *from, size_t most)
 {
-    tc_stack stack = 0;
-    if (!most || (tc_options.unwinder == TC_UNWIND_AUTO && tc_walk_for_sample(from, most, &stack)))
-        return stack;
-    return capture_slowly(from, most, true);
+    uintptr_t frames[TC_STACK_MOST];
+    return most ? tc_stack_store(frames, tc_unwind_sample(from, most, frames)) : 0;
 }
 
 tc_stack tc_stack_interrupted(uintptr_t instruction)
 {
     struct tc_frame from = {.return_address = instruction};
-    const uintptr_t *found;
     uintptr_t frames[TC_STACK_MOST];
-    size_t depth =
-        tc_stack_read(capture_slowly(&from, tc_max(tc_options.stack_depth, 1), true), &found);
+    size_t depth = unwind_slowly(&from, tc_max(tc_options.stack_depth, 1), true, frames);
     /* Readers subtract 1 from a return address to find its call, but this address is exact. */
     for (size_t i = 0; i < depth; i++)
-        frames[i] = found[i] + (found[i] == instruction);
+        frames[i] += frames[i] == instruction;
     return tc_stack_store(frames, depth);
 }

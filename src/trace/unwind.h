@@ -34,6 +34,9 @@ void tc_unwind_prepare_sampling(void);
 /* As tc_stack_capture, for a caller that sees only a few of the program's calls. */
 tc_stack tc_stack_sample(const struct tc_frame *from, size_t most);
 
+/* The same, but it stores nothing: it fills `frames`, up to `most` > 0, and returns the depth. */
+size_t tc_unwind_sample(const struct tc_frame *from, size_t most, uintptr_t *frames);
+
 /* In a signal handler: the stack of the instruction that it interrupted. */
 tc_stack tc_stack_interrupted(uintptr_t instruction);
 

@@ -128,18 +128,18 @@ TC_INLINE void watch_for_unloading(const struct tc_frame *from)
         tc_walk_forget();
 }
 
-TC_INLINE bool walk(const struct tc_frame *from, size_t most, tc_stack *stack, bool permanent_only)
+TC_INLINE size_t walk(const struct tc_frame *from, size_t most, uintptr_t *frames,
+                      bool permanent_only)
 {
     uint64_t **home = permanent_only ? &permanent_rules : &rules;
     uint64_t *table = tc_load_acquire(home);
     if (tc_unlikely(!table))
         table = make_table(home);
     if (tc_unlikely(!table))
-        return false;
+        return TC_WALK_FAILED;
     if (!permanent_only)
         watch_for_unloading(from);
 
-    uintptr_t frames[TC_STACK_MOST];
     size_t depth = 0;
     const uintptr_t *pointer = (const uintptr_t *)(from + 1);
     uintptr_t base = from->caller_base;
@@ -153,40 +153,39 @@ TC_INLINE bool walk(const struct tc_frame *from, size_t most, tc_stack *stack, b
             if (rule.kind == OUTERMOST)
                 break;
             if (rule.kind == TOO_COMPLEX || base - (uintptr_t)pointer > LARGEST_FRAME)
-                return false;
+                return TC_WALK_FAILED;
             pointer = (const uintptr_t *)base;
         }
         pointer += rule.words;
         if (rule.base_at)
             base = pointer[-(ptrdiff_t)rule.base_at];
     }
-    *stack = tc_stack_store(frames, depth);
-    return true;
+    return depth;
 }
 
-bool tc_walk(const struct tc_frame *from, size_t most, tc_stack *stack)
+size_t tc_walk(const struct tc_frame *from, size_t most, uintptr_t *frames)
 {
-    return walk(from, most, stack, false);
+    return walk(from, most, frames, false);
 }
 
-bool tc_walk_for_sample(const struct tc_frame *from, size_t most, tc_stack *stack)
+size_t tc_walk_for_sample(const struct tc_frame *from, size_t most, uintptr_t *frames)
 {
-    return walk(from, most, stack, true);
+    return walk(from, most, frames, true);
 }
 
 #else
 
-bool tc_walk_for_sample(const struct tc_frame *from, size_t most, tc_stack *stack)
+size_t tc_walk_for_sample(const struct tc_frame *from, size_t most, uintptr_t *frames)
 {
-    return tc_walk(from, most, stack);
+    return tc_walk(from, most, frames);
 }
 
-bool tc_walk(const struct tc_frame *from, size_t most, tc_stack *stack)
+size_t tc_walk(const struct tc_frame *from, size_t most, uintptr_t *frames)
 {
     (void)from;
     (void)most;
-    *stack = 0;
-    return false;
+    *frames = 0;
+    return TC_WALK_FAILED;
 }
 
 void tc_walk_forget(void)

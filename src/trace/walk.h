@@ -9,14 +9,19 @@
 
 #include "trace/unwind.h"
 
-/* Fails on a frame that one word cannot describe, such as a signal's, and on other processors. */
-bool tc_walk(const struct tc_frame *from, size_t most, tc_stack *stack);
+#define TC_WALK_FAILED SIZE_MAX
+
+/*
+ * Fills `frames` and returns the depth. Fails on a frame that one word cannot
+ * describe, such as a signal's, and on other processors.
+ */
+size_t tc_walk(const struct tc_frame *from, size_t most, uintptr_t *frames);
 
 /*
  * The same for the samplers. tc_walk notices an unloading by the frees that it causes,
  * which a sampler misses. So this caches rules only for code that is never unloaded.
  */
-bool tc_walk_for_sample(const struct tc_frame *from, size_t most, tc_stack *stack);
+size_t tc_walk_for_sample(const struct tc_frame *from, size_t most, uintptr_t *frames);
 
 /* Drops tc_walk's cache. Walks do so themselves when they see a library being unloaded. */
 void tc_walk_forget(void);

@@ -4,7 +4,7 @@ EXTRA_DIST += $(profile_tests) profile/common.bash
 
 check_PROGRAMS += profile/helper
 profile_helper_SOURCES = profile/api.h profile/blocks.c profile/dumps.c profile/faults.c \
-	profile/handlers.c profile/races.c profile/shares.c
+	profile/handlers.c profile/races.c profile/shares.c profile/stacks.c
 profile_helper_CFLAGS = $(AM_CFLAGS) -g -fomit-frame-pointer -fno-optimize-sibling-calls
 
 check_LTLIBRARIES += profile/narrow.la profile/wide.la

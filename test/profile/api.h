@@ -18,4 +18,7 @@
 /* A function that reports and profiles must name. */
 #define NAMED __attribute__((noinline))
 
+/* Waits until this file of a process has been written. */
+void await_profile(const char *prefix, pid_t process, size_t number);
+
 #endif

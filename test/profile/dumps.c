@@ -15,7 +15,7 @@ SCENARIO(grows)
     CHECK(chdir("/") == 0);
 }
 
-static void await_file(const char *prefix, pid_t process, size_t number)
+void await_profile(const char *prefix, pid_t process, size_t number)
 {
     char path[4096];
 
@@ -36,7 +36,7 @@ SCENARIO(signal_while_idle)
         _exit(read(ends[0], &byte, 1) != 1);
     for (size_t i = 0; i < 3; i++) {
         kill(child, SIGUSR2);
-        await_file(arguments[0], child, i);
+        await_profile(arguments[0], child, i);
     }
     CHECK(write(ends[1], &byte, 1) == 1);
     await_child(child);
@@ -59,7 +59,7 @@ SCENARIO(signal_while_busy)
 
     for (size_t i = 0; i < 40; i++) {
         pthread_kill(threads[i % 2], SIGUSR2);
-        await_file(arguments[0], getpid(), i);
+        await_profile(arguments[0], getpid(), i);
     }
     _exit(0);
 }

@@ -27,6 +27,18 @@ load common
     equal "$(files_written)" "$(seq 0 39 | xargs)"
 }
 
+@test "a signal gets whole lines while the records of old stacks are being reused" {
+    use_library checked
+    passes "profile=$PREFIX,profile_signal=USR2,profile_interval=1" \
+        "$HELPER" signal_among_new_stacks "$PREFIX"
+    for file in "$PREFIX".*.heap; do
+        # Each stack is used once, so one that comes twice has been torn.
+        equal "$(grep '^[01]: [0-9]* .1: 1000. @' "$file" | cut -d@ -f2 | sort | uniq -d)" ""
+        folded=$(sed -n 's/^0: 0 \[\([0-9]*\): .* @ 0x2$/\1/p' "$file")
+        ((folded > 10000 && folded < 1 << 30)) || fail "'$folded' blocks are in no stack"
+    done
+}
+
 @test "a signal that cannot serve gets a message" {
     for signal in SEGV 11 99 9; do
         succeeds "profile=$PREFIX,profile_signal=$signal" "$HELPER" grows 0

@@ -77,3 +77,16 @@ finds_the_shares() {
     has keep_huge 0
     has keep_tiny 0
 }
+
+@test "stacks whose blocks are all freed take bounded memory, and the totals stay true" {
+    passes "profile=$PREFIX,profile_interval=1" "$HELPER" ever_new_stacks 100000
+    file=$(profile_from_end 1)
+    (($(grep -c ' @ ' "$file") < 8300)) || fail "too many lines"
+    grep -qE '^0: 0 \[9[0-9]{4}: 9[0-9]{4}000\] @ 0x2$' "$file"
+    equal "$(head -n 1 "$file")" "heap profile: 1: 3000 [100101: 100103000] @ heapprofile"
+    for tool in jeprof google-pprof; do
+        read_with "$tool" --alloc_space "$HELPER" "$file"
+        equal "$(amount keep_one) $(amount churn_early)" "3000 100000"
+        equal "$(head -n 1 <<<"$table")" "Total: 100103000 B"
+    done
+}

@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The table of sites, and the reuse of idle ones. */
+#include "sample/sites.h"
+
+#include "meta/records.h"
+
+/* Trades 5 MiB of records against detail on the memory that has been freed. */
+#define MOST_IDLE 8192
+/* Of this many sites that have been idle longest, the one with the least total is reused. */
+#define CANDIDATES 8
+#define BUCKETS 8191
+
+static struct tc_lock lock;
+static struct tc_site *buckets[BUCKETS];
+static struct tc_site *newest;
+static CDS_LIST_HEAD(idle_sites); /* oldest first */
+static size_t idle_count;
+static bool any_reused;
+static struct tc_tally grand_total;
+
+static struct tc_site *make_record(void)
+{
+    struct tc_site *site = tc_metadata_alloc(sizeof *site);
+    if (!site)
+        return NULL;
+    site->version = 1;
+    site->older = newest;
+    tc_store_release(&newest, site);
+    return site;
+}
+
+static struct tc_site *choose_idle(void)
+{
+    struct tc_site *least = NULL;
+    for (size_t i = 0; i < CANDIDATES; i++) {
+        struct tc_site *site = cds_list_entry(idle_sites.next, struct tc_site, idle);
+        cds_list_del(&site->idle);
+        cds_list_add_tail(&site->idle, &idle_sites);
+        if (!least || site->line.total.bytes < least->line.total.bytes)
+            least = site;
+    }
+    return least;
+}
+
+static struct tc_site *reuse_record(void)
+{
+    struct tc_site *site = choose_idle();
+    struct tc_site **link = &buckets[site->hash % BUCKETS];
+    while (*link != site)
+        link = &(*link)->next;
+    *link = site->next;
+    cds_list_del(&site->idle);
+    idle_count--;
+    tc_store_release(&any_reused, true);
+    tc_store_release(&site->version, site->version + 1);
+    return site;
+}
+
+/* Release stores, so that a reader who sees one of them also sees the odd version. */
+static void assign(struct tc_site *site, uint64_t hash, const uintptr_t *frames, size_t depth)
+{
+    tc_store_release(&site->line.total.parts, 0);
+    tc_store_release(&site->line.total.bytes, 0);
+    tc_store_release(&site->line.depth, depth);
+    for (size_t i = 0; i < depth; i++)
+        tc_store_release(&site->line.frames[i], frames[i]);
+    tc_store_release(&site->version, site->version + 1);
+    site->hash = hash;
+    site->holders = 1;
+    site->next = buckets[hash % BUCKETS];
+    buckets[hash % BUCKETS] = site;
+}
+
+static void hold(struct tc_site *site)
+{
+    if (site->holders++)
+        return;
+    cds_list_del(&site->idle);
+    idle_count--;
+}
+
+struct tc_site *tc_site_count(const uintptr_t *frames, size_t depth, struct tc_tally tally)
+{
+    uint64_t hash = tc_stack_hash(frames, depth);
+    tc_lock_acquire(&lock, TC_RANK_DEBUG);
+    struct tc_site *site = buckets[hash % BUCKETS];
+    while (site && site->hash != hash)
+        site = site->next;
+    if (site) {
+        hold(site);
+    } else {
+        site = idle_count < MOST_IDLE ? make_record() : reuse_record();
+        if (site)
+            assign(site, hash, frames, depth);
+    }
+    if (site) {
+        /* In this order, so that a reader never finds more in the sites than in all. */
+        tc_tally_add(&grand_total, tally);
+        tc_tally_add(&site->line.total, tally);
+    }
+    tc_lock_release(&lock, TC_RANK_DEBUG);
+    return site;
+}
+
+void tc_site_release(struct tc_site *site)
+{
+    tc_lock_acquire(&lock, TC_RANK_DEBUG);
+    if (!--site->holders) {
+        cds_list_add_tail(&site->idle, &idle_sites);
+        idle_count++;
+    }
+    tc_lock_release(&lock, TC_RANK_DEBUG);
+}
+
+void tc_sites_lock_step(enum tc_lock_step step)
+{
+    tc_lock_step(&lock, step);
+}
+
+const struct tc_site *tc_sites_newest(void)
+{
+    return tc_load_acquire(&newest);
+}
+
+static struct tc_tally read_tally(const struct tc_tally *tally)
+{
+    return (struct tc_tally){tc_load_acquire(&tally->parts), tc_load_acquire(&tally->bytes)};
+}
+
+bool tc_site_read(const struct tc_site *site, struct tc_site_line *line)
+{
+    uint64_t version = tc_load_acquire(&site->version);
+    line->live = read_tally(&site->line.live);
+    line->total = read_tally(&site->line.total);
+    line->depth = tc_load_acquire(&site->line.depth);
+    for (size_t i = 0; i < line->depth; i++)
+        line->frames[i] = tc_load_acquire(&site->line.frames[i]);
+    return version % 2 == 0 && tc_load(&site->version) == version;
+}
+
+struct tc_tally tc_sites_remainder(struct tc_tally listed)
+{
+    struct tc_tally all = tc_load_acquire(&any_reused) ? read_tally(&grand_total) : listed;
+    return (struct tc_tally){all.parts - listed.parts, all.bytes - listed.bytes};
+}
