@@ -1,34 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The symboliser. libdw's few functions are declared here, so that building needs no elfutils. */
+/* Naming an address, from the dynamic linker's list of modules and from libdw. */
 #include "trace/symbols.h"
 
-#include "sys/kernel.h"
 #include "trace/bigstack.h"
+#include "trace/libdw.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-
-struct tc_libdw {
-    struct {
-        void *find_elf, *find_debuginfo, *section_address, *debuginfo_path;
-    } callbacks;
-    void *session;
-    void *(*dwfl_begin)(const void *callbacks);
-    int (*dwfl_linux_proc_report)(void *session, int process);
-    int (*dwfl_report_end)(void *session, void *removed, void *argument);
-    void (*dwfl_end)(void *session);
-    void *(*dwfl_addrmodule)(void *session, uint64_t address);
-    const char *(*dwfl_module_addrname)(void *module, uint64_t address);
-    void *(*dwfl_module_addrdie)(void *module, uint64_t address, uint64_t *bias);
-    void *(*dwfl_module_nextcu)(void *module, void *unit, uint64_t *bias);
-    int (*dwarf_haspc)(void *unit, uint64_t address);
-    void *(*dwarf_getsrc_die)(void *unit, uint64_t address);
-    const char *(*dwarf_linesrc)(void *line, void *time, void *length);
-    int (*dwarf_lineno)(void *line, int *number);
-};
 
 /* dlopen is looked up, because a direct call would make every static link print a warning. */
 void *tc_load_library(const char *name)
@@ -38,57 +19,11 @@ void *tc_load_library(const char *name)
     return open_library ? open_library(name, RTLD_NOW | RTLD_LOCAL) : NULL;
 }
 
-#define LOAD(name) (*(void **)&dw->name = dlsym(library, #name))
-
-static bool load(struct tc_libdw *dw)
-{
-    /* Never closed, so that the next report need not load it again. */
-    void *library = tc_load_library("libdw.so.1");
-    if (!library)
-        return false;
-    dw->callbacks.find_elf = dlsym(library, "dwfl_linux_proc_find_elf");
-    /* The standard finder would also ask debuginfod servers, from inside malloc. */
-    dw->callbacks.find_debuginfo = dlsym(library, "dwfl_build_id_find_debuginfo");
-    return dw->callbacks.find_elf && dw->callbacks.find_debuginfo && LOAD(dwfl_begin) &&
-           LOAD(dwfl_linux_proc_report) && LOAD(dwfl_report_end) && LOAD(dwfl_end) &&
-           LOAD(dwfl_addrmodule) && LOAD(dwfl_module_addrname) && LOAD(dwfl_module_addrdie) &&
-           LOAD(dwfl_module_nextcu) && LOAD(dwarf_haspc) && LOAD(dwarf_getsrc_die) &&
-           LOAD(dwarf_linesrc) && LOAD(dwarf_lineno);
-}
-
 static void open_session(struct tc_symbols *symbols)
 {
     symbols->opened = true;
     symbols->program = realpath("/proc/self/exe", NULL);
-    struct tc_libdw *dw = calloc(1, sizeof *dw);
-    if (dw && load(dw))
-        dw->session = dw->dwfl_begin(&dw->callbacks);
-    if (!dw || !dw->session) {
-        free(dw);
-        return;
-    }
-    dw->dwfl_linux_proc_report(dw->session, (int)tc_syscall3(SYS_gettid, 0, 0, 0));
-    dw->dwfl_report_end(dw->session, NULL, NULL);
-    symbols->libdw = dw;
-}
-
-static void ask_libdw(const struct tc_libdw *dw, uintptr_t address, struct tc_symbol *symbol)
-{
-    void *module = dw->dwfl_addrmodule(dw->session, address);
-    if (!module)
-        return;
-    symbol->function = dw->dwfl_module_addrname(module, address);
-    uint64_t bias = 0;
-    void *unit = dw->dwfl_module_addrdie(module, address, &bias);
-    /* clang writes no index of addresses, so every unit has to be asked. */
-    if (!unit || dw->dwarf_haspc(unit, address - bias) <= 0) {
-        unit = dw->dwfl_module_nextcu(module, NULL, &bias);
-        while (unit && dw->dwarf_haspc(unit, address - bias) <= 0)
-            unit = dw->dwfl_module_nextcu(module, unit, &bias);
-    }
-    void *line = unit ? dw->dwarf_getsrc_die(unit, address - bias) : NULL;
-    if (line && dw->dwarf_lineno(line, &symbol->line) == 0)
-        symbol->file = dw->dwarf_linesrc(line, NULL, NULL);
+    symbols->libdw = tc_libdw_open();
 }
 
 /* The symbol's offset is the whole address until its module is found. */
@@ -142,7 +77,7 @@ static void look_up(void *argument)
     if (symbol.module && !*symbol.module)
         symbol.module = symbols->program ? symbols->program : (const char *)getauxval(AT_EXECFN);
     if (symbols->libdw)
-        ask_libdw(symbols->libdw, address, &symbol);
+        tc_libdw_find(symbols->libdw, address, &symbol);
     if (!symbol.function && dladdr((void *)address, &exported))
         symbol.function = exported.dli_sname;
     symbol.function = demangle(symbols, symbol.function);
@@ -160,9 +95,7 @@ struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, uintptr_t return_ad
 
 void tc_symbols_close(struct tc_symbols *symbols)
 {
-    if (symbols->libdw)
-        symbols->libdw->dwfl_end(symbols->libdw->session);
-    free(symbols->libdw);
+    tc_libdw_close(symbols->libdw);
     free(symbols->demangled);
     free(symbols->program);
     *symbols = (struct tc_symbols){0};

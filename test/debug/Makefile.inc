@@ -1,4 +1,4 @@
-debug_tests = debug/damage.bats debug/leaks.bats debug/reports.bats
+debug_tests = debug/damage.bats debug/leaks.bats debug/names.bats debug/reports.bats
 TESTS += $(debug_tests) debug/programs.bats
 VARIANT_TESTS += debug/damage.bats
 EXTRA_DIST += $(debug_tests) debug/programs.bats debug/common.bash debug/table

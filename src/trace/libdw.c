@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The calls of libdw. Its functions are declared here, so that building needs no elfutils. */
+#include "trace/libdw.h"
+
+#include "sys/kernel.h"
+#include "trace/debugfile.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+struct tc_libdw {
+    struct {
+        void *find_elf, *find_debuginfo, *section_address, *debuginfo_path;
+    } callbacks;
+    void *session;
+    void *(*dwfl_begin)(const void *callbacks);
+    int (*dwfl_linux_proc_report)(void *session, int process);
+    int (*dwfl_report_end)(void *session, void *removed, void *argument);
+    void (*dwfl_end)(void *session);
+    void *(*dwfl_addrmodule)(void *session, uint64_t address);
+    const char *(*dwfl_module_addrname)(void *module, uint64_t address);
+    void *(*dwfl_module_addrdie)(void *module, uint64_t address, uint64_t *bias);
+    void *(*dwfl_module_nextcu)(void *module, void *unit, uint64_t *bias);
+    int (*dwarf_haspc)(void *unit, uint64_t address);
+    void *(*dwarf_getsrc_die)(void *unit, uint64_t address);
+    const char *(*dwarf_linesrc)(void *line, void *time, void *length);
+    int (*dwarf_lineno)(void *line, int *number);
+};
+
+#define LOAD(name) (*(void **)&dw->name = dlsym(library, #name))
+
+static bool load(struct tc_libdw *dw)
+{
+    /* Never closed, so that the next report need not load it again. */
+    void *library = tc_load_library("libdw.so.1");
+    if (!library)
+        return false;
+    dw->callbacks.find_elf = dlsym(library, "dwfl_linux_proc_find_elf");
+    dw->callbacks.find_debuginfo = (void *)tc_debug_file_find;
+    return dw->callbacks.find_elf && LOAD(dwfl_begin) && LOAD(dwfl_linux_proc_report) &&
+           LOAD(dwfl_report_end) && LOAD(dwfl_end) && LOAD(dwfl_addrmodule) &&
+           LOAD(dwfl_module_addrname) && LOAD(dwfl_module_addrdie) && LOAD(dwfl_module_nextcu) &&
+           LOAD(dwarf_haspc) && LOAD(dwarf_getsrc_die) && LOAD(dwarf_linesrc) && LOAD(dwarf_lineno);
+}
+
+struct tc_libdw *tc_libdw_open(void)
+{
+    struct tc_libdw *dw = calloc(1, sizeof *dw);
+    if (dw && load(dw))
+        dw->session = dw->dwfl_begin(&dw->callbacks);
+    if (!dw || !dw->session) {
+        free(dw);
+        return NULL;
+    }
+    dw->dwfl_linux_proc_report(dw->session, (int)tc_syscall3(SYS_gettid, 0, 0, 0));
+    dw->dwfl_report_end(dw->session, NULL, NULL);
+    return dw;
+}
+
+void tc_libdw_close(struct tc_libdw *dw)
+{
+    if (dw)
+        dw->dwfl_end(dw->session);
+    free(dw);
+}
+
+void tc_libdw_find(struct tc_libdw *dw, uintptr_t address, struct tc_symbol *symbol)
+{
+    void *module = dw->dwfl_addrmodule(dw->session, address);
+    if (!module)
+        return;
+    symbol->function = dw->dwfl_module_addrname(module, address);
+    uint64_t bias = 0;
+    void *unit = dw->dwfl_module_addrdie(module, address, &bias);
+    /* clang writes no index of addresses, so every unit has to be asked. */
+    if (!unit || dw->dwarf_haspc(unit, address - bias) <= 0) {
+        unit = dw->dwfl_module_nextcu(module, NULL, &bias);
+        while (unit && dw->dwarf_haspc(unit, address - bias) <= 0)
+            unit = dw->dwfl_module_nextcu(module, unit, &bias);
+    }
+    void *line = unit ? dw->dwarf_getsrc_die(unit, address - bias) : NULL;
+    if (line && dw->dwarf_lineno(line, &symbol->line) == 0)
+        symbol->file = dw->dwarf_linesrc(line, NULL, NULL);
+}

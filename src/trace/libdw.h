@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * What libdw knows of an address. Nothing here ever contacts a debuginfod server.
+ * It allocates, and needs a large stack.
+ */
+#ifndef TC_TRACE_LIBDW_H
+#define TC_TRACE_LIBDW_H
+
+#include "trace/symbols.h"
+
+/* Starts a session on the modules that are loaded now. NULL if libdw is not installed. */
+struct tc_libdw *tc_libdw_open(void);
+void tc_libdw_close(struct tc_libdw *dw);
+
+/* Fills in the function, as its symbol is spelled, and the file and line, where known. */
+void tc_libdw_find(struct tc_libdw *dw, uintptr_t address, struct tc_symbol *symbol);
+
+#endif
