@@ -117,7 +117,7 @@ bool tc_is_suppressed(struct tc_symbols *symbols, tc_stack stack)
     const uintptr_t *frames;
     size_t depth = tc_load_acquire(&loaded_size) ? tc_stack_read(stack, &frames) : 0;
     for (size_t i = 0; i < depth; i++) {
-        struct tc_symbol symbol = tc_symbols_find(symbols, frames[i]);
+        struct tc_symbol symbol = tc_symbols_find(symbols, stack, frames[i]);
         for (size_t at = 0; at < patterns.size;) {
             const char *pattern = (const char *)patterns.items + at;
             if (matches(pattern, symbol.function) || matches(pattern, symbol.file) ||

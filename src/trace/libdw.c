@@ -7,14 +7,27 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* Unloaded plugins whose files stay open at once. */
+#define MOST_UNLOADED 8
 
 struct tc_libdw {
     struct {
         void *find_elf, *find_debuginfo, *section_address, *debuginfo_path;
     } callbacks;
-    void *session;
+    void *session; /* of the loaded modules */
+    /* A session for each, since their addresses may overlap. */
+    struct unloaded {
+        const struct tc_plugin *plugin;
+        void *session, *module;
+    } unloaded[MOST_UNLOADED];
+    size_t unloaded_opened;
     void *(*dwfl_begin)(const void *callbacks);
     int (*dwfl_linux_proc_report)(void *session, int process);
+    void *(*dwfl_report_elf)(void *session, const char *name, const char *path, int file,
+                             uint64_t bias, bool is_bias);
+    int (*dwfl_module_build_id)(void *module, const uint8_t **id, uint64_t *address);
     int (*dwfl_report_end)(void *session, void *removed, void *argument);
     void (*dwfl_end)(void *session);
     void *(*dwfl_addrmodule)(void *session, uint64_t address);
@@ -38,9 +51,10 @@ static bool load(struct tc_libdw *dw)
     dw->callbacks.find_elf = dlsym(library, "dwfl_linux_proc_find_elf");
     dw->callbacks.find_debuginfo = (void *)tc_debug_file_find;
     return dw->callbacks.find_elf && LOAD(dwfl_begin) && LOAD(dwfl_linux_proc_report) &&
-           LOAD(dwfl_report_end) && LOAD(dwfl_end) && LOAD(dwfl_addrmodule) &&
-           LOAD(dwfl_module_addrname) && LOAD(dwfl_module_addrdie) && LOAD(dwfl_module_nextcu) &&
-           LOAD(dwarf_haspc) && LOAD(dwarf_getsrc_die) && LOAD(dwarf_linesrc) && LOAD(dwarf_lineno);
+           LOAD(dwfl_report_elf) && LOAD(dwfl_module_build_id) && LOAD(dwfl_report_end) &&
+           LOAD(dwfl_end) && LOAD(dwfl_addrmodule) && LOAD(dwfl_module_addrname) &&
+           LOAD(dwfl_module_addrdie) && LOAD(dwfl_module_nextcu) && LOAD(dwarf_haspc) &&
+           LOAD(dwarf_getsrc_die) && LOAD(dwarf_linesrc) && LOAD(dwarf_lineno);
 }
 
 struct tc_libdw *tc_libdw_open(void)
@@ -59,14 +73,48 @@ struct tc_libdw *tc_libdw_open(void)
 
 void tc_libdw_close(struct tc_libdw *dw)
 {
-    if (dw)
-        dw->dwfl_end(dw->session);
+    if (!dw)
+        return;
+    dw->dwfl_end(dw->session);
+    for (size_t i = 0; i < MOST_UNLOADED; i++)
+        dw->dwfl_end(dw->unloaded[i].session); /* it accepts NULL */
     free(dw);
 }
 
-void tc_libdw_find(struct tc_libdw *dw, uintptr_t address, struct tc_symbol *symbol)
+static bool is_same_build(const struct tc_libdw *dw, void *module, const struct tc_plugin *plugin)
 {
-    void *module = dw->dwfl_addrmodule(dw->session, address);
+    const uint8_t *id = plugin->id;
+    uint64_t address;
+    int size = dw->dwfl_module_build_id(module, &id, &address);
+    return !plugin->id_size ||
+           (size >= (int)plugin->id_size && memcmp(id, plugin->id, plugin->id_size) == 0);
+}
+
+/* NULL if the file has gone, or has been built again. */
+static void *module_of_unloaded(struct tc_libdw *dw, const struct tc_plugin *plugin)
+{
+    for (size_t i = 0; i < MOST_UNLOADED; i++) {
+        if (dw->unloaded[i].plugin == plugin)
+            return dw->unloaded[i].module;
+    }
+    struct unloaded *oldest = &dw->unloaded[dw->unloaded_opened++ % MOST_UNLOADED];
+    dw->dwfl_end(oldest->session);
+    *oldest = (struct unloaded){plugin, .session = dw->dwfl_begin(&dw->callbacks)};
+    if (!oldest->session)
+        return NULL;
+    void *module =
+        dw->dwfl_report_elf(oldest->session, plugin->path, plugin->path, -1, plugin->bias, true);
+    dw->dwfl_report_end(oldest->session, NULL, NULL);
+    if (module && is_same_build(dw, module, plugin))
+        oldest->module = module;
+    return oldest->module;
+}
+
+void tc_libdw_find(struct tc_libdw *dw, const struct tc_plugin *unloaded, uintptr_t address,
+                   struct tc_symbol *symbol)
+{
+    void *module =
+        unloaded ? module_of_unloaded(dw, unloaded) : dw->dwfl_addrmodule(dw->session, address);
     if (!module)
         return;
     symbol->function = dw->dwfl_module_addrname(module, address);

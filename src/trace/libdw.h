@@ -12,7 +12,11 @@
 struct tc_libdw *tc_libdw_open(void);
 void tc_libdw_close(struct tc_libdw *dw);
 
-/* Fills in the function, as its symbol is spelled, and the file and line, where known. */
-void tc_libdw_find(struct tc_libdw *dw, uintptr_t address, struct tc_symbol *symbol);
+/*
+ * Fills in the function, as its symbol is spelled, and the file and line, where known. If
+ * `unloaded` is not NULL, the address was in that plugin, whose file is read if it is unchanged.
+ */
+void tc_libdw_find(struct tc_libdw *dw, const struct tc_plugin *unloaded, uintptr_t address,
+                   struct tc_symbol *symbol);
 
 #endif

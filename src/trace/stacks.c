@@ -16,8 +16,8 @@
 struct entry {
     uint64_t hash; /* compared in place of the frames; a collision only misnames a caller */
     tc_stack next;
-    uint32_t depth;
-    uintptr_t frames[];
+    uint16_t depth, plugin_count;
+    uintptr_t frames[]; /* and after them, the plugins that they are in */
 };
 
 struct store {
@@ -36,21 +36,63 @@ static struct entry *entry_of(tc_stack stack)
     return (struct entry *)(store->chunks[stack / CHUNK_WORDS] + stack % CHUNK_WORDS);
 }
 
+static const struct tc_plugin **plugins_of(struct entry *entry)
+{
+    return (const struct tc_plugin **)(entry->frames + entry->depth);
+}
+
+static TC_SLOW bool plugins_are_loaded(struct entry *entry)
+{
+    for (size_t i = 0; i < entry->plugin_count; i++) {
+        if (!tc_plugin_is_loaded(plugins_of(entry)[i]))
+            return false;
+    }
+    return true;
+}
+
+/* The same addresses in another plugin are another stack. */
+TC_INLINE bool is_same(struct entry *entry, uint64_t hash)
+{
+    return entry->hash == hash && (tc_likely(!entry->plugin_count) || plugins_are_loaded(entry));
+}
+
 TC_INLINE tc_stack find(uint64_t hash)
 {
     if (tc_unlikely(!tc_load_acquire(&store)))
         return 0;
     tc_stack stack = tc_load_acquire(&store->buckets[hash % BUCKETS]);
-    while (stack && entry_of(stack)->hash != hash)
+    while (stack && !is_same(entry_of(stack), hash))
         stack = entry_of(stack)->next;
     return stack;
+}
+
+static const struct tc_plugin *plugin_among(const struct tc_plugin **plugins, size_t count,
+                                            uintptr_t return_address)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (plugins[i]->start < return_address && return_address <= plugins[i]->end)
+            return plugins[i];
+    }
+    return NULL;
+}
+
+static void add_plugins(struct entry *entry)
+{
+    const struct tc_plugin **plugins = plugins_of(entry);
+    for (size_t i = 0; i < entry->depth; i++) {
+        if (plugin_among(plugins, entry->plugin_count, entry->frames[i]))
+            continue;
+        const struct tc_plugin *plugin = tc_plugin_at(entry->frames[i] - 1);
+        if (plugin)
+            plugins[entry->plugin_count++] = plugin;
+    }
 }
 
 static tc_stack add(uint64_t hash, const uintptr_t *frames, size_t depth)
 {
     size_t words = sizeof(struct entry) / sizeof *frames + depth;
     size_t place = tc_max(adding.words, 1);
-    if (place % CHUNK_WORDS + words > CHUNK_WORDS)
+    if (place % CHUNK_WORDS + words + depth > CHUNK_WORDS) /* each frame may add a plugin */
         place = tc_round_up(place, CHUNK_WORDS);
     if (!store)
         tc_store_release(&store, tc_metadata_alloc(sizeof *store));
@@ -61,12 +103,13 @@ static tc_stack add(uint64_t hash, const uintptr_t *frames, size_t depth)
         *chunk = tc_metadata_alloc(CHUNK_WORDS * sizeof *frames);
     if (!*chunk)
         return 0;
-    tc_store(&adding.words, place + words);
 
     tc_stack *bucket = &store->buckets[hash % BUCKETS];
     struct entry *entry = entry_of((tc_stack)place);
-    *entry = (struct entry){hash, *bucket, (uint32_t)depth};
+    *entry = (struct entry){hash, *bucket, .depth = (uint16_t)depth};
     memcpy(entry->frames, frames, depth * sizeof *frames);
+    add_plugins(entry);
+    adding.words = place + words + entry->plugin_count;
     tc_store_release(bucket, (tc_stack)place);
     return (tc_stack)place;
 }
@@ -116,6 +159,12 @@ size_t tc_stack_read(tc_stack stack, const uintptr_t **frames)
 {
     *frames = stack ? entry_of(stack)->frames : NULL;
     return stack ? entry_of(stack)->depth : 0;
+}
+
+const struct tc_plugin *tc_stack_plugin(tc_stack stack, uintptr_t return_address)
+{
+    struct entry *entry = entry_of(stack);
+    return plugin_among(plugins_of(entry), entry->plugin_count, return_address);
 }
 
 void tc_stacks_lock_step(enum tc_lock_step step)

@@ -9,6 +9,7 @@
 #define TC_TRACE_STACKS_H
 
 #include "sys/lock.h"
+#include "trace/plugins.h"
 
 #define TC_STACK_MOST 64
 #define TC_STACK_BITS 27
@@ -16,13 +17,16 @@
 /* Zero is the empty stack. */
 typedef uint32_t tc_stack;
 
-/* Return addresses, innermost first. Gives the empty stack if memory has run out. */
+/* The calling thread's return addresses, innermost first. Gives 0 if memory has run out. */
 tc_stack tc_stack_store(const uintptr_t *frames, size_t depth);
 
 uint64_t tc_stack_hash(const uintptr_t *frames, size_t depth);
 
 /* Returns the depth. */
 size_t tc_stack_read(tc_stack stack, const uintptr_t **frames);
+
+/* The plugin that one of the stack's frames was in when the stack was stored, or NULL. */
+const struct tc_plugin *tc_stack_plugin(tc_stack stack, uintptr_t return_address);
 
 void tc_stacks_lock_step(enum tc_lock_step step);
 

@@ -26,21 +26,38 @@ static void open_session(struct tc_symbols *symbols)
     symbols->libdw = tc_libdw_open();
 }
 
-/* The symbol's offset is the whole address until its module is found. */
-static int claim_for_module(struct dl_phdr_info *module, size_t size, void *argument)
+struct lookup {
+    struct tc_symbols *symbols;
+    uintptr_t address;
+    const struct tc_plugin *unloaded; /* its plugin, until that proves to be loaded still */
+    struct tc_symbol symbol;
+};
+
+/* No module is unloaded during this callback. */
+static int try_module(struct dl_phdr_info *module, size_t size, void *argument)
 {
-    struct tc_symbol *symbol = argument;
+    struct lookup *lookup = argument;
+    uintptr_t offset = lookup->address - module->dlpi_addr;
     (void)size;
     for (size_t i = 0; i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD &&
-            symbol->offset - module->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
-            symbol->module = module->dlpi_name;
-            symbol->offset -= module->dlpi_addr;
-            return 1;
-        }
+        if (segment->p_type != PT_LOAD || offset - segment->p_vaddr >= segment->p_memsz)
+            continue;
+        lookup->symbol = (struct tc_symbol){module->dlpi_name, .offset = offset};
+        if (lookup->unloaded && tc_plugin_is_loaded(lookup->unloaded))
+            lookup->unloaded = NULL;
+        return 1;
     }
     return 0;
+}
+
+static void find_module(struct lookup *lookup)
+{
+    const struct tc_plugin *plugin = lookup->unloaded;
+    lookup->symbol.offset = lookup->address;
+    dl_iterate_phdr(try_module, lookup);
+    if (plugin)
+        lookup->symbol = (struct tc_symbol){plugin->name, .offset = lookup->address - plugin->bias};
 }
 
 static const char *demangle(struct tc_symbols *symbols, const char *name)
@@ -59,37 +76,32 @@ static const char *demangle(struct tc_symbols *symbols, const char *name)
     return symbols->demangled ? symbols->demangled : name;
 }
 
-struct lookup {
-    struct tc_symbols *symbols;
-    struct tc_symbol symbol; /* its offset is the address at first */
-};
-
 static void look_up(void *argument)
 {
     struct lookup *lookup = argument;
     struct tc_symbols *symbols = lookup->symbols;
-    struct tc_symbol symbol = lookup->symbol;
-    uintptr_t address = symbol.offset;
+    struct tc_symbol *symbol = &lookup->symbol;
     Dl_info exported;
     if (!symbols->opened)
         open_session(symbols);
-    dl_iterate_phdr(claim_for_module, &symbol);
-    if (symbol.module && !*symbol.module)
-        symbol.module = symbols->program ? symbols->program : (const char *)getauxval(AT_EXECFN);
+    find_module(lookup);
+    if (symbol->module && !*symbol->module)
+        symbol->module = symbols->program ? symbols->program : (const char *)getauxval(AT_EXECFN);
     if (symbols->libdw)
-        tc_libdw_find(symbols->libdw, address, &symbol);
-    if (!symbol.function && dladdr((void *)address, &exported))
-        symbol.function = exported.dli_sname;
-    symbol.function = demangle(symbols, symbol.function);
-    lookup->symbol = symbol;
+        tc_libdw_find(symbols->libdw, lookup->unloaded, lookup->address, symbol);
+    if (!symbol->function && !lookup->unloaded && dladdr((void *)lookup->address, &exported))
+        symbol->function = exported.dli_sname;
+    symbol->function = demangle(symbols, symbol->function);
 }
 
-struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, uintptr_t return_address)
+struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, tc_stack stack,
+                                 uintptr_t return_address)
 {
-    struct lookup lookup = {symbols, {.offset = return_address - 1}};
+    struct lookup lookup = {symbols, return_address - 1,
+                            .unloaded = tc_stack_plugin(stack, return_address)};
     /* libdw alone needs more stack than many threads have. */
     if (!tc_call_on_large_stack(look_up, &lookup))
-        dl_iterate_phdr(claim_for_module, &lookup.symbol);
+        find_module(&lookup);
     return lookup.symbol;
 }
 

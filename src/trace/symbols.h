@@ -9,7 +9,7 @@
 #ifndef TC_TRACE_SYMBOLS_H
 #define TC_TRACE_SYMBOLS_H
 
-#include "base/compiler.h"
+#include "trace/stacks.h"
 
 /* All zeroes is a session that has looked nothing up yet. */
 struct tc_symbols {
@@ -31,7 +31,9 @@ struct tc_symbol {
 /* Opens a library privately. NULL if it is missing, or the program is static. It allocates. */
 void *tc_load_library(const char *name);
 
-struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, uintptr_t return_address);
+/* Names one of a stack's frames, by the module that it was in when the stack was stored. */
+struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, tc_stack stack,
+                                 uintptr_t return_address);
 void tc_symbols_close(struct tc_symbols *symbols);
 
 #endif

@@ -54,6 +54,8 @@ void tc_unwind_prepare(void)
 {
     if (!tc_options.stack_depth || tc_exchange(&prepared, true))
         return;
+    if (!avoid_locks)
+        tc_permanent_find_code();
     /*
      * Only on request: libunwind keeps a pipe open to test addresses with. If the program
      * closes that, libunwind reads and writes whichever files get the same numbers.

@@ -19,7 +19,7 @@ struct tc_frame {
 
 #define TC_THIS_FRAME ((const struct tc_frame *)__builtin_frame_address(0))
 
-/* Loads libunwind, once. It allocates, so call it from outside malloc. */
+/* Prepares for tc_stack_capture, once. It may load libunwind, so call it from outside malloc. */
 void tc_unwind_prepare(void);
 
 /* In the child of a process with threads, where the dynamic linker's locks may be held for good. */

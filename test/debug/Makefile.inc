@@ -1,12 +1,12 @@
 debug_tests = debug/damage.bats debug/leaks.bats debug/names.bats debug/reports.bats
 TESTS += $(debug_tests) debug/programs.bats
 VARIANT_TESTS += debug/damage.bats
-EXTRA_DIST += $(debug_tests) debug/programs.bats debug/common.bash debug/table
+EXTRA_DIST += $(debug_tests) debug/programs.bats debug/common.bash debug/plugin.c debug/table
 
 check_PROGRAMS += debug/helper debug/errors debug/patterns
 debug_helper_SOURCES = \
 	debug/catch.c debug/catch.h debug/damage.c debug/leaks.c debug/modes.c debug/races.c \
-	debug/altstack.c debug/stacks.c debug/traces.c debug/uring.c
+	debug/altstack.c debug/host.c debug/stacks.c debug/traces.c debug/uring.c
 # Reports must name lines, and find callers with no frame pointer to follow.
 debug_helper_CFLAGS = $(AM_CFLAGS) -g -fomit-frame-pointer -fno-optimize-sibling-calls
 debug_errors_SOURCES = debug/errors.cc debug/hazards.cc

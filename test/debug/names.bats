@@ -39,3 +39,47 @@ strip_helper() {
     says 'find library=libdw'
     [[ $stderr != *libdebuginfod* ]] || fail "$stderr"
 }
+
+# Leaves first.so and other.so, which allocate in in_first() and in_other().
+build_plugins() {
+    for name in first other; do
+        $TEST_CC -g -shared -fPIC -Wl,--build-id -DNAME="in_$name" -o "$name.so" \
+            "$BATS_TEST_DIRNAME/plugin.c"
+    done
+}
+
+# leak_of BYTES: the function and the module of the first frame of that leak.
+leak_of() {
+    grep -A1 "leak: $1 bytes" <<<"$stderr" |
+        sed -nE 's/.*#0 +((\w+) .*plugin.c:11 )?\((.*)\+0x[0-9a-f]{4}\)$/\2 \3/p'
+}
+
+@test "a closed plugin's leak names it, and not the plugin that took its address" {
+    build_plugins
+    for unwinder in auto compiler; do
+        succeeds "leaks,unwinder=$unwinder" "$HELPER" plugins_leak ./first.so ./other.so
+        equal "$(leak_of 100), $(leak_of 200)" "in_first ./first.so, in_other ./other.so"
+    done
+}
+
+@test "a plugin that is opened again has the same stacks" {
+    build_plugins
+    succeeds leaks "$HELPER" plugins_leak ./first.so ./other.so ./first.so ./other.so
+    equal "$(leak_of 400), $(leak_of 600)" "in_first ./first.so, in_other ./other.so"
+}
+
+@test "a closed plugin whose file has gone, or has been built again, gets no wrong name" {
+    build_plugins
+    succeeds leaks "$HELPER" plugins_leak ./first.so first.so:gone.so ./other.so
+    equal "$(leak_of 100), $(leak_of 200)" " ./first.so, in_other ./other.so"
+    succeeds leaks "$HELPER" plugins_leak ./gone.so other.so:gone.so ./gone.so
+    equal "$(leak_of 100), $(leak_of 200)" " ./gone.so, in_other ./gone.so"
+}
+
+@test "the report of a fault names a closed plugin too, in debug mode and under guards" {
+    build_plugins
+    for options in debug debug=0,guard=1; do
+        aborts "$options" "$HELPER" plugin_block_freed_twice "$PWD/first.so" "$PWD/other.so"
+        says '#0 +in_first .*plugin.c:11 \(.*/first.so\+0x'
+    done
+}

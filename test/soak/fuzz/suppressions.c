@@ -23,8 +23,10 @@ size_t tc_stack_read(tc_stack stack, const uintptr_t **frames)
     return 1;
 }
 
-struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, uintptr_t return_address)
+struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, tc_stack stack,
+                                 uintptr_t return_address)
 {
+    (void)stack;
     (void)symbols;
     (void)return_address;
     return (struct tc_symbol){.function = function};
