@@ -2,14 +2,14 @@
 /* Reading and matching suppressions. */
 #include "leak/suppress.h"
 
+#include "sys/kernel.h"
 #include "sys/log.h"
 #include "sys/options.h"
 #include "trace/array.h"
 #include "trace/self.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <fcntl.h>
 #include <string.h>
 
 #define BLANKS " \t"
@@ -40,20 +40,35 @@ static void add_line(char *line)
         tc_array_append(&patterns, line, length + 1);
 }
 
-static void read_file(FILE *file)
+/* The text has a null byte after its `size`. */
+static void add_lines(char *text, size_t size)
 {
-    char *text = NULL;
-    size_t capacity = 0;
-    ssize_t length = getdelim(&text, &capacity, '\0', file);
-    if (length > 0 && text[length - 1] == '\0') {
+    if (strlen(text) < size) {
         tc_log("suppressions=%s is not UTF-8 text (UTF-16?); nothing is suppressed",
                tc_options.suppressions);
-    } else if (length > 0) {
-        char *rest = text + (strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
-        while (rest)
-            add_line(strsep(&rest, "\r\n"));
+        return;
     }
-    free(text);
+    char *rest = text + (strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
+    while (rest)
+        add_line(strsep(&rest, "\r\n"));
+}
+
+/* Not with stdio: stale pointers to its freed buffers would hide the next blocks to leak. */
+static long read_whole(const char *path, struct tc_array *text)
+{
+    char bytes[1024];
+    long size;
+    long file = tc_syscall3(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return file;
+    do
+        size = tc_syscall3(SYS_read, file, (long)bytes, sizeof bytes);
+    while (size > 0 && tc_array_append(text, bytes, (size_t)size) &&
+           !memchr(bytes, '\0', (size_t)size));
+    tc_syscall3(SYS_close, file, 0, 0);
+    if (size < 0)
+        return size;
+    return tc_array_append(text, "", 1) && !text->failed ? 0 : -ENOMEM;
 }
 
 void tc_suppressions_load(void)
@@ -62,16 +77,17 @@ void tc_suppressions_load(void)
     if (!tc_options.suppressions[0] || tc_exchange(&loaded, true))
         return;
     int saved_errno = errno;
-    tc_self.inside++;
-    FILE *file = fopen(tc_options.suppressions, "re");
-    if (file)
-        read_file(file);
-    if (!file || ferror(file) || patterns.failed)
-        tc_log("cannot read suppressions=%s: %s", tc_options.suppressions, strerror(errno));
-    if (file)
-        fclose(file);
-    tc_store_release(&loaded_size, patterns.size);
+    struct tc_array text = {0};
+    long result = read_whole(tc_options.suppressions, &text);
+    if (!result)
+        add_lines(text.items, text.size - 1);
+    tc_self.inside++; /* strerror may allocate */
+    if (result || patterns.failed)
+        tc_log("cannot read suppressions=%s: %s", tc_options.suppressions,
+               strerror(result ? (int)-result : ENOMEM));
     tc_self.inside--;
+    tc_array_drop(&text);
+    tc_store_release(&loaded_size, patterns.size);
     errno = saved_errno;
 }
 

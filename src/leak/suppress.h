@@ -9,7 +9,7 @@
 #include "trace/stacks.h"
 #include "trace/symbols.h"
 
-/* Reads the file, once, before the program can change directory. It allocates. */
+/* Reads the file, once, before the program can change directory. */
 void tc_suppressions_load(void);
 
 bool tc_is_suppressed(struct tc_symbols *symbols, tc_stack stack);

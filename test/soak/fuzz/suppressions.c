@@ -4,6 +4,7 @@
  * and the rest is the file.
  */
 #include <fnmatch.h>
+#include <stdlib.h>
 
 #include "soak/fuzz/fuzz.h"
 
@@ -33,16 +34,15 @@ struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, tc_stack stack,
 }
 
 /* Returns the patterns, each with a newline after it. */
-static char *read_patterns(char *text, size_t size)
+static char *read_patterns(const char *text, size_t size)
 {
-    FILE *file = fmemopen(text, size, "r");
+    char *copy = memcpy(calloc(size + 1, 1), text, size);
 
-    assert(file);
     patterns.size = 0;
     reset_options();
-    read_file(file);
+    add_lines(copy, size);
     loaded_size = patterns.size;
-    fclose(file);
+    free(copy);
 
     char *lines = calloc(patterns.size + 1, 1);
     for (size_t i = 0; i < patterns.size; i++) {
