@@ -121,19 +121,36 @@ static int has_stack(const void *stack, const void *group)
     return compare(*(const tc_stack *)stack, ((const struct group *)group)->stack);
 }
 
+/* Block by block, since calls of several functions can share a stack. */
+static void suppress_by_call(struct tc_reach *reach)
+{
+    enum { UNKNOWN, REPORTED, SUPPRESSED };
+    uint8_t verdicts[UINT8_MAX + 1] = {UNKNOWN};
+    for (size_t i = 0; i < reach->count; i++) {
+        struct tc_node *node = &reach->nodes[i];
+        if (verdicts[node->call] == UNKNOWN)
+            verdicts[node->call] = tc_call_is_suppressed(node->call) ? SUPPRESSED : REPORTED;
+        if (!node->reached && verdicts[node->call] == SUPPRESSED)
+            tc_reach_node(reach, node);
+    }
+}
+
 /*
  * Marks the suppressed blocks as reached, and all that they point to. The other threads
  * are running again, which is safe because they have no pointer to a lost block.
  */
 static void suppress(struct tc_reach *reach, struct tc_symbols *symbols, struct tc_array *memory)
 {
+    suppress_by_call(reach);
     size_t count = group_lost_blocks(reach, memory);
     struct group *groups = memory->items;
+    struct tc_suppressor suppressor = {.symbols = symbols};
     size_t suppressed = 0;
     for (size_t i = 0; i < count; i++) {
-        if (tc_is_suppressed(symbols, groups[i].stack))
+        if (tc_stack_is_suppressed(&suppressor, groups[i].stack))
             groups[suppressed++] = groups[i];
     }
+    tc_array_drop(&suppressor.verdicts);
     for (size_t i = 0; suppressed && i < reach->count; i++) {
         struct tc_node *node = &reach->nodes[i];
         if (!node->reached && bsearch(&node->stack, groups, suppressed, sizeof *groups, has_stack))

@@ -11,8 +11,12 @@
 static void add_node(struct tc_block *block, void *memory)
 {
     union tc_status status = tc_status_of(block);
-    struct tc_node node = {block->start, block->size, .serial = block->record->origin.serial,
-                           .stack = status.stack, .reached = status.expected || !status.checked};
+    struct tc_node node = {block->start,
+                           block->size,
+                           .serial = block->record->origin.serial,
+                           .stack = status.stack,
+                           .call = block->record->origin.call,
+                           .reached = status.expected || !status.checked};
     if (block->state == TC_BLOCK_LIVE)
         tc_array_append(memory, &node, sizeof node);
 }

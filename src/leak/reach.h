@@ -16,6 +16,7 @@ struct tc_node {
     uint64_t serial;
     tc_stack stack;
     bool reached;
+    uint8_t call; /* an enum tc_call */
 };
 
 struct tc_reach {

@@ -5,7 +5,6 @@
 #include "sys/kernel.h"
 #include "sys/log.h"
 #include "sys/options.h"
-#include "trace/array.h"
 #include "trace/self.h"
 
 #include <errno.h>
@@ -16,6 +15,8 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 /* Each line of a LeakSanitizer file starts with this. */
 #define PREFIX "leak:"
+/* The frames whose verdicts are remembered during one check. */
+#define VERDICTS 32749
 
 static struct tc_array patterns; /* strings, end to end */
 static size_t loaded_size;       /* 0 until all are read, since another thread may be checking */
@@ -128,19 +129,55 @@ static bool matches(const char *pattern, const char *name)
     return false;
 }
 
-bool tc_is_suppressed(struct tc_symbols *symbols, tc_stack stack)
+static bool is_listed(const char *name)
+{
+    size_t size = tc_load_acquire(&loaded_size);
+    for (size_t at = 0; at < size;) {
+        const char *pattern = (const char *)patterns.items + at;
+        if (matches(pattern, name))
+            return true;
+        at += strlen(pattern) + 1;
+    }
+    return false;
+}
+
+bool tc_call_is_suppressed(enum tc_call call)
+{
+    /* LeakSanitizer's names for the operators have their parameters. */
+    return is_listed(tc_call_name(call)) ||
+           (call == TC_CALL_NEW && is_listed("operator new(unsigned long)")) ||
+           (call == TC_CALL_NEW_ARRAY && is_listed("operator new[](unsigned long)"));
+}
+
+struct verdict {
+    uintptr_t return_address;
+    const struct tc_plugin *plugin;
+    bool suppressed;
+};
+
+/* Most frames are in many stacks, and finding a frame's names can take milliseconds. */
+static bool frame_is_suppressed(struct tc_suppressor *suppressor, tc_stack stack,
+                                uintptr_t return_address)
+{
+    const struct tc_plugin *plugin = tc_stack_plugin(stack, return_address);
+    struct verdict uncached = {0};
+    struct verdict *verdict = &uncached;
+    if (tc_array_reserve(&suppressor->verdicts, VERDICTS * sizeof *verdict))
+        verdict = (struct verdict *)suppressor->verdicts.items + return_address % VERDICTS;
+    if (verdict->return_address != return_address || verdict->plugin != plugin)
+        *verdict = (struct verdict){
+            return_address, plugin,
+            tc_symbols_any_name(suppressor->symbols, stack, return_address, is_listed)};
+    return verdict->suppressed;
+}
+
+bool tc_stack_is_suppressed(struct tc_suppressor *suppressor, tc_stack stack)
 {
     const uintptr_t *frames;
     size_t depth = tc_load_acquire(&loaded_size) ? tc_stack_read(stack, &frames) : 0;
     for (size_t i = 0; i < depth; i++) {
-        struct tc_symbol symbol = tc_symbols_find(symbols, stack, frames[i]);
-        for (size_t at = 0; at < patterns.size;) {
-            const char *pattern = (const char *)patterns.items + at;
-            if (matches(pattern, symbol.function) || matches(pattern, symbol.file) ||
-                matches(pattern, symbol.module))
-                return true;
-            at += strlen(pattern) + 1;
-        }
+        if (frame_is_suppressed(suppressor, stack, frames[i]))
+            return true;
     }
     return false;
 }

@@ -12,6 +12,17 @@
 /* Unloaded plugins whose files stay open at once. */
 #define MOST_UNLOADED 8
 
+/* DWARF's numbers for attributes. */
+enum { NAME = 0x03, CALL_FILE = 0x58, LINKAGE_NAME = 0x6e, OLD_LINKAGE_NAME = 0x2007 };
+
+/* Room for libdw's Dwarf_Die and Dwarf_Attribute, which its callers allocate. */
+struct entry {
+    void *words[4];
+};
+struct attribute {
+    void *words[3];
+};
+
 struct tc_libdw {
     struct {
         void *find_elf, *find_debuginfo, *section_address, *debuginfo_path;
@@ -38,6 +49,15 @@ struct tc_libdw {
     void *(*dwarf_getsrc_die)(void *unit, uint64_t address);
     const char *(*dwarf_linesrc)(void *line, void *time, void *length);
     int (*dwarf_lineno)(void *line, int *number);
+    ptrdiff_t (*dwarf_getfuncs)(void *unit, int (*visit)(struct entry *, void *), void *context,
+                                ptrdiff_t from);
+    int (*dwarf_child)(struct entry *parent, struct entry *child);
+    int (*dwarf_siblingof)(struct entry *entry, struct entry *sibling);
+    void *(*dwarf_attr_integrate)(struct entry *entry, unsigned name, struct attribute *result);
+    const char *(*dwarf_formstring)(void *attribute);
+    int (*dwarf_formudata)(void *attribute, uint64_t *value);
+    int (*dwarf_getsrcfiles)(void *unit, void **files, size_t *count);
+    const char *(*dwarf_filesrc)(void *files, size_t index, void *time, void *length);
 };
 
 #define LOAD(name) (*(void **)&dw->name = dlsym(library, #name))
@@ -54,7 +74,10 @@ static bool load(struct tc_libdw *dw)
            LOAD(dwfl_report_elf) && LOAD(dwfl_module_build_id) && LOAD(dwfl_report_end) &&
            LOAD(dwfl_end) && LOAD(dwfl_addrmodule) && LOAD(dwfl_module_addrname) &&
            LOAD(dwfl_module_addrdie) && LOAD(dwfl_module_nextcu) && LOAD(dwarf_haspc) &&
-           LOAD(dwarf_getsrc_die) && LOAD(dwarf_linesrc) && LOAD(dwarf_lineno);
+           LOAD(dwarf_getsrc_die) && LOAD(dwarf_linesrc) && LOAD(dwarf_lineno) &&
+           LOAD(dwarf_getfuncs) && LOAD(dwarf_child) && LOAD(dwarf_siblingof) &&
+           LOAD(dwarf_attr_integrate) && LOAD(dwarf_formstring) && LOAD(dwarf_formudata) &&
+           LOAD(dwarf_getsrcfiles) && LOAD(dwarf_filesrc);
 }
 
 struct tc_libdw *tc_libdw_open(void)
@@ -110,14 +133,17 @@ static void *module_of_unloaded(struct tc_libdw *dw, const struct tc_plugin *plu
     return oldest->module;
 }
 
-void tc_libdw_find(struct tc_libdw *dw, const struct tc_plugin *unloaded, uintptr_t address,
-                   struct tc_symbol *symbol)
+struct place {
+    void *module, *unit; /* NULL if unknown */
+    uint64_t address;    /* as the unit has it */
+};
+
+static struct place locate(struct tc_libdw *dw, const struct tc_plugin *unloaded, uintptr_t address)
 {
     void *module =
         unloaded ? module_of_unloaded(dw, unloaded) : dw->dwfl_addrmodule(dw->session, address);
     if (!module)
-        return;
-    symbol->function = dw->dwfl_module_addrname(module, address);
+        return (struct place){0};
     uint64_t bias = 0;
     void *unit = dw->dwfl_module_addrdie(module, address, &bias);
     /* clang writes no index of addresses, so every unit has to be asked. */
@@ -126,7 +152,74 @@ void tc_libdw_find(struct tc_libdw *dw, const struct tc_plugin *unloaded, uintpt
         while (unit && dw->dwarf_haspc(unit, address - bias) <= 0)
             unit = dw->dwfl_module_nextcu(module, unit, &bias);
     }
-    void *line = unit ? dw->dwarf_getsrc_die(unit, address - bias) : NULL;
+    return (struct place){module, unit, address - bias};
+}
+
+void tc_libdw_find(struct tc_libdw *dw, const struct tc_plugin *unloaded, uintptr_t address,
+                   struct tc_symbol *symbol)
+{
+    struct place place = locate(dw, unloaded, address);
+    if (place.module)
+        symbol->function = dw->dwfl_module_addrname(place.module, address);
+    void *line = place.unit ? dw->dwarf_getsrc_die(place.unit, place.address) : NULL;
     if (line && dw->dwarf_lineno(line, &symbol->line) == 0)
         symbol->file = dw->dwarf_linesrc(line, NULL, NULL);
+}
+
+static const char *function_of(const struct tc_libdw *dw, struct entry *scope)
+{
+    static const unsigned BEST_FIRST[] = {LINKAGE_NAME, OLD_LINKAGE_NAME, NAME};
+    struct attribute attribute;
+    for (size_t i = 0; i < TC_COUNT_OF(BEST_FIRST); i++) {
+        if (dw->dwarf_attr_integrate(scope, BEST_FIRST[i], &attribute))
+            return dw->dwarf_formstring(&attribute);
+    }
+    return NULL;
+}
+
+static const char *calling_file_of(const struct tc_libdw *dw, void *unit, struct entry *scope)
+{
+    struct attribute attribute;
+    uint64_t index;
+    void *files;
+    bool known = dw->dwarf_attr_integrate(scope, CALL_FILE, &attribute) &&
+                 dw->dwarf_formudata(&attribute, &index) == 0 &&
+                 dw->dwarf_getsrcfiles(unit, &files, NULL) == 0;
+    return known ? dw->dwarf_filesrc(files, index, NULL, NULL) : NULL;
+}
+
+struct scope_walk {
+    const struct tc_libdw *dw;
+    struct place place;
+    tc_scope_visitor *visit;
+    void *context;
+};
+
+/* Returns nonzero, which ends the search, once it has found the function. */
+static int try_function(struct entry *function, void *argument)
+{
+    const struct scope_walk *walk = argument;
+    const struct tc_libdw *dw = walk->dw;
+    if (dw->dwarf_haspc(function, walk->place.address) <= 0)
+        return 0;
+    struct entry scope = *function;
+    for (bool more = true; more;) {
+        if (dw->dwarf_haspc(&scope, walk->place.address) > 0) {
+            walk->visit(function_of(dw, &scope), calling_file_of(dw, walk->place.unit, &scope),
+                        walk->context);
+            more = dw->dwarf_child(&scope, &scope) == 0;
+        } else {
+            more = dw->dwarf_siblingof(&scope, &scope) == 0;
+        }
+    }
+    return 1;
+}
+
+/* Not with dwarf_getscopes, whose list leaves out the callers of an inlined function. */
+void tc_libdw_visit_scopes(struct tc_libdw *dw, const struct tc_plugin *unloaded, uintptr_t address,
+                           tc_scope_visitor *visit, void *context)
+{
+    struct scope_walk walk = {dw, locate(dw, unloaded, address), visit, context};
+    if (walk.place.unit)
+        dw->dwarf_getfuncs(walk.place.unit, try_function, &walk, 0);
 }

@@ -31,6 +31,7 @@ struct lookup {
     uintptr_t address;
     const struct tc_plugin *unloaded; /* its plugin, until that proves to be loaded still */
     struct tc_symbol symbol;
+    const char *mangled; /* the function as its symbol is spelled */
 };
 
 /* No module is unloaded during this callback. */
@@ -60,15 +61,29 @@ static void find_module(struct lookup *lookup)
         lookup->symbol = (struct tc_symbol){plugin->name, .offset = lookup->address - plugin->bias};
 }
 
+/* The C++ runtime may be private to a plugin, or have gone with it, or be linked in statically. */
+static void *find_demangler(void)
+{
+    static const char *const RUNTIMES[] = {"libstdc++.so.6", "libc++abi.so.1"};
+    void *function = dlsym(RTLD_DEFAULT, "__cxa_demangle");
+    for (size_t i = 0; !function && i < TC_COUNT_OF(RUNTIMES); i++) {
+        void *runtime = tc_load_library(RUNTIMES[i]);
+        function = runtime ? dlsym(runtime, "__cxa_demangle") : NULL;
+    }
+    return function;
+}
+
 static const char *demangle(struct tc_symbols *symbols, const char *name)
 {
-    typedef char *demangler(const char *name, char *buffer, size_t *length, int *status);
     char *plain = name ? strndup(name, strcspn(name, "@")) : NULL; /* without its version */
-    demangler *function = plain && strncmp(plain, "_Z", 2) == 0
-                              ? (demangler *)dlsym(RTLD_DEFAULT, "__cxa_demangle")
-                              : NULL;
+    bool mangled = plain && strncmp(plain, "_Z", 2) == 0;
+    if (mangled && !symbols->demangler_sought) {
+        symbols->demangler_sought = true;
+        *(void **)&symbols->demangler = find_demangler();
+    }
     free(symbols->demangled);
-    symbols->demangled = function ? function(plain, NULL, NULL, NULL) : NULL;
+    symbols->demangled =
+        mangled && symbols->demangler ? symbols->demangler(plain, NULL, NULL, NULL) : NULL;
     if (symbols->demangled)
         free(plain);
     else
@@ -91,18 +106,68 @@ static void look_up(void *argument)
         tc_libdw_find(symbols->libdw, lookup->unloaded, lookup->address, symbol);
     if (!symbol->function && !lookup->unloaded && dladdr((void *)lookup->address, &exported))
         symbol->function = exported.dli_sname;
+    lookup->mangled = symbol->function;
     symbol->function = demangle(symbols, symbol->function);
+}
+
+static struct lookup start_lookup(struct tc_symbols *symbols, tc_stack stack,
+                                  uintptr_t return_address)
+{
+    return (struct lookup){symbols, return_address - 1,
+                           .unloaded = tc_stack_plugin(stack, return_address)};
 }
 
 struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, tc_stack stack,
                                  uintptr_t return_address)
 {
-    struct lookup lookup = {symbols, return_address - 1,
-                            .unloaded = tc_stack_plugin(stack, return_address)};
+    struct lookup lookup = start_lookup(symbols, stack, return_address);
     /* libdw alone needs more stack than many threads have. */
     if (!tc_call_on_large_stack(look_up, &lookup))
         find_module(&lookup);
     return lookup.symbol;
+}
+
+struct search {
+    struct lookup lookup;
+    tc_name_test *test;
+    bool found;
+};
+
+static void test_name(struct search *search, const char *name)
+{
+    search->found = search->found || (name && search->test(name));
+}
+
+static void test_scope(const char *function, const char *calling_file, void *argument)
+{
+    struct search *search = argument;
+    test_name(search, demangle(search->lookup.symbols, function));
+    test_name(search, calling_file);
+}
+
+static void search_names(void *argument)
+{
+    struct search *search = argument;
+    struct lookup *lookup = &search->lookup;
+    look_up(lookup);
+    test_name(search, lookup->symbol.module);
+    test_name(search, lookup->symbol.function);
+    test_name(search, lookup->mangled);
+    test_name(search, lookup->symbol.file);
+    if (!search->found && lookup->symbols->libdw)
+        tc_libdw_visit_scopes(lookup->symbols->libdw, lookup->unloaded, lookup->address, test_scope,
+                              search);
+}
+
+bool tc_symbols_any_name(struct tc_symbols *symbols, tc_stack stack, uintptr_t return_address,
+                         tc_name_test *test)
+{
+    struct search search = {start_lookup(symbols, stack, return_address), .test = test};
+    if (!tc_call_on_large_stack(search_names, &search)) {
+        find_module(&search.lookup);
+        test_name(&search, search.lookup.symbol.module);
+    }
+    return search.found;
 }
 
 void tc_symbols_close(struct tc_symbols *symbols)

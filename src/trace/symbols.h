@@ -15,6 +15,8 @@
 struct tc_symbols {
     bool opened;
     struct tc_libdw *libdw;
+    bool demangler_sought;
+    char *(*demangler)(const char *name, char *buffer, size_t *length, int *status);
     char *demangled;
     char *program;
 };
@@ -34,6 +36,13 @@ void *tc_load_library(const char *name);
 /* Names one of a stack's frames, by the module that it was in when the stack was stored. */
 struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, tc_stack stack,
                                  uintptr_t return_address);
+
+typedef bool tc_name_test(const char *name);
+
+/* Whether a frame's module, function or file passes, or those of a call that is inlined there. */
+bool tc_symbols_any_name(struct tc_symbols *symbols, tc_stack stack, uintptr_t return_address,
+                         tc_name_test *test);
+
 void tc_symbols_close(struct tc_symbols *symbols);
 
 #endif

@@ -1,7 +1,9 @@
-debug_tests = debug/damage.bats debug/leaks.bats debug/names.bats debug/reports.bats
+debug_tests = debug/damage.bats debug/leaks.bats debug/names.bats debug/reports.bats \
+	debug/suppressions.bats
 TESTS += $(debug_tests) debug/programs.bats
 VARIANT_TESTS += debug/damage.bats
-EXTRA_DIST += $(debug_tests) debug/programs.bats debug/common.bash debug/plugin.c debug/table
+EXTRA_DIST += $(debug_tests) debug/programs.bats debug/common.bash debug/table
+EXTRA_DIST += debug/inlined.cc debug/plugin.c
 
 check_PROGRAMS += debug/helper debug/errors debug/patterns
 debug_helper_SOURCES = \

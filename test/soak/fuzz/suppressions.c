@@ -17,20 +17,30 @@ static char *function;
 
 size_t tc_stack_read(tc_stack stack, const uintptr_t **frames)
 {
-    static const uintptr_t frame;
+    static const uintptr_t frame = 1;
 
     (void)stack;
     *frames = &frame;
     return 1;
 }
 
-struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, tc_stack stack,
-                                 uintptr_t return_address)
+const struct tc_plugin *tc_stack_plugin(tc_stack stack, uintptr_t return_address)
 {
-    (void)stack;
-    (void)symbols;
-    (void)return_address;
-    return (struct tc_symbol){.function = function};
+    (void)stack, (void)return_address;
+    return NULL;
+}
+
+bool tc_symbols_any_name(struct tc_symbols *symbols, tc_stack stack, uintptr_t return_address,
+                         tc_name_test *test)
+{
+    (void)symbols, (void)stack, (void)return_address;
+    return test(function);
+}
+
+const char *tc_call_name(enum tc_call call)
+{
+    (void)call;
+    return function;
 }
 
 /* Returns the patterns, each with a newline after it. */
@@ -79,6 +89,7 @@ static bool should_match(const char *pattern)
 
 static void check_patterns(char *lines, const char *text)
 {
+    struct tc_suppressor suppressor = {0};
     bool expected = false;
 
     while (*lines) {
@@ -87,7 +98,8 @@ static void check_patterns(char *lines, const char *text)
         assert(!strchr(" \t", *pattern) && !strchr(" \t", pattern[strlen(pattern) - 1]));
         expected = expected || should_match(pattern);
     }
-    assert(!*function || tc_is_suppressed(NULL, 1) == expected);
+    assert(!*function || tc_stack_is_suppressed(&suppressor, 1) == expected);
+    tc_array_drop(&suppressor.verdicts);
 }
 
 /* Takes the variant, and frees it. */
