@@ -4,3 +4,4 @@ sources += api/malloc.c api/mode.c api/mode.h api/names.h api/new.c api/operator
 sources += api/slow.c api/slow.h api/startup.c api/startup.h api/statistics.c api/tcalloc.c
 sources += api/valgrind.c api/valgrind.h
 sources += api/exports.c api/exports.h
+sources += api/bypass.c

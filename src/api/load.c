@@ -33,6 +33,7 @@ __attribute__((destructor(101))) static void on_unload(void)
         struct tc_text text = {.sink = tc_log_sink};
         tc_figures_at_exit(&text);
     }
+    tc_warn_if_bypassed();
     if (tc_debug_blocks_exist())
         tc_debugging_at_exit();
     if (TC_COUNT_SHARING)

@@ -15,4 +15,7 @@ void tc_debugging_at_exit(void);
 void tc_sampling_start(void);
 void tc_sampling_at_exit(void);
 
+/* At exit: says so if a mode was on that the program's own malloc kept from seeing anything. */
+void tc_warn_if_bypassed(void);
+
 #endif

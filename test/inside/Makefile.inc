@@ -2,7 +2,7 @@ inside_heap_tests = inside/bounds.bats inside/statistics.bats inside/walk.bats
 inside_tests = inside/command.bats inside/memcpy.bats $(inside_heap_tests)
 TESTS += $(inside_tests)
 VARIANT_TESTS += $(inside_heap_tests)
-EXTRA_DIST += $(inside_tests) inside/common.bash inside/overflow.c
+EXTRA_DIST += $(inside_tests) inside/common.bash inside/overflow.c inside/own_malloc.c
 
 check_PROGRAMS += inside/helper
 inside_helper_SOURCES = \

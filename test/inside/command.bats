@@ -75,6 +75,40 @@ options_from() {
     says 'overflow-static-pie is statically linked'
 }
 
+# link_with NAME ARGUMENT...
+link_with() {
+    $TEST_CC -D_GNU_SOURCE -fno-builtin -o "$1" "$BATS_TEST_DIRNAME/overflow.c" "${@:2}"
+}
+
+@test "each mode says so if the program has a malloc of its own" {
+    link_with own "$BATS_TEST_DIRNAME/own_malloc.c"
+    for mode in --debug --leaks --guard --profile --stats; do
+        exits 0 "$mode" ./own
+        says '^tcalloc: the program has a malloc of its own.* nothing .* was checked'
+    done
+    TCALLOC_OPTIONS=debug=0 exits 0 ./own
+    equal "$stderr" ""
+    jemalloc=$($TEST_CC -print-file-name=libjemalloc_pic.a)
+    [[ -f $jemalloc ]] || skip "jemalloc is not installed"
+    link_with jemalloc "$jemalloc" -lm -pthread
+    exits 0 --debug sh -c ./jemalloc
+    says 'has a malloc of its own'
+}
+
+@test "a wrapper of malloc, or a copy of libtcalloc, is not taken for another allocator" {
+    link_with wrapper -DWRAPPER "$BATS_TEST_DIRNAME/own_malloc.c"
+    for mode in --debug --guard=1 --profile; do
+        exits 0 "$mode" ./wrapper
+        equal "$stderr" ""
+    done
+    exits 134 --debug ./wrapper 0123456789abcdef
+    [[ -f ${SHIPPED%.so}.a ]] || skip "this build has no static library"
+    link_with linked -s "${SHIPPED%.so}.a" -pthread
+    exits 0 --debug ./linked
+    equal "$stderr" ""
+    exits 134 --debug ./linked 0123456789abcdef
+}
+
 @test "the dynamic linker is not taken for a static program" {
     exits 0 "$(readelf --segments "$PROGRAM" | sed -n 's/.*interpreter: \(.*\)]/\1/p')" "$PROGRAM"
     equal "$stderr" ""
