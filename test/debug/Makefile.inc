@@ -3,7 +3,7 @@ debug_tests = debug/damage.bats debug/leaks.bats debug/names.bats debug/reports.
 TESTS += $(debug_tests) debug/programs.bats
 VARIANT_TESTS += debug/damage.bats
 EXTRA_DIST += $(debug_tests) debug/programs.bats debug/common.bash debug/table
-EXTRA_DIST += debug/inlined.cc debug/plugin.c
+EXTRA_DIST += debug/inlined.cc debug/plugin.c debug/server.c
 
 check_PROGRAMS += debug/helper debug/errors debug/patterns
 debug_helper_SOURCES = \

@@ -64,6 +64,19 @@ suppressing() {
     passes_on_both "$QUICK" "$HELPER" stale_on_merged_stacks
 }
 
+@test "the manual's recipe gets a report from a server, and its worker, that SIGTERM stops" {
+    cd "$BATS_TEST_TMPDIR"
+    $TEST_CC -g -o server "$BATS_TEST_DIRNAME/server.c"
+    PATH=$TOP_BUILDDIR/tools:$PATH
+    run -143 --separate-stderr tcalloc --leaks ./server
+    equal "$stderr" ""
+    sed -n '/^### A server that/,/^## /p' "$TOP_SRCDIR/docs/debugging.md" >section
+    sed -n '/^...c$/,/^...$/p' section | sed '1d;$d' >on_term.c
+    sed -n '/^...sh$/,/^...$/p' section | sed '1d;$d' >recipe
+    run -0 --separate-stderr timeout -s KILL "$TIME_LIMIT" sh -e recipe
+    equal "$(grep -c '#0 *serve ' <<<"$stderr") $(grep -c 'leaks: ' <<<"$stderr")" "2 2"
+}
+
 @test "a registered leak is not reported, nor what it points to" {
     passes leak_exit_code=23 "$HELPER" expected
 }
