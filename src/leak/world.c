@@ -112,7 +112,9 @@ static void ask_to_stop(int id, void *context)
 bool tc_world_stop(struct tc_world *world, const char *stack)
 {
     const struct timespec nap = {.tv_nsec = 1000000};
-    tc_store_release(&round_number, round_number + 1);
+    /* A forked child may have been copied in the middle of a scan. */
+    installed = false;
+    tc_store_release(&round_number, (round_number + 1) | 1);
     if (!threads)
         threads = tc_metadata_alloc(MOST_THREADS * sizeof *threads);
     if (!threads)

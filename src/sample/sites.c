@@ -82,7 +82,7 @@ static void hold(struct tc_site *site)
 struct tc_site *tc_site_count(const uintptr_t *frames, size_t depth, struct tc_tally tally)
 {
     uint64_t hash = tc_stack_hash(frames, depth);
-    tc_lock_acquire(&lock, TC_RANK_DEBUG);
+    tc_lock_acquire(&lock, TC_RANK_SITES);
     struct tc_site *site = buckets[hash % BUCKETS];
     while (site && site->hash != hash)
         site = site->next;
@@ -98,23 +98,23 @@ struct tc_site *tc_site_count(const uintptr_t *frames, size_t depth, struct tc_t
         tc_tally_add(&grand_total, tally);
         tc_tally_add(&site->line.total, tally);
     }
-    tc_lock_release(&lock, TC_RANK_DEBUG);
+    tc_lock_release(&lock, TC_RANK_SITES);
     return site;
 }
 
 void tc_site_release(struct tc_site *site)
 {
-    tc_lock_acquire(&lock, TC_RANK_DEBUG);
+    tc_lock_acquire(&lock, TC_RANK_SITES);
     if (!--site->holders) {
         cds_list_add_tail(&site->idle, &idle_sites);
         idle_count++;
     }
-    tc_lock_release(&lock, TC_RANK_DEBUG);
+    tc_lock_release(&lock, TC_RANK_SITES);
 }
 
 void tc_sites_lock_step(enum tc_lock_step step)
 {
-    tc_lock_step(&lock, step);
+    tc_lock_step(&lock, TC_RANK_SITES, step);
 }
 
 const struct tc_site *tc_sites_newest(void)

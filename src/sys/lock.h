@@ -29,6 +29,7 @@ enum tc_rank {
     TC_RANK_GUARDS,
     TC_RANK_LEDGER,
     TC_RANK_STACKS,
+    TC_RANK_SITES, /* of the profile */
     TC_RANK_SHARD, /* of the quarantine */
     TC_RANK_CACHES,
     TC_RANK_ARENAS,
