@@ -26,8 +26,7 @@ TC_ENTRY void *TC_NAME(memalign)(size_t alignment, size_t size)
 {
     if (tc_unlikely(alignment > SIZE_MAX / 2 + 1))
         return refuse_alignment();
-    alignment = (size_t)2 << tc_highest_bit(tc_max(alignment, TC_ALIGNMENT) - 1);
-    return tc_alloc_aligned_for(size, alignment, TC_CALL_MALLOC);
+    return tc_alloc_aligned_for(size, tc_memalign_alignment(alignment), TC_CALL_MALLOC);
 }
 
 TC_ENTRY int TC_NAME(posix_memalign)(void **result, size_t alignment, size_t size)

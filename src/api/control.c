@@ -5,8 +5,8 @@
 #include "api/startup.h"
 #include "block/whole.h"
 #include "stats/figures.h"
+#include "stats/glibc.h"
 #include "stats/totals.h"
-#include "sys/log.h"
 #include "sys/options.h"
 
 #include <errno.h>
@@ -77,26 +77,11 @@ TC_EXPORT struct mallinfo TC_NAME(mallinfo)(void)
     };
 }
 
-/* The last lines are in glibc's form, for the scripts that read them. */
 TC_EXPORT void TC_NAME(malloc_stats)(void)
 {
-    struct tc_text text = {.sink = tc_stderr_sink};
-    struct mallinfo2 info = read_mallinfo();
-    tc_figures_print(&text, TCALLOC_SUMMARY);
-    tc_text_add(&text, "Total (incl. mmap):\nsystem bytes     = %10zu\nin use bytes     = %10zu\n",
-                info.arena + info.hblkhd, info.uordblks + info.hblkhd);
-    tc_text_flush(&text);
-}
-
-static void add_total(struct tc_text *text, const char *type, size_t count, size_t size)
-{
-    tc_text_add(text, "<total type=\"%s\" count=\"%zu\" size=\"%zu\"/>\n", type, count, size);
-}
-
-static void add_system(struct tc_text *text, size_t size)
-{
-    tc_text_add(text, "<system type=\"current\" size=\"%zu\"/>\n", size);
-    tc_text_add(text, "<aspace type=\"total\" size=\"%zu\"/>\n", size);
+    struct tc_stream stream = {.file = stderr};
+    tc_start();
+    tc_print_malloc_stats(&(struct tc_text){.sink = tc_stream_sink, .context = &stream});
 }
 
 TC_EXPORT int TC_NAME(malloc_info)(int options, FILE *file)
@@ -105,23 +90,9 @@ TC_EXPORT int TC_NAME(malloc_info)(int options, FILE *file)
         errno = EINVAL;
         return EINVAL; /* as glibc does, whatever its manual says */
     }
-    struct tc_stats stats;
     struct tc_stream stream = {.file = file};
-    struct tc_text text = {.sink = tc_stream_sink, .context = &stream};
     tc_start();
-    tc_stats_read(&stats);
-    tc_text_add(&text, "<malloc version=\"1\">\n");
-    for (size_t i = 0; i < stats.arenas; i++) {
-        tc_text_add(&text, "<heap nr=\"%zu\">\n", i);
-        add_system(&text, stats.by_arena[i].mapped);
-        tc_text_add(&text, "</heap>\n");
-    }
-    add_total(&text, "fast", stats.cached_blocks, stats.cached);
-    add_total(&text, "rest", stats.free_blocks, tc_excess(stats.mapped, stats.live + stats.cached));
-    add_total(&text, "mmap", stats.huge_blocks, stats.huge);
-    add_system(&text, stats.mapped - stats.huge);
-    tc_text_add(&text, "</malloc>\n");
-    tc_text_flush(&text);
+    tc_print_malloc_info(&(struct tc_text){.sink = tc_stream_sink, .context = &stream});
     return stream.failed ? -1 : 0;
 }
 

@@ -4,7 +4,7 @@
 
 #include "api/exports.h"
 #include "api/slow.h"
-#include "sys/log.h"
+#include "sys/abort.h"
 
 #include <unwind.h>
 

@@ -7,6 +7,7 @@
 #include "debug/ledger.h"
 #include "heap/purger.h"
 #include "stats/figures.h"
+#include "sys/abort.h"
 #include "sys/log.h"
 #include "sys/options.h"
 
@@ -17,6 +18,7 @@ __attribute__((constructor(101))) static void on_load(int count, char **values, 
     struct tc_main_arguments arguments = {count, values, environment};
     bool before_libc = tc_early_start(arguments);
     tc_start();
+    tc_abort_prepare();
     tc_fork_install();
     tc_purger_start();
     tc_sampling_start();

@@ -91,6 +91,9 @@ void tc_slow_free_sized(void *p, size_t size, size_t alignment, enum tc_call cal
             tc_block_report_pointer(call, p, &block);
         return;
     }
+    /* The block may have come from memalign. */
+    if (!tc_is_power_of_two(alignment) && alignment <= PTRDIFF_MAX)
+        alignment = tc_memalign_alignment(alignment);
     const struct tc_kind *kind = &tc_kinds[block.kind];
     if (tc_unlikely(!kind->has_size(&block, size, alignment, call))) {
         struct tc_history history = kind->history(&block);

@@ -28,6 +28,12 @@ TC_INLINE void *tc_alloc_for(size_t size, enum tc_call call)
     return tc_likely(tc_fast_alloc(size, &block)) ? block : tc_slow_alloc(size, call);
 }
 
+/* What memalign makes of any alignment up to 2^63. */
+TC_INLINE size_t tc_memalign_alignment(size_t alignment)
+{
+    return (size_t)2 << tc_highest_bit(tc_max(alignment, TC_ALIGNMENT) - 1);
+}
+
 /* The alignment is a power of two. */
 TC_INLINE void *tc_alloc_aligned_for(size_t size, size_t alignment, enum tc_call call)
 {

@@ -3,12 +3,11 @@
 #include "fault/faults.h"
 
 #include "cache/gate.h"
+#include "sys/abort.h"
 #include "sys/log.h"
 #include "sys/options.h"
 #include "trace/report.h"
 #include "trace/self.h"
-
-#include <stdlib.h>
 
 #define DUMP_ROW 16
 
@@ -96,9 +95,9 @@ bool tc_fault_report(const struct tc_fault *fault, const char *format, ...)
         carry_on = report_in_detail(fault, format, arguments);
     else
         tc_log_list(format, arguments);
-    va_end(arguments);
     if (!carry_on && !fault->instruction)
-        abort();
+        tc_abort(format, arguments);
+    va_end(arguments);
     tc_gate_step_back(depth);
     return carry_on;
 }

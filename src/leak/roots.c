@@ -8,8 +8,7 @@
 #include "span/audit.h"
 #include "sys/kernel.h"
 #include "sys/memory.h"
-
-#include <fcntl.h>
+#include "sys/presence.h"
 
 struct roots {
     struct tc_reach *reach;
@@ -105,21 +104,20 @@ static void scan_written(const struct roots *roots, const struct tc_mapping *map
 /* Larger shared mappings may be sparse, and reading a hole would give it a page. */
 #define MOST_SHARED_READ_WHOLE (64 * TC_MIB)
 
-/* Asks mincore, since a forked child's page tables lack the shared pages that it has not used. */
+/* mincore comes first, since a forked child's page map lacks shared pages that it has not used. */
 static void scan_shared(const struct roots *roots, const char *start, const char *end)
 {
-    uint8_t resident[1024] = {0};
+    bool present[TC_PAGES_AT_ONCE];
     bool large = (size_t)(end - start) > MOST_SHARED_READ_WHOLE;
     while (large && start < end) {
-        size_t size = tc_min((size_t)(end - start), sizeof resident * tc_page_size);
-        if (tc_syscall3(SYS_mincore, (long)start, (long)size, (long)resident) != 0)
+        size_t pages = tc_min((size_t)(end - start) / tc_page_size, TC_PAGES_AT_ONCE);
+        if (!pages || (tc_presence_read(-1, start, pages, present) != 0 &&
+                       tc_presence_read(roots->page_states, start, pages, present) != 0))
             break;
-        for (size_t i = 0; i < size / tc_page_size; i++) {
-            if (resident[i] & 1)
-                tc_reach_from(roots->reach, start + i * tc_page_size,
-                              start + (i + 1) * tc_page_size);
+        for (size_t i = 0; i < pages; i++, start += tc_page_size) {
+            if (present[i])
+                tc_reach_from(roots->reach, start, start + tc_page_size);
         }
-        start += size;
     }
     tc_reach_from(roots->reach, start, end);
 }
@@ -168,11 +166,9 @@ bool tc_roots_scan(struct tc_reach *reach, const struct tc_world *world)
     /* A coroutine's stack, or an alternate one, may be a block that nothing else points to. */
     tc_reach_from_block(reach, (const char *)world->threads, world->count * sizeof *world->threads);
 
-    roots.page_states =
-        tc_syscall3(SYS_openat, AT_FDCWD, (long)"/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC);
+    roots.page_states = tc_presence_open();
     bool done = !roots.left_out.failed && tc_maps_walk(visit_mapping, &roots);
-    if (roots.page_states >= 0)
-        tc_syscall3(SYS_close, roots.page_states, 0, 0);
+    tc_presence_close(roots.page_states);
     tc_array_drop(&roots.left_out);
     return done;
 }

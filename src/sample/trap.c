@@ -133,12 +133,13 @@ static bool is_going_round(const siginfo_t *info, uintptr_t frame)
 {
     static TC_THREAD_LOCAL struct {
         const siginfo_t *info;
-        uintptr_t frame;
-        size_t visits;
+        uint32_t frame; /* the low half is enough within one stack, and saves thread-local space */
+        uint32_t visits;
     } last;
-    last.visits = info == last.info && frame < last.frame ? last.visits + 1 : 1;
+    last.visits =
+        info == last.info && (int32_t)(last.frame - (uint32_t)frame) > 0 ? last.visits + 1 : 1;
     last.info = info;
-    last.frame = frame;
+    last.frame = (uint32_t)frame;
     return last.visits > LAYERS;
 }
 

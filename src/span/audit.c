@@ -44,7 +44,7 @@ static void count_span(struct tc_span *span, void *context)
                  "a free span's end is not registered", span->start);
         tc_audit(damage,
                  !previous || tc_span_end(previous) != span->start ||
-                     previous->free_in != span->free_in || previous->state != state,
+                     previous->free_in != span->free_in || !tc_spans_merge(previous, span),
                  "free neighbours are not merged", span->start);
     }
 

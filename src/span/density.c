@@ -67,7 +67,7 @@ void tc_density_settle(struct tc_density *density, const char *start)
 
 bool tc_density_wants_huge_pages(struct tc_density *density, size_t used, size_t request)
 {
-    if (!tc_options.huge_pages)
+    if (!tc_options.huge_pages || tc_load(&tc_huge_pages_refused))
         return false;
     if (tc_options.strategy == TC_SPEED)
         return used + request >= TC_REGION;

@@ -122,7 +122,7 @@ static struct tc_span *settle(struct tc_space *space, struct tc_span *span, stru
 
     tc_space_lock(space);
     tc_store(&space->padding, false);
-    bool shortened = tc_space_shorten(space, span, request.size, true);
+    bool shortened = tc_space_shorten(space, span, request.size, span->zero);
     tc_space_unlock(space);
     if (shortened)
         return span;

@@ -13,6 +13,25 @@
 /* From this size, a block can afford the unused part of its last huge page. */
 #define LEAST_ADVISED (4 * TC_REGION)
 
+struct tc_huge_peaks tc_huge_peaks;
+
+static void raise_peak(size_t *peak, size_t now) /* NOLINT(readability-non-const-parameter) */
+{
+    for (size_t old = tc_load(peak); old < now && !tc_compare_swap(peak, &old, now);)
+        continue;
+}
+
+static void note_peaks(void)
+{
+    struct tc_huge_peaks now = {0, 0};
+    tc_for_each_space (space) {
+        now.blocks += tc_load(&space->huge_blocks);
+        now.bytes += tc_load(&space->huge_bytes);
+    }
+    raise_peak(&tc_huge_peaks.blocks, now.blocks);
+    raise_peak(&tc_huge_peaks.bytes, now.bytes);
+}
+
 void tc_span_enter(struct tc_space *space, struct tc_span *span, enum tc_span_state state)
 {
     tc_space_lock(space);
@@ -20,6 +39,7 @@ void tc_span_enter(struct tc_space *space, struct tc_span *span, enum tc_span_st
         tc_store(&span->space, tc_space_index(space));
         tc_raise(&space->huge_bytes, span->size);
         tc_raise(&space->huge_blocks, 1);
+        note_peaks();
     } else {
         tc_space_adopt(space, span);
     }

@@ -14,6 +14,13 @@
 /* Smaller blocks share mappings, and reuse each other's pages. */
 #define TC_MEDIUM_MAX (32 * TC_MIB)
 
+/* The most that there have been at one time. */
+struct tc_huge_peaks {
+    size_t blocks, bytes;
+};
+
+extern TC_HIDDEN struct tc_huge_peaks tc_huge_peaks;
+
 /* A zeroed block in the HUGE state, or NULL. The size is at most 2^TC_ADDRESS_BITS. */
 struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignment);
 

@@ -12,6 +12,8 @@
  */
 #define LEAST_HOLE (4 * TC_REGION)
 #define LEAST_HOLE_IN_NEED (512 * TC_KIB)
+/* A smaller piece keeps less beside a locked page, and takes more calls to find. */
+#define LEAST_SET_ASIDE TC_MAX_PAGE_SIZE
 /* Milliseconds to wait for other threads' purges, which may follow each other without end. */
 #define MOST_WAITS 1000
 
@@ -114,23 +116,43 @@ static struct tc_span *cut_victim(struct tc_space *space, size_t wanted)
     return span;
 }
 
+/* Purges a BUSY span, or its start if a page is locked. Returns the bytes that become clean. */
+static size_t purge_span(struct tc_space *space, struct tc_span *span)
+{
+    size_t size = span->size;
+    enum tc_purge_result result;
+    while ((result = tc_memory_try_purge(span->start, size)) == TC_PURGE_MET_LOCK &&
+           size > LEAST_SET_ASIDE)
+        size = tc_round_up(size / 2, LEAST_SET_ASIDE);
+    /* A process that has locked everything would otherwise be searched piece by piece. */
+    while (result == TC_PURGE_MET_LOCK && size + LEAST_SET_ASIDE <= span->size &&
+           tc_memory_try_purge(span->start + size, LEAST_SET_ASIDE) == TC_PURGE_MET_LOCK)
+        size += LEAST_SET_ASIDE;
+
+    tc_space_lock(space);
+    if (result == TC_PURGE_FAILED ||
+        (size < span->size && !tc_space_shorten(space, span, size, false)))
+        size = 0;
+    /* A locked piece is set aside as clean, since no more can be done for it; but it is not zero.
+     */
+    span->zero = size && result == TC_PURGED;
+    space->clean_kept = tc_min(space->clean_kept, tc_space_clean(space));
+    tc_space_put(space, span, size ? TC_SPAN_CLEAN : TC_SPAN_DIRTY);
+    tc_space_unlock(space);
+    tc_resident_remove(size);
+    return size;
+}
+
 static size_t purge_one(struct tc_space *space, size_t wanted)
 {
     tc_space_lock(space);
     struct tc_span *span = cut_victim(space, wanted);
     tc_space_unlock(space);
-    if (!span)
-        return 0;
-
-    size_t purged = tc_memory_purge(span->start, span->size) ? span->size : 0;
-    tc_resident_remove(purged);
-    span->zero |= purged != 0;
+    size_t purged = span ? purge_span(space, span) : 0;
     tc_space_lock(space);
-    space->clean_kept = tc_min(space->clean_kept, tc_space_clean(space));
-    tc_space_put(space, span, purged ? TC_SPAN_CLEAN : TC_SPAN_DIRTY);
     bool surplus = tc_clean_is_surplus(tc_space_clean(space), space->used, space->clean_kept);
     tc_space_unlock(space);
-    if (surplus)
+    if (purged && surplus)
         unmap_surplus(space);
     return purged;
 }

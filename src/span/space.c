@@ -106,9 +106,9 @@ struct tc_span *tc_space_put(struct tc_space *space, struct tc_span *span, enum 
 
     struct tc_span *before = free_span_registered_at(span->space, span->start - TC_PAGE);
     struct tc_span *after = free_span_registered_at(span->space, tc_span_end(span));
-    if (after && after->state == state && after->start == tc_span_end(span))
+    if (after && tc_spans_merge(span, after) && after->start == tc_span_end(span))
         absorb(space, lists, span, after, span->start);
-    if (before && before->state == state && tc_span_end(before) == span->start)
+    if (before && tc_spans_merge(span, before) && tc_span_end(before) == span->start)
         absorb(space, lists, span, before, before->start);
     enlist(lists, span, state);
     return span;
@@ -139,6 +139,7 @@ void tc_space_adopt(struct tc_space *space, struct tc_span *span)
 {
     tc_store(&span->space, tc_space_index(space));
     tc_raise(&space->mapped, span->size);
+    tc_store(&space->most_mapped, tc_max(space->most_mapped, space->mapped));
     tc_raise(&space->used, span->size);
 }
 

@@ -5,7 +5,7 @@
  *
  *   mapped = used + dirty + the clean spans
  *
- * Free neighbours of the same state and space are always merged. A free span is
+ * Free neighbours of one space are merged whenever tc_spans_merge allows. A free span is
  * registered in the page map at its first and last page, any other as a range.
  * All zeroes is an empty space.
  *
@@ -31,6 +31,7 @@ struct tc_space {
     struct tc_lists clean_spans;
     size_t pending_bytes; /* roughly */
     size_t mapped;
+    size_t most_mapped;
     size_t grown;      /* all that it has asked of the kernel itself */
     size_t clean_kept; /* the least that has been clean since it last unmapped what it could */
     size_t huge_bytes;
@@ -89,6 +90,12 @@ TC_INLINE size_t tc_space_clean(const struct tc_space *space)
 TC_INLINE struct tc_lists *tc_space_lists(struct tc_space *space, enum tc_span_state state)
 {
     return state == TC_SPAN_DIRTY ? &space->dirty_spans : &space->clean_spans;
+}
+
+/* Whether two free neighbours become one. What is known to be zero must stay so, for calloc. */
+TC_INLINE bool tc_spans_merge(const struct tc_span *a, const struct tc_span *b)
+{
+    return a->state == b->state && (a->state == TC_SPAN_DIRTY || a->zero == b->zero);
 }
 
 /* The free span of this space that starts at an address, or NULL. */

@@ -17,7 +17,7 @@
 
 enum tc_span_state {
     TC_SPAN_SPARE,   /* the record describes nothing */
-    TC_SPAN_CLEAN,   /* free, and not resident */
+    TC_SPAN_CLEAN,   /* free, and not resident unless the program has locked it */
     TC_SPAN_DIRTY,   /* free, and perhaps resident */
     TC_SPAN_BUSY,    /* on its way between two other states */
     TC_SPAN_PENDING, /* freed, and on its way to its space */

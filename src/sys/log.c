@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Messages and fatal reports. */
+/* Writing messages. */
 #include "sys/log.h"
 
 #include "sys/kernel.h"
-#include "sys/lock.h"
 #include "sys/options.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -121,20 +119,4 @@ void tc_log(const char *format, ...)
     va_start(arguments, format);
     tc_log_list(format, arguments);
     va_end(arguments);
-}
-
-void tc_fatal(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    tc_log_list(format, arguments);
-    va_end(arguments);
-    tc_assert(tc_ranks_held == 0);
-    abort();
-}
-
-void tc_assert_failed(const char *file, int line, const char *condition)
-{
-    tc_log("%s:%d: assertion failed: %s", file, line, condition);
-    abort();
 }

@@ -16,9 +16,6 @@ void tc_stderr_sink(void *context, const char *bytes, size_t length);
 TC_PRINTF(1) void tc_log(const char *format, ...);
 void tc_log_list(const char *format, va_list arguments);
 
-/* Prints as tc_log does, then raises SIGABRT. The caller holds no lock. */
-TC_COLD TC_NORETURN TC_PRINTF(1) void tc_fatal(const char *format, ...);
-
 /* Keeps a copy of stderr for reports at exit, since many programs close theirs before then. */
 void tc_log_keep_stderr(void);
 /* For a forked child, which may be a daemon that must let go of its parent's pipe. */

@@ -2,15 +2,17 @@
 /* The kernel's memory calls. */
 #include "sys/memory.h"
 
+#include "base/atomic.h"
 #include "sys/futex.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
 /* Not in every C library's headers. */
-enum { ADVICE_POPULATE_WRITE = 23 };
+enum { ADVICE_POPULATE_WRITE = 23, ADVICE_COLLAPSE = 25 };
 
 size_t tc_page_size;
+bool tc_huge_pages_refused;
 long (*tc_memory_hook)(long number, long a, long b, long c, long d, long e);
 
 static long call(long number, char *start, size_t size, long c, long d, long e)
@@ -66,9 +68,10 @@ char *tc_memory_remap(char *start, size_t size, size_t new_size)
     return address_or_null(call(SYS_mremap, start, size, (long)new_size, MREMAP_MAYMOVE, 0));
 }
 
-bool tc_memory_purge(char *start, size_t size)
+enum tc_purge_result tc_memory_try_purge(char *start, size_t size)
 {
-    return advise(start, size, MADV_DONTNEED);
+    long result = call(SYS_madvise, start, size, MADV_DONTNEED, 0, 0);
+    return result == 0 ? TC_PURGED : result == -EINVAL ? TC_PURGE_MET_LOCK : TC_PURGE_FAILED;
 }
 
 void tc_memory_populate(char *start, size_t size)
@@ -82,6 +85,17 @@ void tc_memory_allow_huge_pages(char *start, size_t size, bool allow)
 }
 
 /*
+ * PR_SET_THP_DISABLE can come at any time, and a seccomp filter may forbid asking by prctl. But
+ * then the kernel refuses to collapse even less than a huge page, which otherwise does nothing.
+ * The empty range tells whether it knows that advice at all.
+ */
+static bool huge_pages_are_refused(char *start)
+{
+    return call(SYS_madvise, start, tc_page_size, ADVICE_COLLAPSE, 0, 0) == -EINVAL &&
+           advise(start, 0, ADVICE_COLLAPSE);
+}
+
+/*
  * The advice is withdrawn as soon as the pages are in, and they stay huge.
  * Left on, it would split the mapping, and khugepaged would fill in whatever
  * is purged from it later.
@@ -91,10 +105,11 @@ void tc_memory_populate_huge(char *start, size_t size)
     /* An empty page table left by earlier use would rule out a huge page; this drops it. */
     tc_memory_purge(start, size);
     tc_memory_allow_huge_pages(start, size, true);
-    if (!advise(start, size, ADVICE_POPULATE_WRITE)) {
-        for (size_t offset = 0; offset < size; offset += TC_HUGE_PAGE_SIZE)
-            *(volatile char *)(start + offset) = 0;
-    }
+    if (huge_pages_are_refused(start))
+        tc_store(&tc_huge_pages_refused, true);
+    /* Where no huge page is to be had, this costs one small one. */
+    for (size_t offset = 0; offset < size; offset += TC_HUGE_PAGE_SIZE)
+        *(volatile char *)(start + offset) = 0;
     tc_memory_allow_huge_pages(start, size, false);
 }
 

@@ -17,6 +17,8 @@
 #define TC_HUGE_PAGE_SIZE (2 * TC_MIB)
 
 extern TC_HIDDEN size_t tc_page_size;
+/* Set once the process turns out to have huge pages turned off. */
+extern TC_HIDDEN bool tc_huge_pages_refused;
 
 /* In test builds, a function set here makes every memory call in the kernel's place. */
 extern TC_HIDDEN long (*tc_memory_hook)(long number, long a, long b, long c, long d, long e);
@@ -34,8 +36,17 @@ char *tc_memory_reserve(char *start, size_t size);
 bool tc_memory_open(char *start, size_t size);
 /* Resizes a range, moving it if need be. NULL leaves it as it was. */
 char *tc_memory_remap(char *start, size_t size, size_t new_size);
-/* Gives the pages back. On success they read as zero. */
-bool tc_memory_purge(char *start, size_t size);
+
+enum tc_purge_result { TC_PURGED, TC_PURGE_MET_LOCK, TC_PURGE_FAILED };
+
+/* Gives the pages back, unless the program has locked one. On success they read as zero. */
+enum tc_purge_result tc_memory_try_purge(char *start, size_t size);
+
+TC_INLINE bool tc_memory_purge(char *start, size_t size)
+{
+    return tc_memory_try_purge(start, size) == TC_PURGED;
+}
+
 /* Faults the pages in with one call, where the kernel can. Their contents stay. */
 void tc_memory_populate(char *start, size_t size);
 void tc_memory_allow_huge_pages(char *start, size_t size, bool allow);

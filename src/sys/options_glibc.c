@@ -19,9 +19,8 @@ enum {
     CHECK = INT_MIN, /* ours: mallopt has no parameter for it */
 };
 
-/* The values above which glibc's mallopt fails. */
+/* Above this, glibc's mallopt fails. */
 #define MOST_MXFAST 160
-#define MOST_MMAP_THRESHOLD (32 * TC_MIB)
 
 static const struct {
     const char *variable;
@@ -46,10 +45,8 @@ bool tc_options_set_glibc(int parameter, long value)
         tc_store(&tc_options.trim_threshold, tc_min((size_t)value, PTRDIFF_MAX / 2));
         return true;
     case MMAP_THRESHOLD:
-        if ((size_t)value > MOST_MMAP_THRESHOLD)
-            return false;
         if (tc_load(&tc_options.mmap_threshold) != PTRDIFF_MAX)
-            tc_store(&tc_options.mmap_threshold, (size_t)value);
+            tc_store(&tc_options.mmap_threshold, tc_min((size_t)value, PTRDIFF_MAX / 2));
         return true;
     case MMAP_MAX:
         if (value == 0)

@@ -109,3 +109,16 @@ Test(aligned, valloc_and_pvalloc_give_pages)
         cr_assert(fits(pvalloc(sizes[i]), page, (sizes[i] + page - 1) / page * page));
     }
 }
+
+Test(aligned, a_sized_free_takes_the_alignment_that_memalign_was_given)
+{
+    static const size_t alignments[] = {0, 3, 24, 48, 1000, 5000, 100000};
+
+    for (size_t i = 0; i < COUNT_OF(alignments); i++) {
+        for (size_t size = 1; size < 2 * MIB; size *= 7) {
+            size_t before = bytes_in_use();
+            free_aligned_sized(memalign(alignments[i], size), alignments[i], size);
+            cr_assert_eq(bytes_in_use(), before);
+        }
+    }
+}

@@ -11,6 +11,7 @@ Test(control, mallopt_takes_glibcs_parameters_and_unknown_ones)
     static const int settings[][2] = {{M_MXFAST, 64},
                                       {M_TRIM_THRESHOLD, 1 << 20},
                                       {M_TOP_PAD, 1 << 16},
+                                      {M_MMAP_THRESHOLD, 64 << 20},
                                       {M_MMAP_THRESHOLD, 1 << 20},
                                       {M_MMAP_MAX, 1000},
                                       {M_CHECK_ACTION, 3},
@@ -80,4 +81,17 @@ Test(control, malloc_info_writes_to_a_stream_that_allocates)
         cr_assert_eq(malloc_info(0, stream), 0);
     fclose(stream);
     cr_assert(strstr(text, "<malloc version=") && strstr(text, "</malloc>"));
+}
+
+Test(control, malloc_stats_follows_stderr_to_another_stream)
+{
+    char *text;
+    size_t length;
+    FILE *real = stderr;
+
+    stderr = open_memstream(&text, &length);
+    malloc_stats();
+    fclose(stderr);
+    stderr = real;
+    cr_assert(strstr(text, "Arena 0:\nsystem bytes") && strstr(text, "Total (incl. mmap):"));
 }

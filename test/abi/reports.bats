@@ -21,6 +21,8 @@ attribute() {
     equal "$(last_figure 'in use bytes')" "$output"
     between "$output" 60 62
     between "$(last_figure 'system bytes')" 60 128
+    equal "$(last_figure 'max mmap regions')" 2
+    between "$(last_figure 'max mmap bytes')" 400 402
 }
 
 @test "malloc_info is XML that counts the heap and the huge blocks" {
@@ -29,4 +31,16 @@ attribute() {
     equal "$(attribute 'total[@type="mmap"]/@count')" 2
     between "$(attribute 'total[@type="mmap"]/@size')" 80 84
     between "$(attribute 'system[@type="current"]/@size')" 10 64
+}
+
+# shapes: each kind of element, with its type and the names of its attributes.
+shapes() {
+    sed -E 's/"[0-9]+"//g; s/^ +//' | grep -vE '^<(size|unsorted) ' | uniq
+}
+
+@test "malloc_info has glibc's elements, in glibc's order" {
+    passes "" "$BIN/abi/helper" malloc_info
+    equal "$(shapes <<<"$output")" "$("$BIN/abi/helper" malloc_info | shapes)"
+    (($(attribute 'heap/sizes/size[1]/@count') > 0))
+    between "$(attribute 'system[@type="max"]/@size')" 10 64
 }

@@ -36,6 +36,24 @@ IN_256_MIB=(prlimit --as=$((256 << 20)) --stack=$((8 << 20)))
     says '^tcalloc: free\(\): double free'
 }
 
+@test "under a filter that kills on mincore, the footprint is read elsewhere or is null" {
+    succeeds stats,stats_format=json "$HELPER" forbids_mincore
+    says '"footprint":\{.*"large":10[0-9]{6},'
+    succeeds stats,stats_format=json "$HELPER" forbids_mincore and-proc
+    says '"footprint":null'
+    passes leak_exit_code=9 "$HELPER" forbids_mincore
+}
+
+@test "locked pages keep nothing else from being purged, and calloc still clears them" {
+    skip_in_debug_build
+    passes_on_both "" "$HELPER" frees_locked_blocks 2000
+    passes_on_both "" "$HELPER" frees_locked_blocks 20
+}
+
+@test "nothing is faulted in for huge pages once the process has turned them off" {
+    passes "" "$HELPER" turns_huge_pages_off
+}
+
 @test "a buffer that grows in small steps is copied a bounded number of times" {
     skip_in_debug_build
     passes_on_both "" "$HELPER" grows_in_steps 1 16 $((4 << 20))

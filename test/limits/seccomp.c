@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* After start-up, a filter allows only memory calls, futex, write and exit. */
+#include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -27,6 +29,17 @@ static void name_the_call(int number, siginfo_t *info, void *context)
     _exit(1);
 }
 
+static void enforce(struct sock_filter *rules, unsigned short count)
+{
+    const struct sock_fprog filter = {count, rules};
+    const struct sigaction action = {.sa_sigaction = name_the_call, .sa_flags = SA_SIGINFO};
+
+    CHECK(sigaction(SIGSYS, &action, NULL) == 0);
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &filter) != 0)
+        skip_test("this kernel has no seccomp filters");
+}
+
 static void install_filter(void)
 {
     static struct sock_filter rules[] = {
@@ -43,13 +56,8 @@ static void install_filter(void)
         ALLOW(exit_group),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
     };
-    const struct sock_fprog filter = {COUNT_OF(rules), rules};
-    const struct sigaction action = {.sa_sigaction = name_the_call, .sa_flags = SA_SIGINFO};
 
-    CHECK(sigaction(SIGSYS, &action, NULL) == 0);
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &filter) != 0)
-        skip_test("this kernel has no seccomp filters");
+    enforce(rules, COUNT_OF(rules));
 }
 
 /* A thread's first call comes under the filter. None ends, since glibc's exit path would trap. */
@@ -93,4 +101,23 @@ SCENARIO(frees_twice_under_seccomp)
     install_filter();
     free(opaque(block));
     free(block);
+}
+
+/* As systemd's @system-service does. With an argument, /proc cannot be opened either. */
+SCENARIO(forbids_mincore)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mincore, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, arguments[0] ? SECCOMP_RET_ERRNO | ENOENT : SECCOMP_RET_ALLOW),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    void **shared =
+        mmap(NULL, 100 * MIB, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+    CHECK(shared != MAP_FAILED);
+    shared[MIB] = filled_block(10 * MIB, 1);
+    enforce(rules, COUNT_OF(rules));
 }

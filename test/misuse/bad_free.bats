@@ -158,6 +158,15 @@ INVALID='invalid pointer'
     says "^tcalloc: free\(\): double free of $output \(48-byte block\)"
 }
 
+@test "the headline is left in __abort_msg, with no dependency on glibc's private symbols" {
+    for options in debug=0 debug=1 debug=0,guard=1; do
+        aborts "$options" "$BIN/misuse/helper" twice_with_a_crash_collector
+        # shellcheck disable=SC2154 # `run` sets it
+        equal "$output" "${stderr%%$'\n'*}"
+    done
+    run -1 grep GLIBC_PRIVATE <(objdump -p "$SHIPPED")
+}
+
 @test "bad frees are caught with debug=1 too" {
     export TCALLOC_OPTIONS=debug=1
     calls=(free realloc_same)

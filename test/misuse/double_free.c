@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Frees a block twice, with the block resting in a different place each time. */
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "misuse/release.h"
@@ -99,4 +102,22 @@ static void *allocate_and_free(void *arguments)
 SCENARIO(twice_after_thread_exit)
 {
     release(arguments, run_in_thread(allocate_and_free, arguments));
+}
+
+static void print_abort_message(int number)
+{
+    const char *const *message = dlsym(RTLD_DEFAULT, "__abort_msg");
+
+    (void)number;
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): the process is about to end */
+    dprintf(STDOUT_FILENO, "%s", message && *message ? *message + sizeof(unsigned) : "none");
+}
+
+SCENARIO(twice_with_a_crash_collector)
+{
+    void *block = malloc(48);
+
+    signal(SIGABRT, print_abort_message);
+    free(opaque(block));
+    free(block);
 }

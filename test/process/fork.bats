@@ -26,6 +26,7 @@ during_fork() {
 
 @test "8 threads churn through 2,000 forks whose handlers allocate" {
     skip_in_debug_build
+    [[ -z ${GLIBC_VERSION-} ]] || skip "once, on the machine's glibc, is enough"
     passes "" LD_PRELOAD="$SHIPPED:$HANDLERS" "$HELPER" fork_storm 2000
 }
 

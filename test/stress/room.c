@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* With limit=64m, free memory must never stand in the way of a request. */
+#include <errno.h>
 #include <unistd.h>
 
 #include "support/scenario.h"
@@ -13,8 +14,9 @@ SCENARIO(realloc_grows_into_what_was_dirty)
     CHECK(block != NULL);
     stamp(block, 40 * MIB, 1);
     free(filled_block(8 * MIB, 1));
+    errno = 0;
     block = realloc(block, 60 * MIB);
-    CHECK(block != NULL && has_stamp(block, 40 * MIB, SIZE_MAX, 1));
+    CHECK(block != NULL && errno == 0 && has_stamp(block, 40 * MIB, SIZE_MAX, 1));
 }
 
 static void *trim(void *unused)

@@ -27,14 +27,15 @@ Test(purge, dirty_memory_goes_back_after_one_whole_period_unused)
     assert_true(!is_resident(start) && tc_resident_bytes() == 0);
 }
 
-Test(purge, locked_pages_stay_dirty_and_are_not_taken_for_zero)
+Test(purge, locked_pages_are_set_aside_and_are_not_taken_for_zero)
 {
     struct tc_span *span = new_span(tc_page_size);
 
     if (mlock(memset(span->start, 1, span->size), span->size) != 0)
         cr_skip_test("this process may not lock memory");
     free_span(span);
-    assert_equal(tc_purge_all(0), 0);
+    tc_purge_all(0);
+    assert_equal(tc_spaces->dirty, 0);
     struct tc_span *again = new_span(tc_page_size);
     assert_true(*again->start == 1 && !again->zero);
 }
