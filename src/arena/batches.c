@@ -30,6 +30,8 @@ size_t tc_batch_take(struct tc_arena *arena, size_t cls, void **end, size_t want
 {
     struct tc_batch_store *store = &arena->shelves[cls].store;
     size_t count = tc_min(store->count, wanted);
+    tc_assert(tc_lock_is_mine(&arena->lock, TC_RANK_ARENA) &&
+              store->count <= TC_BATCH_STORE_BLOCKS);
     if (count) {
         tc_lower(&store->count, (uint32_t)count);
         tc_lower(&arena->stored_bytes, count * tc_classes[cls].size);

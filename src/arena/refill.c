@@ -57,6 +57,8 @@ size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wa
         }
     }
     tc_raise(&shelf->out, count + carving.count);
+    tc_assert(count + carving.count <= wanted &&
+              shelf->out <= shelf->slabs * tc_classes[cls].blocks);
     tc_arena_unlock(arena);
     mark_carving(carving, tc_classes[cls].size, end - count);
     return count + carving.count;

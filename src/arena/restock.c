@@ -37,6 +37,7 @@ static void move_slab(struct tc_arena *arena, struct tc_arena *donor, struct tc_
     size_t out = (size_t)(tc_classes[cls].blocks - slab->free);
     struct tc_shelf *from = &donor->shelves[cls];
     struct tc_shelf *to = &arena->shelves[cls];
+    tc_assert(tc_lock_is_held(&arena->lock) && slab->arena == donor->index);
     tc_shelf_unfile(from, slab);
     tc_lower(&from->slabs, 1);
     tc_lower(&from->out, out);

@@ -4,6 +4,8 @@
 
 void tc_shelf_unfile(struct tc_shelf *shelf, struct tc_slab *slab)
 {
+    tc_assert(tc_lock_is_mine(&tc_arenas[slab->arena].lock, TC_RANK_ARENA));
+    tc_assert((slab->place == TC_SLAB_CURRENT) == (shelf->current == slab));
     if (slab->place < TC_SLAB_LISTS)
         cds_list_del(&slab->link);
     else if (slab->place == TC_SLAB_CURRENT)
@@ -16,6 +18,7 @@ void tc_shelf_file(struct tc_shelf *shelf, struct tc_slab *slab)
 {
     size_t until;
     slab->place = tc_slab_place_for(slab->free, tc_classes[tc_slab_class(slab)].blocks, &until);
+    tc_assert(shelf == &tc_arenas[slab->arena].shelves[tc_slab_class(slab)] && slab->free < until);
     slab->refile_at = (uint16_t)until;
     slab->idle = false;
     if (slab->place < TC_SLAB_LISTS)
@@ -35,6 +38,7 @@ struct tc_slab *tc_shelf_first(const struct tc_shelf *shelf)
 void tc_shelf_make_current(struct tc_arena *arena, struct tc_shelf *shelf, struct tc_slab *slab)
 {
     struct tc_slab *old = shelf->current;
+    tc_assert(slab->arena == arena->index && slab->free > 0 && slab != old);
     if (old) {
         tc_shelf_unfile(shelf, old);
         tc_shelf_file(shelf, old);

@@ -34,6 +34,8 @@ unsigned tc_slab_record_kind(size_t cls)
 void tc_slab_open(struct tc_slab *slab, struct tc_span *span, size_t cls, uint64_t serial)
 {
     const struct tc_class *shape = &tc_classes[cls];
+    tc_assert(span->state == TC_SPAN_BUSY && span->size == shape->slab_size);
+    tc_assert(tc_is_aligned(span->start, TC_SLAB_UNIT));
     slab->span = span;
     slab->key = TC_MARK_TOP | tc_scramble(secret + serial) >> 16 << 8 | cls;
     slab->free = shape->blocks;
@@ -63,6 +65,7 @@ void tc_slab_open(struct tc_slab *slab, struct tc_span *span, size_t cls, uint64
 void tc_slab_close(struct tc_slab *slab)
 {
     struct tc_span *span = slab->span;
+    tc_assert(slab->free == tc_classes[tc_slab_class(slab)].blocks && span->slab == slab);
     for (char *unit = span->start; unit < tc_span_end(span); unit += TC_SLAB_UNIT) {
         struct tc_slab_entry *entry = tc_slab_map_entry(unit);
         if (tc_load(&entry->slab) != slab)
@@ -100,12 +103,14 @@ size_t tc_slab_take(struct tc_slab *slab, void **end, size_t wanted)
 {
     const struct tc_class *shape = &tc_classes[tc_slab_class(slab)];
     size_t count = tc_min(wanted, slab->free - (size_t)(shape->blocks - slab->carved));
+    tc_assert(slab->free >= shape->blocks - slab->carved && !slab->purged_pages);
     if (!count)
         return 0;
     size_t size = shape->size;
     char *start = slab->span->start;
     size_t word = slab->first_word;
     for (void **stop = end - count;; word++) {
+        tc_assert(word < tc_bitmap_words(slab->carved));
         uint64_t bits = slab->bitmap[word];
         char *first = start + word * 64 * size;
         for (; bits && end > stop; bits &= bits - 1)

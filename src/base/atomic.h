@@ -6,7 +6,7 @@
 #ifndef TC_BASE_ATOMIC_H
 #define TC_BASE_ATOMIC_H
 
-#include "base/compiler.h"
+#include "base/assert.h"
 
 #define tc_load(p) __atomic_load_n(p, __ATOMIC_RELAXED)
 #define tc_store(p, value) __atomic_store_n(p, value, __ATOMIC_RELAXED)
@@ -28,7 +28,11 @@
 
 /* For a counter with one writer at a time. */
 #define tc_raise(p, n) tc_store(p, *(p) + (n))
-#define tc_lower(p, n) tc_store(p, *(p) - (n))
+#define tc_lower(p, n)           \
+    do {                         \
+        tc_assert(*(p) >= (n));  \
+        tc_store(p, *(p) - (n)); \
+    } while (0)
 
 /* For a counter with many writers. Both give the new value. */
 #define tc_atomic_add(p, n) __atomic_add_fetch(p, n, __ATOMIC_RELAXED)

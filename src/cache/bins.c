@@ -12,6 +12,9 @@
 
 static size_t count_of(const struct tc_cache *cache, size_t cls)
 {
+    const struct tc_bins *bins = &cache->bins;
+    tc_assert(bins->base[cls] <= bins->top[cls] && bins->top[cls] <= bins->end[cls]);
+    tc_assert(bins->head[cls] == (bins->top[cls] ? bins->top[cls][-1] : NULL));
     return (size_t)(cache->bins.top[cls] - cache->bins.base[cls]);
 }
 
@@ -27,6 +30,7 @@ static size_t flush_oldest(struct tc_cache *cache, size_t cls, size_t count,
     if (!count)
         return 0;
     void **base = cache->bins.base[cls];
+    tc_assert(count <= count_of(cache, cls));
     size_t kept = count_of(cache, cls) - count;
     size_t emptied = tc_arena_flush(home, cls, base, count);
     memmove(base, base + count, kept * sizeof *base);
@@ -108,6 +112,7 @@ static bool grow_bin(struct tc_cache *cache, size_t cls)
         tc_store(&bins->base[cls], array);
         tc_store(&bins->top[cls], array + count);
     }
+    tc_assert(capacity <= cache->states[cls].room && !bins->base[cls][-1]);
     bins->end[cls] = bins->base[cls] + capacity;
     cache->states[cls].streak /= 2;
     return true;
@@ -227,4 +232,5 @@ void tc_cache_flush(struct tc_cache *cache)
     for (size_t cls = 0; cls < TC_CLASSES; cls++)
         shrink_bin(cache, cls, 0);
     tc_medium_shrink(cache, 0);
+    tc_assert(cache->held == 0 && cache->medium.bytes == 0);
 }

@@ -51,6 +51,7 @@ bool tc_budget_take(struct tc_cache *cache, size_t bytes)
 
 void tc_budget_give(struct tc_cache *cache, size_t bytes)
 {
+    tc_assert(cache->held >= bytes);
     cache->held -= bytes;
     size_t surplus = tc_excess(cache->granted, tc_round_up(cache->held, GRANT_STEP));
     /* A small surplus stays, as the next bin to grow is about to ask for it. */

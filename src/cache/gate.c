@@ -125,6 +125,7 @@ void tc_gate_close(void (*reset_locks)(void))
 bool tc_gate_open(void (*take_over)(void *context), void *context)
 {
     lock_side();
+    tc_assert(forking && tc_forks > 0 && tc_gate_depth == 0);
     bool last = tc_forks == 1;
     if (last) {
         tc_gate_step_in();

@@ -27,6 +27,7 @@ TC_INLINE size_t tc_medium_class_size(unsigned step)
 TC_INLINE struct tc_span *tc_medium_unlink(struct tc_medium *medium, unsigned step)
 {
     struct tc_span *span = medium->lists[step];
+    tc_assert(span->state == TC_SPAN_CACHED && tc_medium_step(span->size) == step);
     medium->lists[step] = span->next;
     medium->occupied &= ~((uint64_t)!span->next << step);
     tc_lower(&medium->bytes, span->size);
@@ -50,6 +51,8 @@ TC_INLINE bool tc_medium_has_room(const struct tc_medium *medium, size_t size)
 TC_INLINE void tc_medium_push(struct tc_medium *medium, struct tc_span *span)
 {
     unsigned step = tc_medium_step(span->size);
+    tc_assert(span->state == TC_SPAN_MEDIUM && span->kind == TC_ORDINARY && !span->claimable);
+    tc_assert(step < TC_MEDIUM_STEPS && tc_medium_has_room(medium, span->size));
     tc_span_set_state(span, TC_SPAN_CACHED);
     span->next = medium->lists[step];
     medium->lists[step] = span;

@@ -22,6 +22,8 @@ TC_INLINE uint64_t make_live(struct tc_block *block, struct tc_event event)
 {
     /* From the moment that it is live, a scan for leaks must find the pointer somewhere. */
     __asm__("" : "+r"(block->start));
+    tc_assert(block->start - block->base >= (ptrdiff_t)TC_ALIGNMENT);
+    tc_assert(block->start + block->size + TC_ZONE_LEAST <= block->base + block->room);
     tc_zones_write(block);
     uint64_t serial = tc_serial_next();
     uint64_t origin = TC_FIELD(tc_origin, serial, serial % ((uint64_t)1 << TC_SERIAL_BITS)) |

@@ -70,6 +70,7 @@ TC_INLINE struct tc_waiting tc_queue_pop(struct tc_queue *queue)
         queue->head = 0;
     }
     struct tc_waiting entry = queue->oldest->entries[queue->head++];
+    tc_assert(entry.cost > 0 && entry.cost <= queue->bytes);
     queue->bytes -= entry.cost;
     return entry;
 }

@@ -95,6 +95,7 @@ TC_INLINE void *try_alloc(struct tc_cache *cache, const struct tc_request *reque
         is_zero = span->zero;
         block = tc_heap_hand_out(span, request->size);
     }
+    tc_assert(tc_is_aligned(block, tc_max(request->alignment, TC_ALIGNMENT)));
     return request->zeroed && !is_zero ? memset(block, 0, request->size) : block;
 }
 

@@ -31,6 +31,7 @@ static void audit_cache(struct tc_damage *damage, const struct tc_cache *cache)
 struct tc_damage tc_heap_audit(void)
 {
     struct tc_damage damage = {NULL, NULL};
+    tc_assert(tc_holds_every_lock);
     tc_spaces_audit(&damage);
     if (!damage.what)
         tc_arenas_audit(&damage);

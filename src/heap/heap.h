@@ -61,6 +61,7 @@ struct tc_damage tc_heap_audit(void);
 /* Makes a span a live block. A huge one has its state already. */
 TC_INLINE void *tc_heap_hand_out(struct tc_span *span, size_t requested)
 {
+    tc_assert(requested <= span->size && !span->free_in);
     span->requested = requested;
     if (tc_span_state(span) != TC_SPAN_HUGE)
         tc_span_set_state(span, TC_SPAN_MEDIUM);

@@ -52,6 +52,7 @@ void *tc_heap_resize(struct tc_cache *cache, const struct tc_block *block, size_
     if (tc_block_is_small(block))
         return tc_small_size_fits(size, block->size) ? block->start : NULL;
     struct tc_span *span = block->span;
+    tc_assert(tc_gate_depth > 0);
     if (size >= TC_SIZE_MAX || !tc_heap_claim(span, block->base))
         return NULL;
     bool resized = size <= span->size ? shrink(span, size) : grow(cache, span, size);

@@ -104,6 +104,7 @@ void *tc_side_alloc(const struct tc_request *request)
 {
     if ((request->size | request->alignment) >= TC_SIZE_MAX)
         return NULL;
+    tc_assert(tc_gate_is_closed());
     tc_store(&side.used, true);
     size_t size = tc_max(request->size + request->spare, 1);
     size_t aligned_size = tc_round_up(size, request->alignment);

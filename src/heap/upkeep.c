@@ -26,6 +26,7 @@ static void sweep_if_due(uint64_t now)
 {
     if (tc_load(&slabs_remain) && tc_exchange(&slabs_remain, false))
         sweep_slabs();
+    tc_assert(tc_gate_depth > 0 && tc_ranks_held == 0);
     uint64_t last = tc_load(&last_sweep_ms);
     if (now < last + tc_purge_policy().period_ms || !tc_compare_swap(&last_sweep_ms, &last, now) ||
         last == 0)

@@ -32,6 +32,7 @@ void tc_classes_init(void)
             .step = (uint16_t)(magic * size),
             .blocks = (uint16_t)(slab_size / size),
         };
+        tc_assert(size % TC_ALIGNMENT == 0 && slab_size <= TC_SLAB_MAX && tc_classes[cls].step > 0);
         while (units <= size / TC_ALIGNMENT)
             tc_class_by_size[units++] = (uint8_t)cls;
     }

@@ -54,6 +54,7 @@ void tc_pagemap_set_range(const char *start, size_t size, struct tc_span *span)
 {
     uintptr_t page = (uintptr_t)start >> TC_PAGE_SHIFT;
     uintptr_t end = page + (size >> TC_PAGE_SHIFT);
+    tc_assert(tc_is_aligned(start, TC_PAGE) && size % TC_PAGE == 0 && tc_pagemap_leaf(page));
     for (size_t stride = 1; page < end;) {
         struct tc_leaf *leaf = tc_pagemap_leaf(page);
         if (!leaf)

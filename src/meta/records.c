@@ -45,6 +45,7 @@ static char *carve(size_t size)
         tc_store_release(&pool.next, start + size);
         tc_store_release(&pool.left, room - size);
     }
+    tc_assert(tc_is_aligned(start, TC_CACHE_LINE));
     tc_raise(&pool.handed_out, size);
     return start;
 }

@@ -53,6 +53,7 @@ TC_INLINE bool tc_stash_reserve(struct tc_stash *stash, unsigned kind, size_t co
 TC_INLINE void *tc_stash_take(struct tc_stash *stash)
 {
     struct tc_spare *record = stash->first;
+    tc_assert(stash->count > 0 && record);
     stash->first = record->next;
     stash->count--;
     return record;

@@ -51,6 +51,7 @@ TC_INLINE void tc_lists_remove(struct tc_lists *lists, struct tc_span *span)
 {
     unsigned list = span->list;
     uint64_t *word = &lists->occupied[list / 64];
+    tc_assert(list == tc_list_of(span->size) && *word >> (list % 64) & 1);
     cds_hlist_del(&span->link);
     tc_store(word, *word & ~((uint64_t)!lists->heads[list].next << (list % 64)));
 }

@@ -28,6 +28,7 @@ bool tc_resident_add(size_t size)
 void tc_resident_remove(size_t size)
 {
     tc_sharing_count(TC_GLOBAL_WRITES);
+    tc_assert(tc_load(&resident.bytes) >= size);
     tc_atomic_sub(&resident.bytes, size);
 }
 

@@ -119,6 +119,7 @@ static struct tc_span *cut_victim(struct tc_space *space, size_t wanted)
 /* Purges a BUSY span, or its start if a page is locked. Returns the bytes that become clean. */
 static size_t purge_span(struct tc_space *space, struct tc_span *span)
 {
+    tc_assert(span->state == TC_SPAN_BUSY && tc_ranks_held == 0);
     size_t size = span->size;
     enum tc_purge_result result;
     while ((result = tc_memory_try_purge(span->start, size)) == TC_PURGE_MET_LOCK &&

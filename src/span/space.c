@@ -5,6 +5,12 @@
 struct tc_space tc_spaces[TC_MAX_ARENAS];
 size_t tc_spaces_in_use;
 
+TC_INLINE void assert_locked(const struct tc_space *space)
+{
+    tc_assert(tc_lock_is_mine(&space->lock, TC_RANK_SPACE));
+    tc_assert(space->used + space->dirty <= space->mapped);
+}
+
 /* Only the holder of this space's lock can make this true or false, so the answer stands. */
 TC_INLINE struct tc_span *free_span_registered_at(uint8_t index, const char *page)
 {
@@ -35,6 +41,7 @@ struct tc_span *tc_space_new_record(struct tc_space *space, char *start, size_t 
 
 void tc_space_retire_record(struct tc_space *space, struct tc_span *span)
 {
+    assert_locked(space);
     tc_store(&span->free_in, 0);
     tc_span_set_state(span, TC_SPAN_SPARE);
     tc_stash_put(&space->records, TC_SPAN_RECORD, span);
@@ -56,6 +63,8 @@ struct tc_span *tc_space_cut(struct tc_space *space, struct tc_span *free_span, 
     struct tc_lists *lists = tc_space_lists(space, state);
     size_t before = (size_t)(start - free_span->start);
     size_t after = free_span->size - before - size;
+    assert_locked(space);
+    tc_assert(start >= free_span->start && start + size <= tc_span_end(free_span));
     tc_assert(free_span->free_in == tc_space_index(space) + 1 && after < free_span->size);
     if (!tc_stash_reserve(&space->records, TC_SPAN_RECORD, (size_t)(before != 0) + (after != 0)))
         return NULL;
@@ -97,6 +106,9 @@ TC_INLINE void absorb(struct tc_space *space, struct tc_lists *lists, struct tc_
 
 struct tc_span *tc_space_put(struct tc_space *space, struct tc_span *span, enum tc_span_state state)
 {
+    assert_locked(space);
+    tc_assert(span->state >= TC_SPAN_BUSY && span->state != TC_SPAN_SLAB);
+    tc_assert(span->kind == TC_ORDINARY && (state == TC_SPAN_CLEAN || state == TC_SPAN_DIRTY));
     tc_assert(span->space == tc_space_index(space) && !span->free_in && !span->advised);
     struct tc_lists *lists = tc_space_lists(space, state);
     tc_lower(&space->used, span->size);
@@ -116,6 +128,7 @@ struct tc_span *tc_space_put(struct tc_space *space, struct tc_span *span, enum 
 
 bool tc_space_shorten(struct tc_space *space, struct tc_span *span, size_t size, bool rest_is_zero)
 {
+    tc_assert(size > 0 && size < span->size && span->space == tc_space_index(space));
     if (!tc_stash_reserve(&space->records, TC_SPAN_RECORD, 1))
         return false;
     struct tc_span *rest =
@@ -127,7 +140,7 @@ bool tc_space_shorten(struct tc_space *space, struct tc_span *span, size_t size,
 
 void tc_space_append(struct tc_space *space, struct tc_span *span, struct tc_span *piece)
 {
-    tc_assert(tc_span_end(span) == piece->start);
+    tc_assert(tc_span_end(span) == piece->start && span->space == piece->space);
     tc_store_release(&span->size, span->size + piece->size);
     span->zero &= piece->zero;
     span->advised |= piece->advised;
@@ -137,6 +150,8 @@ void tc_space_append(struct tc_space *space, struct tc_span *span, struct tc_spa
 
 void tc_space_adopt(struct tc_space *space, struct tc_span *span)
 {
+    assert_locked(space);
+    tc_assert(span->space == TC_NO_SPACE || span->space == TC_SIDE_SPACE);
     tc_store(&span->space, tc_space_index(space));
     tc_raise(&space->mapped, span->size);
     tc_store(&space->most_mapped, tc_max(space->most_mapped, space->mapped));
@@ -145,6 +160,8 @@ void tc_space_adopt(struct tc_space *space, struct tc_span *span)
 
 void tc_space_disown(struct tc_space *space, struct tc_span *span)
 {
+    assert_locked(space);
+    tc_assert(span->space == tc_space_index(space) && !span->free_in);
     tc_span_set_state(span, TC_SPAN_BUSY);
     tc_store(&span->space, TC_NO_SPACE);
     tc_lower(&space->mapped, span->size);

@@ -71,6 +71,8 @@ TC_INLINE char *tc_span_end(const struct tc_span *span)
 /* NOLINTNEXTLINE(readability-non-const-parameter): it misreads the atomic store */
 TC_INLINE void tc_span_set_range(struct tc_span *span, char *start, size_t size)
 {
+    tc_assert(size > 0 && size % TC_PAGE == 0 && tc_is_aligned(start, TC_PAGE));
+    tc_assert(span->state < TC_SPAN_PENDING);
     tc_store_release(&span->version, span->version + 1);
     tc_store_release(&span->start, start);
     tc_store_release(&span->size, size);
@@ -90,6 +92,7 @@ TC_INLINE void tc_span_set_state(struct tc_span *span, enum tc_span_state state)
 TC_INLINE void tc_span_open(struct tc_span *span, uint8_t space, char *start, size_t size,
                             bool zero)
 {
+    tc_assert(span->state == TC_SPAN_SPARE && !span->free_in && span->kind == TC_ORDINARY);
     tc_span_set_range(span, start, size);
     tc_store(&span->space, space);
     span->zero = zero;

@@ -137,6 +137,7 @@ static TC_COLD struct tc_span *scrape(size_t size, size_t alignment)
 struct tc_span *tc_span_alloc(struct tc_space *space, size_t size, size_t alignment,
                               enum tc_use use)
 {
+    tc_assert(size % TC_PAGE == 0 && tc_is_power_of_two(alignment) && alignment >= TC_PAGE);
     struct tc_span *span = tc_span_reuse(space, size, alignment);
     if (tc_likely(span))
         return span;

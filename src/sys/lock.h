@@ -85,6 +85,13 @@ TC_INLINE bool tc_lock_is_held(const struct tc_lock *lock)
     return tc_load(&lock->word) != TC_UNLOCKED;
 }
 
+/* For assertions. It cannot tell one lock of this thread's from another of the same rank. */
+TC_INLINE bool tc_lock_is_mine(const struct tc_lock *lock, enum tc_rank rank)
+{
+    return tc_lock_is_held(lock) &&
+           (tc_holds_every_lock || tc_ranks_held / tc_rank_unit(rank) % 16);
+}
+
 TC_INLINE bool tc_lock_grab(struct tc_lock *lock)
 {
     if (tc_single_threaded() && !tc_lock_is_held(lock)) {
@@ -121,6 +128,7 @@ TC_INLINE void tc_lock_drop(struct tc_lock *lock)
 
 TC_INLINE void tc_lock_release(struct tc_lock *lock, enum tc_rank rank)
 {
+    tc_assert(tc_lock_is_mine(lock, rank));
     if (TC_TESTING)
         tc_ranks_held -= tc_rank_unit(rank);
     if (tc_unlikely(lock->passes))

@@ -17,6 +17,7 @@ long (*tc_memory_hook)(long number, long a, long b, long c, long d, long e);
 
 static long call(long number, char *start, size_t size, long c, long d, long e)
 {
+    tc_assert(tc_is_aligned(start, tc_page_size) && size % tc_page_size == 0);
     if (TC_TESTING && tc_memory_hook)
         return tc_memory_hook(number, (long)start, (long)size, c, d, e);
     return tc_syscall(number, (long)start, (long)size, c, d, e, 0);
