@@ -19,21 +19,21 @@ TC_ENTRY void *TC_NAME(aligned_alloc)(size_t alignment, size_t size)
 {
     if (tc_unlikely(!tc_is_power_of_two(alignment)))
         return refuse_alignment();
-    return tc_alloc_aligned_for(size, alignment, TC_CALL_MALLOC);
+    return tc_alloc_aligned_for(size, alignment, TC_CALL_ALIGNED_ALLOC);
 }
 
 TC_ENTRY void *TC_NAME(memalign)(size_t alignment, size_t size)
 {
     if (tc_unlikely(alignment > SIZE_MAX / 2 + 1))
         return refuse_alignment();
-    return tc_alloc_aligned_for(size, tc_memalign_alignment(alignment), TC_CALL_MALLOC);
+    return tc_alloc_aligned_for(size, tc_memalign_alignment(alignment), TC_CALL_MEMALIGN);
 }
 
 TC_ENTRY int TC_NAME(posix_memalign)(void **result, size_t alignment, size_t size)
 {
     if (tc_unlikely(alignment < sizeof(void *) || !tc_is_power_of_two(alignment)))
         return EINVAL;
-    void *block = tc_alloc_aligned_for(size, alignment, TC_CALL_MALLOC);
+    void *block = tc_alloc_aligned_for(size, alignment, TC_CALL_POSIX_MEMALIGN);
     if (tc_unlikely(!block))
         return ENOMEM;
     *result = block;
@@ -48,14 +48,14 @@ static size_t page_size(void)
 
 TC_EXPORT void *TC_NAME(valloc)(size_t size)
 {
-    return tc_alloc_aligned_for(size, page_size(), TC_CALL_MALLOC);
+    return tc_alloc_aligned_for(size, page_size(), TC_CALL_VALLOC);
 }
 
 TC_EXPORT void *TC_NAME(pvalloc)(size_t size)
 {
     size_t page = page_size();
     size = tc_round_up(tc_min(tc_max(size, 1), TC_SIZE_MAX), page);
-    return tc_alloc_aligned_for(size, page, TC_CALL_MALLOC);
+    return tc_alloc_aligned_for(size, page, TC_CALL_PVALLOC);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's names */

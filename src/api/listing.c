@@ -36,7 +36,7 @@ static void add_block(struct tc_block *block, void *context)
     struct list *list = context;
     struct item item = {.address = block->start, .size = block->size};
     if (block->kind == TC_DEBUG) {
-        item.serial = (union tc_origin){tc_load(&block->record->origin.word)}.serial;
+        item.serial = tc_origin_of(block).serial;
         item.stack = tc_status_of(block).stack;
         if (item.serial <= list->from || item.serial > list->to)
             return;

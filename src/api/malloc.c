@@ -63,7 +63,7 @@ static TC_SLOW void *move_small(void *p, size_t size, size_t usable)
 static TC_SLOW void *resize_other(void *p, size_t size)
 {
     if (!p)
-        return tc_alloc_for(size, TC_CALL_MALLOC);
+        return tc_alloc_for(size, TC_CALL_REALLOC);
     struct tc_span *span = tc_heap_live_span(p);
     if (!span || !size || !tc_heap_span_suits(span, size))
         return tc_slow_realloc(p, size);

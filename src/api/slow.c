@@ -55,7 +55,7 @@ void *tc_slow_alloc(size_t size, enum tc_call call)
 
 void *tc_slow_alloc_zeroed(size_t size)
 {
-    return allocate(size, TC_ALIGNMENT, true, TC_CALL_MALLOC);
+    return allocate(size, TC_ALIGNMENT, true, TC_CALL_CALLOC);
 }
 
 void *tc_slow_alloc_aligned(size_t size, size_t alignment, enum tc_call call)
@@ -105,7 +105,7 @@ void tc_slow_free_sized(void *p, size_t size, size_t alignment, enum tc_call cal
 void *tc_slow_realloc(void *p, size_t size)
 {
     if (!p)
-        return tc_alloc_for(size, TC_CALL_MALLOC);
+        return tc_alloc_for(size, TC_CALL_REALLOC);
     if (!size) {
         tc_free_for(p, TC_CALL_REALLOC);
         return NULL;

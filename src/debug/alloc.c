@@ -15,8 +15,6 @@
 
 size_t tc_debug_nesting;
 
-_Static_assert(TC_CALL_REALLOC < 4, "tc_origin has two bits for the calls that allocate");
-
 /* Writes the zones and then the record, which makes the block live. Returns its serial number. */
 TC_INLINE uint64_t make_live(struct tc_block *block, struct tc_event event)
 {
@@ -28,10 +26,10 @@ TC_INLINE uint64_t make_live(struct tc_block *block, struct tc_event event)
     uint64_t serial = tc_serial_next();
     uint64_t origin = TC_FIELD(tc_origin, serial, serial % ((uint64_t)1 << TC_SERIAL_BITS)) |
                       TC_FIELD(tc_origin, thread, event.thread) |
-                      TC_FIELD(tc_origin, call, event.call);
+                      TC_FIELD(tc_origin, checked, tc_debug_is_on());
     uint64_t status =
         TC_FIELD(tc_status, size, tc_block_is_small(block) ? block->size : 0) |
-        TC_FIELD(tc_status, state, TC_LIVE) | TC_FIELD(tc_status, checked, tc_debug_is_on()) |
+        TC_FIELD(tc_status, state, TC_LIVE) | TC_FIELD(tc_status, call, event.call) |
         TC_FIELD(tc_status, front_log, tc_lowest_bit((size_t)(block->start - block->base))) |
         TC_FIELD(tc_status, place, tc_ledger_place(block->base)) |
         TC_FIELD(tc_status, stack, event.stack);
@@ -141,7 +139,7 @@ void *tc_debug_alloc(struct tc_cache *cache, const struct tc_request *request,
 void *tc_debug_resize(const struct tc_block *block, size_t size, struct tc_event event)
 {
     size_t most = block->room - (size_t)(block->start - block->base) - TC_ZONE_LEAST;
-    bool may_stay = size > ALWAYS_MOVED || size == block->size || !tc_status_of(block).checked;
+    bool may_stay = size > ALWAYS_MOVED || size == block->size || !tc_origin_of(block).checked;
     if (!may_stay || size > most || (size < most / 2 && size < block->size))
         return NULL;
     struct tc_block resized = *block;

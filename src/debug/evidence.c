@@ -4,15 +4,16 @@
 
 struct tc_history tc_history_from_ledger(const struct tc_block *block, union tc_free_record freed)
 {
-    union tc_origin origin = {tc_load(&block->record->origin.word)};
-    return (struct tc_history){block->start,
-                               block->size,
-                               block->state,
-                               TC_DEBUG,
-                               .detailed = true,
-                               .serial = origin.serial,
-                               .allocated = {origin.call, origin.thread, tc_status_of(block).stack},
-                               .freed = {freed.call, freed.thread, freed.stack}};
+    union tc_origin origin = tc_origin_of(block);
+    return (struct tc_history){
+        block->start,
+        block->size,
+        block->state,
+        TC_DEBUG,
+        .detailed = true,
+        .serial = origin.serial,
+        .allocated = {tc_status_of(block).call, origin.thread, tc_status_of(block).stack},
+        .freed = {freed.call, freed.thread, freed.stack}};
 }
 
 static uint8_t expected_at(const struct tc_block *block, union tc_free_record freed,

@@ -23,8 +23,8 @@ static TC_COLD void report_mismatch(const struct tc_block *block, enum tc_call c
 
 struct tc_event tc_debug_check(const struct tc_block *block, enum tc_call call)
 {
-    if (tc_likely(tc_status_of(block).checked)) {
-        if (tc_unlikely(!pairs_with(block->record->origin.call, call)) && tc_options.mismatch)
+    if (tc_likely(tc_origin_of(block).checked)) {
+        if (tc_unlikely(!pairs_with(tc_status_of(block).call, call)) && tc_options.mismatch)
             report_mismatch(block, call);
         if (tc_options.validate && tc_unlikely(!tc_zones_hold(block)))
             tc_report_damage(*block, (union tc_free_record){0}, tc_call_name(call));
@@ -35,11 +35,11 @@ struct tc_event tc_debug_check(const struct tc_block *block, enum tc_call call)
 bool tc_debug_has_size(const struct tc_block *block, size_t size, size_t alignment,
                        enum tc_call call)
 {
-    if (tc_unlikely(!tc_status_of(block).checked || !tc_options.mismatch))
+    if (tc_unlikely(!tc_origin_of(block).checked || !tc_options.mismatch))
         return size <= block->size;
     /* Deleting an array as an object gives a wrong size too, but that is not the cause. */
     if (size < block->size && call == TC_CALL_DELETE &&
-        block->record->origin.call == TC_CALL_NEW_ARRAY)
+        tc_status_of(block).call == TC_CALL_NEW_ARRAY)
         return true;
     return size == block->size && tc_is_power_of_two(alignment) &&
            (alignment == 1 || block->base + tc_max(alignment, TC_ALIGNMENT) == block->start);
@@ -70,7 +70,7 @@ bool tc_debug_free(const struct tc_block *block, struct tc_event event)
                                   TC_FIELD(tc_free_record, stack, event.stack)};
     if (tc_likely(filled))
         tc_pattern_fill(block->start, block->size, byte);
-    tc_quarantine_add(block->base, block->room, block->record, freed, tc_status_of(block).checked);
+    tc_quarantine_add(block->base, block->room, block->record, freed, tc_origin_of(block).checked);
     return true;
 }
 

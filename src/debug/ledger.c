@@ -9,7 +9,7 @@
 #include <string.h>
 
 _Static_assert(sizeof(struct tc_record) == 16, "a record is two words");
-_Static_assert(TC_SMALL_MAX < 1 << 15 && TC_SLAB_UNIT / TC_ALIGNMENT <= 1 << 12, "see tc_status");
+_Static_assert(TC_SMALL_MAX <= 1 << 14 && TC_SMALL_MAX / TC_ALIGNMENT <= 1 << 10, "see tc_status");
 
 struct tc_ledger_leaf **tc_ledger;
 
@@ -95,9 +95,11 @@ void tc_ledger_walk(tc_block_visitor *visit, void *context)
             size_t count = table.word ? records_in(table.cls) : 0;
             for (size_t i = 0; i < count; i++) {
                 union tc_status status = {tc_load(&records_of(table)[i].status.word)};
+                char *first = unit_start(leaf, unit) + i * tc_ledger_shape(table.cls)->size;
+                size_t skip = (status.place * TC_ALIGNMENT - (uintptr_t)first) % TC_SMALL_MAX;
                 struct tc_block block;
                 if ((status.state == TC_LIVE || status.state == TC_FREED) &&
-                    tc_ledger_find(unit_start(leaf, unit) + status.place * TC_ALIGNMENT, &block))
+                    tc_ledger_find(first + skip, &block))
                     visit(&block, context);
             }
         }

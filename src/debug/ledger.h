@@ -16,8 +16,8 @@
 
 #include "debug/serial.h"
 #include "heap/block.h"
+#include "trace/event.h"
 #include "trace/self.h"
-#include "trace/stacks.h"
 
 enum tc_state {
     TC_NO_BLOCK,
@@ -36,12 +36,12 @@ enum tc_state {
 union tc_status {
     uint64_t word;
     struct {
-        uint64_t size : 15; /* of a small block */
+        uint64_t size : 14; /* of a small block */
         uint64_t state : 2;
-        uint64_t checked : 1;   /* not so if it is a debug block only to be perturbed */
         uint64_t expected : 1;  /* a leak that the program has registered */
         uint64_t front_log : 6; /* the program's bytes begin 2^front_log into the block */
-        uint64_t place : 12;    /* of the block in its unit, in steps of 16 bytes */
+        uint64_t place : 10;    /* see tc_ledger_place */
+        uint64_t call : TC_CALL_BITS;
         uint64_t stack : TC_STACK_BITS;
     };
 };
@@ -61,7 +61,7 @@ union tc_origin {
     struct {
         uint64_t serial : TC_SERIAL_BITS;
         uint64_t thread : TC_THREAD_BITS;
-        uint64_t call : 2; /* the first four of enum tc_call */
+        uint64_t checked : 1; /* not so if it is a debug block only to be perturbed */
     };
 };
 
@@ -69,6 +69,11 @@ struct tc_record {
     union tc_status status;
     union tc_origin origin;
 };
+
+TC_INLINE union tc_origin tc_origin_of(const struct tc_block *block)
+{
+    return (union tc_origin){tc_load(&block->record->origin.word)};
+}
 
 #define TC_SPANS_IN_UNIT (TC_SLAB_UNIT / TC_SMALL_MAX)
 #define TC_UNITS_IN_LEAF (TC_LEAF_PAGES * TC_PAGE / TC_SLAB_UNIT)
@@ -145,9 +150,10 @@ TC_INLINE struct tc_record *tc_ledger_record(union tc_table table, const char *s
            tc_block_index((uintptr_t)start % TC_SLAB_UNIT, tc_ledger_shape(table.cls)->magic);
 }
 
+/* A record covers at most TC_SMALL_MAX addresses. This tells at which of them its block begins. */
 TC_INLINE size_t tc_ledger_place(const char *start)
 {
-    return (uintptr_t)start % TC_SLAB_UNIT / TC_ALIGNMENT;
+    return (uintptr_t)start % TC_SMALL_MAX / TC_ALIGNMENT;
 }
 
 TC_INLINE struct tc_extent *tc_ledger_extent(const struct tc_block *block)
@@ -186,7 +192,7 @@ TC_INLINE bool tc_ledger_recall(char *base, struct tc_block *block)
     tc_ledger_describe(base, table.cls, tc_ledger_record(table, base), block);
     /* Under an ordinary block the table may just have been swapped, and now serve another unit. */
     return tc_load(&slot->word) == table.word && tc_status_of(block).state != TC_NO_BLOCK &&
-           (size_t)tc_status_of(block).place * TC_ALIGNMENT == (uintptr_t)base % TC_SLAB_UNIT;
+           tc_status_of(block).place == tc_ledger_place(base);
 }
 
 /* The same for a block that still has its room: one that is live, or in the quarantine. */

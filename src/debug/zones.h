@@ -31,7 +31,7 @@ union tc_free_record {
     struct {
         uint64_t byte : 8;
         uint64_t filled : 1;
-        uint64_t call : 4;
+        uint64_t call : TC_CALL_BITS;
         uint64_t thread : TC_THREAD_BITS;
         uint64_t stack : TC_STACK_BITS;
         uint64_t spare : 64 - 13 - TC_THREAD_BITS - TC_STACK_BITS; /* named, so that it is zeroed */

@@ -13,10 +13,10 @@ static void add_node(struct tc_block *block, void *memory)
     union tc_status status = tc_status_of(block);
     struct tc_node node = {block->start,
                            block->size,
-                           .serial = block->record->origin.serial,
+                           .serial = tc_origin_of(block).serial,
                            .stack = status.stack,
-                           .call = block->record->origin.call,
-                           .reached = status.expected || !status.checked};
+                           .call = tc_status_of(block).call,
+                           .reached = status.expected || !tc_origin_of(block).checked};
     if (block->state == TC_BLOCK_LIVE)
         tc_array_append(memory, &node, sizeof node);
 }

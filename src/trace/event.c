@@ -6,6 +6,12 @@ const char *tc_call_name(enum tc_call call)
 {
     static const char *const names[] = {
         [TC_CALL_MALLOC] = "malloc",
+        [TC_CALL_CALLOC] = "calloc",
+        [TC_CALL_ALIGNED_ALLOC] = "aligned_alloc",
+        [TC_CALL_MEMALIGN] = "memalign",
+        [TC_CALL_POSIX_MEMALIGN] = "posix_memalign",
+        [TC_CALL_VALLOC] = "valloc",
+        [TC_CALL_PVALLOC] = "pvalloc",
         [TC_CALL_NEW] = "operator new",
         [TC_CALL_NEW_ARRAY] = "operator new[]",
         [TC_CALL_REALLOC] = "realloc",

@@ -5,9 +5,15 @@
 
 #include "trace/stacks.h"
 
-/* The function that the program called. */
+/* The function that the program called. Those that allocate come first. */
 enum tc_call {
-    TC_CALL_MALLOC, /* or any other C function that allocates */
+    TC_CALL_MALLOC,
+    TC_CALL_CALLOC,
+    TC_CALL_ALIGNED_ALLOC,
+    TC_CALL_MEMALIGN,
+    TC_CALL_POSIX_MEMALIGN,
+    TC_CALL_VALLOC,
+    TC_CALL_PVALLOC,
     TC_CALL_NEW,
     TC_CALL_NEW_ARRAY,
     TC_CALL_REALLOC,
@@ -18,6 +24,9 @@ enum tc_call {
     TC_CALL_DELETE_ARRAY,
     TC_CALL_USABLE_SIZE,
 };
+
+#define TC_CALL_BITS 4
+_Static_assert(TC_CALL_USABLE_SIZE < 1 << TC_CALL_BITS, "records keep a call in this many bits");
 
 /* The thread is zero if the event is unknown, or if nobody asked for it to be traced. */
 struct tc_event {

@@ -158,6 +158,17 @@ INVALID='invalid pointer'
     says "^tcalloc: free\(\): double free of $output \(48-byte block\)"
 }
 
+@test "a report names the function that allocated the block" {
+    for call in calloc realloc aligned_alloc memalign posix_memalign valloc pvalloc; do
+        for options in debug=1 debug=0,guard=1; do
+            for size in 64 20480; do
+                aborts "$options,stack_depth=0" "$BIN/misuse/helper" twice_after_allocating_by "$call" "$size"
+                says "allocated by thread [0-9]+ in $call\(\)"
+            done
+        done
+    done
+}
+
 @test "the headline is left in __abort_msg, with no dependency on glibc's private symbols" {
     for options in debug=0 debug=1 debug=0,guard=1; do
         aborts "$options" "$BIN/misuse/helper" twice_with_a_crash_collector

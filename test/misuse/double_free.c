@@ -121,3 +121,26 @@ SCENARIO(twice_with_a_crash_collector)
     free(opaque(block));
     free(block);
 }
+
+static void *allocate_by(const char *function, size_t size)
+{
+    void *block = NULL;
+
+    if (strcmp(function, "posix_memalign") == 0)
+        CHECK(posix_memalign(&block, 64, size) == 0);
+    return strcmp(function, "calloc") == 0          ? calloc(1, size)
+           : strcmp(function, "realloc") == 0       ? realloc(opaque(NULL), size)
+           : strcmp(function, "aligned_alloc") == 0 ? aligned_alloc(64, size)
+           : strcmp(function, "memalign") == 0      ? memalign(64, size)
+           : strcmp(function, "valloc") == 0        ? valloc(size)
+           : strcmp(function, "pvalloc") == 0       ? pvalloc(size)
+                                                    : block;
+}
+
+SCENARIO(twice_after_allocating_by)
+{
+    void *block = allocate_by(arguments[0], parse_number(arguments[1]));
+
+    free(opaque(block));
+    free(block);
+}
