@@ -18,7 +18,7 @@
 #define FORMAT_VERSION 1
 /* The addresses that stand for a stack that is unknown, and for all that are no longer kept. */
 #define NO_STACK 1
-#define OTHER_STACKS 2
+#define OTHER_STACKS 0xdead0000000000 /* above all code, or the tools would give it a name */
 /* Room for ".PID.N.heap.tmp". */
 #define LONGEST_PREFIX (PATH_MAX - 64)
 

@@ -34,7 +34,7 @@ load common
     for file in "$PREFIX".*.heap; do
         # Each stack is used once, so one that comes twice has been torn.
         equal "$(grep '^[01]: [0-9]* .1: 1000. @' "$file" | cut -d@ -f2 | sort | uniq -d)" ""
-        folded=$(sed -n 's/^0: 0 \[\([0-9]*\): .* @ 0x2$/\1/p' "$file")
+        folded=$(sed -n 's/^0: 0 \[\([0-9]*\): .* @ 0xdead0*$/\1/p' "$file")
         ((folded > 10000 && folded < 1 << 30)) || fail "'$folded' blocks are in no stack"
     done
 }

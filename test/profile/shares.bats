@@ -82,11 +82,12 @@ finds_the_shares() {
     passes "profile=$PREFIX,profile_interval=1" "$HELPER" ever_new_stacks 100000
     file=$(profile_from_end 1)
     (($(grep -c ' @ ' "$file") < 8300)) || fail "too many lines"
-    grep -qE '^0: 0 \[9[0-9]{4}: 9[0-9]{4}000\] @ 0x2$' "$file"
+    grep -qE '^0: 0 \[9[0-9]{4}: 9[0-9]{4}000\] @ 0xdead0000000000$' "$file"
     equal "$(head -n 1 "$file")" "heap profile: 1: 3000 [100101: 100103000] @ heapprofile"
     for tool in jeprof google-pprof; do
         read_with "$tool" --alloc_space "$HELPER" "$file"
         equal "$(amount keep_one) $(amount churn_early)" "3000 100000"
         equal "$(head -n 1 <<<"$table")" "Total: 100103000 B"
+        (($(amount 0x00dead0000000000) > 90000000)) || fail "$table"
     done
 }
