@@ -1,5 +1,5 @@
 # Nothing here is built by a plain "make".
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(top_srcdir)/include
 # Without -fno-builtin the compiler may merge or drop the calls being measured.
 AM_CFLAGS = $(WARN_CFLAGS) -fno-builtin -pthread
 AM_CXXFLAGS = $(WARN_CFLAGS)
@@ -8,19 +8,26 @@ LDADD = libcommon.a -lm
 
 EXTRA_LIBRARIES = libcommon.a
 libcommon_a_SOURCES = \
-	common/status.h common/util.c common/util.h workloads/driver.c workloads/driver.h \
-	workloads/replace.h
+	common/cases.c common/cases.h common/memory.c common/memory.h common/status.h common/util.c \
+	common/util.h loads/gauge.c loads/gauge.h workloads/driver.c workloads/driver.h \
+	workloads/handoff.h workloads/replace.h
 
 AM_DEFAULT_SOURCE_EXT = .c
 EXTRA_PROGRAMS = \
 	workloads/aligned workloads/buffers workloads/grow workloads/handoff workloads/loop \
 	workloads/medium workloads/random workloads/resize workloads/scratch workloads/server \
 	workloads/staging workloads/trees workloads/zeroed footprint/footprint programs/containers \
-	debug/patterns
+	debug/patterns loads/changing loads/generated stalls/stalls tests/partial_pages
 
 footprint_footprint_SOURCES = \
-	footprint/footprint.h footprint/main.c footprint/reuse.c footprint/shifting.c \
-	footprint/single.c footprint/steps.c footprint/threaded.c
+	footprint/capped.c footprint/footprint.h footprint/handoff.c footprint/main.c footprint/reuse.c \
+	footprint/shifting.c footprint/single.c footprint/steps.c footprint/threaded.c footprint/unused.c
+
+loads_generated_SOURCES = \
+	loads/crew.c loads/crew.h loads/generated.c loads/population.c loads/population.h \
+	loads/recipe.c loads/recipe.h
+
+stalls_stalls_SOURCES = stalls/main.c stalls/stalls.h stalls/statistics.c stalls/upkeep.c
 
 debug_patterns_SOURCES = debug/patterns.c debug/versions.c
 debug_patterns_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(top_srcdir)/src -iquote $(top_builddir)
@@ -50,7 +57,7 @@ AM_TESTS_ENVIRONMENT = \
 # Not TESTS itself in EXTRA_DIST, since "make distcheck TESTS=..." overrides that.
 TESTS = $(harness_tests)
 harness_tests = tests/test_commands.py tests/test_programs.py tests/test_report.py tests/test_stats.py \
-	tests/test_footprint.py tests/test_store.py
+	tests/test_footprint.py tests/test_loads.py tests/test_memory.py tests/test_store.py
 check_DATA = $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 
 EXTRA_DIST = $(harness_tests) tests/support.py packages.txt run \
@@ -65,7 +72,7 @@ CLEANFILES = $(EXTRA_PROGRAMS) $(EXTRA_LIBRARIES) $(EXTRA_LTLIBRARIES)
 .PHONY: bench bench-programs overview-programs
 bench-programs: $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 overview-programs: preload/witness.la footprint/footprint$(EXEEXT) workloads/handoff$(EXEEXT) \
-	workloads/random$(EXEEXT) workloads/trees$(EXEEXT)
+	loads/changing$(EXEEXT) workloads/random$(EXEEXT) workloads/trees$(EXEEXT)
 
 # For example: make bench BENCH_ARGS=--quick
 bench: bench-programs

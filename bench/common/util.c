@@ -12,6 +12,8 @@
 
 #define STACK_BYTES (256 * KIB)
 
+static double left_out;
+
 void die(const char *format, ...)
 {
     va_list arguments;
@@ -40,6 +42,16 @@ double seconds_on(clockid_t clock)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+void leave_out(double seconds)
+{
+    left_out += seconds;
+}
+
+double seconds_left_out(void)
+{
+    return left_out;
+}
+
 static double quantile(distribution shape, double low, double high, double share)
 {
     if (shape == UNIFORM)
@@ -61,6 +73,18 @@ void fill_sizes(size_table *table, distribution shape, size_t min, size_t max)
         table->sizes[i] = table->sizes[other];
         table->sizes[other] = (uint32_t)quantile(shape, (double)min, (double)max + 1, share);
     }
+}
+
+int cpu_for(size_t thread)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        die("cannot read the CPU affinity");
+    size_t skip = thread % (size_t)CPU_COUNT(&allowed);
+    int cpu = 0;
+    while (!CPU_ISSET(cpu, &allowed) || skip-- > 0)
+        cpu++;
+    return cpu;
 }
 
 pthread_t start_thread(void *(*body)(void *), void *argument, int cpu)

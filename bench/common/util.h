@@ -32,7 +32,14 @@ size_t parse_count(const char *text);
 
 double seconds_on(clockid_t clock);
 
+/* Time spent waiting or measuring, which is no part of a case's cost. */
+void leave_out(double seconds);
+double seconds_left_out(void);
+
 void fill_sizes(size_table *table, distribution shape, size_t min, size_t max);
+
+/* Threads take the CPUs that the process may use in turn. */
+int cpu_for(size_t thread);
 
 /* Start a thread with a small stack, pinned to the CPU unless that is negative. */
 pthread_t start_thread(void *(*body)(void *), void *argument, int cpu);

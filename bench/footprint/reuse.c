@@ -41,7 +41,7 @@ static outcome measure_rounds(void (*round)(tally *), double live_mib)
     double faults = page_faults() - before;
     double faulted_mib = fmax(faults * to_mib((size_t)getpagesize()), total.rss_growth_mib);
     printf("faults_per_round=%.0f\n", faults / MEASURED_ROUNDS);
-    return (outcome){100 * faulted_mib / total.written_mib, live_mib};
+    return plain_outcome(100 * faulted_mib / total.written_mib, live_mib);
 }
 
 static void replace_buffers(tally *total)

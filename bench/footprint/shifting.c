@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* RSS over time. Threads keep a steady amount of memory live while its sizes drift up and down
  * through the tiers. Sets of blocks pass from thread to thread, and a few blocks outlive many
- * phases. The value is how far the last quarter's peak exceeds the second quarter's, in per cent:
- * the first quarter is left for settling. */
+ * phases. */
 #include "footprint/footprint.h"
 
 #include <math.h>
@@ -31,7 +30,7 @@ static const size_t phase_sizes[] = {SMALLEST, 300,   1500, 6000, 40000,
                                      300000,   20000, 3000, 700,  150};
 static block_set sets[THREADS];
 static size_t set_bytes;
-static double series[PHASES];
+static memory_use series[PHASES];
 static pthread_barrier_t phase_end;
 
 static void evict(block_set *set)
@@ -64,20 +63,21 @@ static void run_phases(size_t thread)
     for (size_t phase = 0; phase < PHASES; phase++) {
         run_phase(&sets[(thread + phase) % THREADS], phase_sizes[phase % LENGTH(phase_sizes)]);
         if (pthread_barrier_wait(&phase_end) != 0)
-            series[phase] = rss_mib();
+            series[phase] = weigh();
         pthread_barrier_wait(&phase_end);
     }
 }
 
-static double quarter_peak(size_t quarter)
+static memory_use quarter_peak(size_t quarter)
 {
-    double peak = 0;
+    memory_use peak = {NAN, NAN};
     for (size_t phase = quarter * PHASES / 4; phase < (quarter + 1) * PHASES / 4; phase++)
-        peak = fmax(peak, series[phase]);
+        peak = (memory_use){fmax(peak.rss, series[phase].rss), fmax(peak.held, series[phase].held)};
     return peak;
 }
 
-outcome case_shifting(size_t scale)
+/* Returns the MiB that it keeps live. */
+static double run_load(size_t scale)
 {
     set_bytes = 16 * MIB * scale;
     for (size_t i = 0; i < THREADS; i++) {
@@ -86,9 +86,26 @@ outcome case_shifting(size_t scale)
     }
     pthread_barrier_init(&phase_end, NULL, THREADS);
     run_and_park(THREADS, run_phases);
+    return to_mib(THREADS * (set_bytes + set_bytes / SMALLEST * sizeof(entry)));
+}
+
+/* How far the last quarter's peak exceeds the second quarter's, in per cent: the first quarter is
+ * left for settling. */
+outcome case_shifting(size_t scale)
+{
+    double live_mib = run_load(scale);
     for (size_t phase = 0; phase < PHASES; phase++)
-        printf("%s%.1f", phase == 0 ? "series_mib=" : ",", series[phase]);
+        printf("%s%.1f", phase == 0 ? "series_mib=" : ",",
+               fmax(series[phase].rss, series[phase].held));
     putchar('\n');
-    return (outcome){100 * (quarter_peak(3) / quarter_peak(1) - 1),
-                     to_mib(THREADS * (set_bytes + set_bytes / SMALLEST * sizeof(entry)))};
+    memory_use early = quarter_peak(1);
+    memory_use late = quarter_peak(3);
+    return (outcome){100 * (late.rss / early.rss - 1), 100 * (late.held / early.held - 1),
+                     live_mib};
+}
+
+outcome case_shifting_peak(size_t scale)
+{
+    double live_mib = run_load(scale);
+    return memory_outcome(weigh_peak(), live_mib);
 }

@@ -2,7 +2,11 @@
 /* The footprint cases of one thread. */
 #include "footprint/footprint.h"
 
-outcome case_survivors(size_t scale)
+#include <malloc.h>
+#include <stdbool.h>
+#include <string.h>
+
+static outcome leave_survivors(size_t scale, bool trim)
 {
     size_t count = 500000 * scale;
     size_t live = 0;
@@ -22,9 +26,33 @@ outcome case_survivors(size_t scale)
     }
     free(blocks);
     light_work();
-    outcome result = {rss_mib(), to_mib(live)};
+    if (trim)
+        malloc_trim(0);
+    outcome result = memory_outcome(weigh(), to_mib(live));
     drop(survivors, count / 1000);
     return result;
+}
+
+outcome case_survivors(size_t scale)
+{
+    return leave_survivors(scale, false);
+}
+
+outcome case_survivors_trim(size_t scale)
+{
+    outcome left = leave_survivors(scale, true);
+    return plain_outcome(left.held_value - left.value, 0);
+}
+
+outcome case_calloc_again(size_t scale)
+{
+    size_t size = 120 * MIB * scale;
+    for (int i = 0; i < 6; i++) {
+        void *block = memset(checked(calloc(1, size)), 0x5a, size);
+        weigh();
+        free(block);
+    }
+    return memory_outcome(weigh_peak(), to_mib(size));
 }
 
 outcome case_tiny(size_t scale)
@@ -37,16 +65,20 @@ outcome case_tiny(size_t scale)
         blocks[i] = written(size);
         live += size;
     }
+    weigh();
     drop(blocks, count);
-    return (outcome){peak_mib(), to_mib(live)};
+    return memory_outcome(weigh_peak(), to_mib(live));
 }
 
 outcome case_phases(size_t scale)
 {
     size_t total = 128 * MIB * scale;
-    for (size_t size = 96; size < 3 * MIB; size = size * 5 / 2)
-        drop(hold(total / size, size), total / size);
-    return (outcome){peak_mib(), to_mib(total + total / 96 * sizeof(void *))};
+    for (size_t size = 96; size < 3 * MIB; size = size * 5 / 2) {
+        void **blocks = hold(total / size, size);
+        weigh();
+        drop(blocks, total / size);
+    }
+    return memory_outcome(weigh_peak(), to_mib(total + total / 96 * sizeof(void *)));
 }
 
 /* 10 GiB, with the same share of the bytes in each doubling from 256 B to 16 MiB. The blocks are
@@ -63,10 +95,13 @@ outcome case_heap(size_t scale)
         chain = block;
         live += size_at(&sizes, i);
     }
+    weigh();
     while (chain != NULL) {
         void **next = *chain;
         free(chain);
         chain = next;
     }
-    return (outcome){100 * (peak_mib() / to_mib(live) - 1), to_mib(live)};
+    memory_use peak = weigh_peak();
+    double mib = to_mib(live);
+    return (outcome){100 * (peak.rss / mib - 1), 100 * (peak.held / mib - 1), mib};
 }

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The steps that the footprint cases share. */
-#include "common/status.h"
 #include "footprint/footprint.h"
 
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
 
 #define WAIT_SECONDS 3
 
@@ -13,26 +14,6 @@ typedef struct {
     atomic_size_t started;
     sem_t finished;
 } crew;
-
-static double waited;
-
-static double status_mib(const char *field)
-{
-    long kib = status_kib(field);
-    if (kib < 0)
-        die("cannot read %s from /proc/self/status", field);
-    return (double)kib / 1024;
-}
-
-double rss_mib(void)
-{
-    return status_mib("VmRSS:");
-}
-
-double peak_mib(void)
-{
-    return status_mib("VmHWM:");
-}
 
 void *written(size_t size)
 {
@@ -62,18 +43,13 @@ void light_work(void)
         drop(hold(9, 32 + random_below(&random, 225)), 9);
         usleep(1000);
     }
-    waited += WAIT_SECONDS;
+    leave_out(WAIT_SECONDS);
 }
 
 void sleep_three_seconds(void)
 {
     sleep(WAIT_SECONDS);
-    waited += WAIT_SECONDS;
-}
-
-double seconds_waited(void)
-{
-    return waited;
+    leave_out(WAIT_SECONDS);
 }
 
 static void *work_then_block(void *argument)

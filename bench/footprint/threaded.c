@@ -36,6 +36,7 @@ static void take_turn(size_t thread)
     pthread_barrier_wait(&all_threads);
     pthread_mutex_lock(&turn);
     make_blocks(thread);
+    weigh();
     shared_blocks[block_count - 1] = NULL; /* the block that this thread keeps */
     free_blocks(thread);
     pthread_mutex_unlock(&turn);
@@ -47,7 +48,7 @@ outcome case_turns(size_t scale)
     shared_blocks = checked(malloc(block_count * sizeof *shared_blocks));
     pthread_barrier_init(&all_threads, NULL, TURN_THREADS);
     run_and_park(TURN_THREADS, take_turn);
-    return (outcome){peak_mib(), to_mib(block_count * (KIB + sizeof(void *)))};
+    return memory_outcome(weigh_peak(), to_mib(block_count * (KIB + sizeof(void *))));
 }
 
 static void hold_together(size_t thread)
@@ -64,7 +65,7 @@ outcome case_idle(size_t scale)
     pthread_barrier_init(&all_threads, NULL, IDLE_THREADS);
     run_and_park(IDLE_THREADS, hold_together);
     sleep_three_seconds();
-    return (outcome){rss_mib(), 0};
+    return memory_outcome(weigh(), 0);
 }
 
 static void use_every_power_of_two(size_t thread)
@@ -84,7 +85,7 @@ outcome case_parked(size_t scale)
     for (size_t i = 0; i < 500 * scale; i++)
         run_and_park(1, use_every_power_of_two);
     light_work();
-    return (outcome){rss_mib(), 0};
+    return memory_outcome(weigh(), 0);
 }
 
 /* The same work from 2,000 threads, which do not wait for each other. */
@@ -92,7 +93,27 @@ outcome case_crowd(size_t scale)
 {
     run_and_park(2000 * scale, use_every_power_of_two);
     light_work();
-    return (outcome){rss_mib(), 0};
+    return memory_outcome(weigh(), 0);
+}
+
+static void use_mixed_sizes(size_t thread)
+{
+    uint64_t random = random_seed(thread);
+    for (int round = 0; round < 20; round++) {
+        void *blocks[200];
+        for (size_t i = 0; i < LENGTH(blocks); i++)
+            blocks[i] = written(16 + random_below(&random, 16 * KIB - 15));
+        for (size_t i = 0; i < LENGTH(blocks); i++)
+            free(blocks[i]);
+    }
+}
+
+outcome case_sleepers(size_t scale)
+{
+    for (size_t i = 0; i < 128 * scale; i++)
+        run_and_park(1, use_mixed_sizes);
+    light_work();
+    return memory_outcome(weigh(), 0);
 }
 
 outcome case_stranded(size_t scale)
@@ -100,9 +121,10 @@ outcome case_stranded(size_t scale)
     block_count = 250000 * scale;
     shared_blocks = checked(malloc(block_count * sizeof *shared_blocks));
     run_and_park(1, make_blocks);
+    weigh();
     run_and_park(1, free_blocks);
     run_and_park(1, make_blocks);
-    return (outcome){peak_mib(), to_mib(block_count * (KIB + sizeof(void *)))};
+    return memory_outcome(weigh_peak(), to_mib(block_count * (KIB + sizeof(void *))));
 }
 
 static void replace_cached(size_t thread)
@@ -121,7 +143,7 @@ outcome case_cache(size_t scale)
     cache_slots = checked(calloc(block_count, sizeof *cache_slots));
     pthread_barrier_init(&all_threads, NULL, CACHE_THREADS);
     run_and_park(CACHE_THREADS, replace_cached);
-    return (outcome){peak_mib(), to_mib(block_count * 18 * KIB)};
+    return memory_outcome(weigh_peak(), to_mib(block_count * 18 * KIB));
 }
 
 /* The key's value is a block that counts the rounds. Setting it again asks for another round. */
@@ -151,5 +173,5 @@ outcome case_churn(size_t scale)
         die("cannot create a key");
     for (size_t i = 0; i < 20000 * scale; i++)
         pthread_join(start_thread(short_thread, NULL, -1), NULL);
-    return (outcome){rss_mib(), 0};
+    return memory_outcome(weigh(), 0);
 }

@@ -11,6 +11,9 @@ COMMANDS = """commands:
                or --rounds, also measure latency and the footprint cases
   overview     speed and memory beside glibc and jemalloc, in a few lines
   footprint    the footprint cases
+  changing     memory over live bytes in eight workloads whose sizes change
+  generated    the same, and CPU time, in loads that are drawn from seeds
+  stalls       the longest that one call takes, in cases that cause upkeep
   variants     build the library without each mechanism, and compare
   sharing      count locks and writes to shared cache lines at 2, 16 and 64 threads
   debug        debug mode on the programs, beside gperftools' debug library and AddressSanitizer
@@ -29,7 +32,10 @@ _RUN = {"only", "output", "details"}
 OPTIONS: dict[str, set[str]] = {
     "speed": _RUN | _WHO | _ROUNDS | {"short", "latency", "chart", "check"},
     "overview": {"subject", "output", "rounds"},
-    "footprint": _RUN | _WHO | {"check", "scale", "large"},
+    "footprint": _RUN | _WHO | {"check", "scale", "large", "rss_only"},
+    "changing": _RUN | _WHO | {"check"},
+    "generated": _RUN - {"only"} | _WHO | {"check", "seeds"},
+    "stalls": _RUN | _WHO | {"check"},
     "variants": _RUN | _ROUNDS,
     "sharing": _RUN | {"subject", "mode"},
     "debug": _RUN | _ROUNDS | {"subject", "mode"},
@@ -74,6 +80,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--latency", action="store_true", help="measure tail latency in a partial run too")
     add("--scale", type=_at_least(1), metavar="N", help="footprint: also at N times the size")
     add("--large", action="store_true", help="footprint: also 10 GiB and 2,000 threads")
+    add("--rss-only", action="store_true", help="footprint: leave out what else the kernel holds")
+    add("--seeds", default="tuning", metavar="SEEDS",
+        help="generated: tuning (the default), publishing, N or FIRST-LAST")
 
     add = parser.add_argument_group("contestants").add_argument
     add("--subject", metavar="PATH", help="the library under test (the build's)")
@@ -92,8 +101,11 @@ def parse(argv: list[str]) -> argparse.Namespace:
     parser = _parser()
     args = parser.parse_intermixed_args(argv)
     allowed = OPTIONS[args.command] | {"command", "build"}
-    if args.check and args.command == "footprint":
+    if args.check and args.command in ("footprint", "changing", "stalls"):
         allowed -= {"peers", "peer", "baseline"}
+    if args.check and args.command == "changing":
+        # Its limit is for the mean of all eight.
+        allowed -= {"only"}
     for name, value in vars(args).items():
         if name not in allowed and value != parser.get_default(name):
             given = "a file" if name == "file" else f"--{name.replace('_', '-')}"

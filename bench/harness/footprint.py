@@ -1,4 +1,4 @@
-"""The footprint cases: their plan and their tables. The limits are the footprint program's."""
+"""The footprint and stall cases: their plan and their tables. The limits are in their programs."""
 
 import subprocess
 import sys
@@ -11,25 +11,29 @@ from .plan import FOOTPRINT, Case, Sample
 from .store import Results
 from .table import Table
 
-PROGRAM = "bench/footprint/footprint"
+PROGRAMS = {"footprint": "bench/footprint/footprint", "stalls": "bench/stalls/stalls"}
 USABLE_SHARE_OF_MEMORY = 0.8
 
 
 @dataclass(frozen=True)
 class Recipe:
+    program: str
     name: str
     needs_mib: int
     large: bool
+    scalable: bool
 
 
-def recipes(build: Path) -> list[Recipe]:
-    listing = subprocess.run([launch.require_program(str(build / PROGRAM)), "list"],
+def recipes(build: Path, command: str = "footprint") -> list[Recipe]:
+    program = PROGRAMS[command]
+    listing = subprocess.run([launch.require_program(str(build / program)), "list"],
                              capture_output=True, text=True, check=True).stdout
-    return [Recipe(row["case"], int(row["needs_mib"]), row["large"] == "yes")
+    return [Recipe(program, row["case"], int(row["needs_mib"]), row["large"] == "yes",
+                   row["scalable"] == "yes")
             for row in map(launch.key_values, listing.splitlines())]
 
 
-def cases(chosen: list[Recipe], names: list[str], scale: int) -> list[Case]:
+def cases(chosen: list[Recipe], names: list[str], scale: int, rss_only: bool = False) -> list[Case]:
     """Each recipe at scale 1, and at as much of `scale` as fits in memory."""
     planned = []
     for recipe in chosen:
@@ -37,10 +41,10 @@ def cases(chosen: list[Recipe], names: list[str], scale: int) -> list[Case]:
         if fits == 0:
             print(f"skipping {recipe.name}: it may need {recipe.needs_mib} MiB", file=sys.stderr)
             continue
-        for times in sorted({1, 1 if recipe.large else min(scale, fits)}):
+        for times in sorted({1, min(scale, fits) if recipe.scalable else 1}):
             name = recipe.name if times == 1 else f"{recipe.name} x{times}"
-            planned.append(Case(FOOTPRINT, name, recipe.name, PROGRAM, [recipe.name, str(times)],
-                                names))
+            arguments = ["--rss-only"] * rss_only + [recipe.name, str(times)]
+            planned.append(Case(FOOTPRINT, name, recipe.name, recipe.program, arguments, names))
     return planned
 
 
@@ -51,6 +55,36 @@ def over_limit(results: Results) -> list[str]:
     return [f"{name}: " + (sample.get("failure")
                            or f"{sample['measure']} is {sample['value']}, over {sample['limit']:g}")
             for name, sample in samples.items() if not sample["within"]]
+
+
+def _is_unmeasured(sample: Sample) -> bool:
+    return "value" not in sample and "failure" not in sample
+
+
+def judged(results: Results) -> list[Case]:
+    return [case for case in results.measured(FOOTPRINT)
+            if not _is_unmeasured(results.samples(case, results.plan.subject)[0])]
+
+
+def _value(sample: Sample) -> str:
+    if "value" not in sample:
+        return "-" if _is_unmeasured(sample) else "failed"
+    digits = 2 if sample["measure"].endswith("_ms") else 1
+    value, by_rss = (f"{each:.{digits}f}"
+                     for each in (sample["value"], sample.get("by_rss", sample["value"])))
+    return value if value == by_rss else f"{value} ({by_rss})"
+
+
+def _verdict(sample: Sample) -> str:
+    return "not measured" if _is_unmeasured(sample) else "within" if sample["within"] else "OVER"
+
+
+def _title(results: Results, samples: list[Sample]) -> str:
+    if results.plan.command == "stalls":
+        return "Stalls, in CPU time"
+    if any("by_held" in each for each in samples):
+        return "Footprint, as the kernel holds it (by RSS, if less)"
+    return "Footprint, by RSS alone"
 
 
 def _growth(small: Sample, large: Sample) -> str:
@@ -98,16 +132,15 @@ def tables(results: Results, check: bool) -> list[Table]:
     for name, samples in taken.items():
         measure, limit = next(((each["measure"], f"{each['limit']:g}") for each in samples
                                if "limit" in each), ("", ""))
-        values = [f"{each['value']:.1f}" if "value" in each else "failed" for each in samples]
-        figures.append([name, measure, *if_checked(limit), *values,
-                        *if_checked("within" if samples[0]["within"] else "OVER")])
+        figures.append([name, measure, *if_checked(limit), *map(_value, samples),
+                        *if_checked(_verdict(samples[0]))])
     heading = ["case", *names]
     return [
-        Table("Footprint", ["case", "measure", *if_checked("limit"), *names,
-                            *if_checked("verdict")], figures),
+        Table(_title(results, [samples[0] for samples in taken.values()]),
+              ["case", "measure", *if_checked("limit"), *names, *if_checked("verdict")], figures),
         Table("Page faults per round", heading,
               rows("faults_per_round", lambda each: f"{each['faults_per_round']:,.0f}")),
-        Table("Peak RSS in MiB in each quarter of the shifting load", heading,
+        Table("Peak MiB in each quarter of the shifting load", heading,
               rows("series_mib", _series)),
         Table("How many times the time / the overhead grew with the work", heading,
               scaled(_growth)),

@@ -1,7 +1,7 @@
 """The short comparison that ./dev run ends with, for a reader who knows none of the cases."""
 
 from . import compare
-from .plan import FOOTPRINT, PROGRAM, WORKLOAD
+from .plan import FOOTPRINT, LOAD, PROGRAM, WORKLOAD
 from .store import Results
 from .table import Table
 
@@ -14,6 +14,7 @@ TIMED = {
 WEIGHED = {
     "stranded": "threads pass on 244 MiB of blocks",
     "phases": "hold 128 MiB at one size after another",
+    "W6": "keep 60 MiB live while its sizes change",
 }
 
 # A run this short cannot tell figures apart that are closer than this.
@@ -38,5 +39,9 @@ def tables(results: Results) -> list[Table]:
     peaks += [_row(WEIGHED[case.name], {name: results.samples(case, name)[0].get("value")
                                         for name in names})
               for case in results.measured(FOOTPRINT)]
+    peaks += [_row(WEIGHED[case.name], {name: compare.typical(results, case, name, "peak")
+                                        * compare.typical(results, case, name, "live_mib")
+                                        for name in names})
+              for case in results.measured(LOAD)]
     return [Table("Time in milliseconds (less is better)", ["", *names, "fastest"], times),
             Table("Peak memory in MiB (less is better)", ["", *names, "smallest"], peaks)]

@@ -9,7 +9,8 @@ SUBJECT, MODE, BASELINE, CONTROL, PEER = "subject", "mode", "baseline", "control
 
 # A case's group.
 WORKLOAD, PROGRAM, LATENCY = "workload", "program", "latency"
-FOOTPRINT, SHARING = "footprint", "sharing"
+# The stall cases are in the footprint group: each is run once, and judges its one figure itself.
+FOOTPRINT, LOAD, SHARING = "footprint", "load", "sharing"
 
 Sample = dict[str, Any]
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from . import BenchError, contestants, debugging, footprint, overhead, overview, sharing, speed
-from . import variants
+from . import BenchError, contestants, debugging, footprint, loads, overhead, overview, sharing
+from . import speed, variants
 from .builds import built
 from .plan import BASELINE, SUBJECT, Case, Contestant, Plan
 
@@ -61,20 +61,38 @@ def _overview(args: Namespace) -> Plan:
     names = [each.name for each in everyone]
     timed = [case for case in speed.timed_cases(names) if case.name in overview.TIMED]
     recipes = [each for each in footprint.recipes(args.build) if each.name in overview.WEIGHED]
+    changing = [case for case in loads.changing_cases(names) if case.name in overview.WEIGHED]
     return Plan("overview", everyone,
                 speed.with_rounds(timed, 0, args.rounds or QUICK_ROUNDS, shared_cpu=False)
-                + footprint.cases(recipes, names, 1))
+                + footprint.cases(recipes, names, 1) + changing)
 
 
-def _footprint(args: Namespace) -> Plan:
-    everyone = contestants.choose(args, None if args.check else list(contestants.KNOWN_PEERS))
-    recipes = [recipe for recipe in footprint.recipes(args.build)
+def _peers_unless_checking(args: Namespace) -> list[Contestant]:
+    return contestants.choose(args, None if args.check else list(contestants.KNOWN_PEERS))
+
+
+def _changing(args: Namespace) -> Plan:
+    everyone = _peers_unless_checking(args)
+    cases = loads.changing_cases([each.name for each in everyone])
+    return Plan(loads.CHANGING, everyone, select(cases, args.only, lambda case: [case.name]))
+
+
+def _generated(args: Namespace) -> Plan:
+    everyone = contestants.choose(args, list(contestants.KNOWN_PEERS))
+    return Plan(loads.GENERATED, everyone, loads.generated_cases([each.name for each in everyone],
+                                                                 loads.parse_seeds(args.seeds)))
+
+
+def _footprint_or_stalls(args: Namespace) -> Plan:
+    everyone = _peers_unless_checking(args)
+    recipes = [recipe for recipe in footprint.recipes(args.build, args.command)
                if args.large or args.only or not recipe.large]
     chosen = select(recipes, args.only, lambda recipe: [recipe.name])
-    cases = footprint.cases(chosen, [each.name for each in everyone], args.scale or 1)
+    cases = footprint.cases(chosen, [each.name for each in everyone], args.scale or 1,
+                            args.rss_only)
     if not cases:
         raise BenchError("there is too little free memory for any of the cases")
-    return Plan("footprint", everyone, cases)
+    return Plan(args.command, everyone, cases)
 
 
 def _variants(args: Namespace) -> Plan:
@@ -126,6 +144,7 @@ def _patterns(args: Namespace) -> Plan:
     return Plan("speed", everyone, _with_rounds(args, cases, FULL_ROUNDS))
 
 
-PLANNERS = {"speed": _speed, "footprint": _footprint, "variants": _variants, "sharing": _sharing,
-            "debug": _debug, "patterns": _patterns, "overhead": _overhead,
-            "time-spent": _time_spent, "overview": _overview}
+PLANNERS = {"speed": _speed, "overview": _overview, "footprint": _footprint_or_stalls,
+            "stalls": _footprint_or_stalls, "changing": _changing, "generated": _generated,
+            "variants": _variants, "sharing": _sharing, "debug": _debug, "patterns": _patterns,
+            "overhead": _overhead, "time-spent": _time_spent}

@@ -1,7 +1,7 @@
 """Every figure, recomputed from a sample file alone."""
 
-from . import footprint, overhead, overview, sharing, speed, targets, time_spent, variants
-from .plan import PROGRAM, WORKLOAD
+from . import footprint, loads, overhead, overview, sharing, speed, targets, time_spent, variants
+from .plan import LOAD, PROGRAM, WORKLOAD
 from .store import Results
 from .table import Table
 
@@ -25,11 +25,14 @@ def _figures(results: Results, compact: bool, check: bool) -> list[Table]:
         return overhead.tables(results)
     if results.plan.command == "time-spent":
         return [time_spent.table(results)]
+    judgement = [targets.table(results)] if check else []
+    if results.plan.group(LOAD):
+        return loads.tables(results) + judgement
     if not results.measured(WORKLOAD, PROGRAM):
         return footprint.tables(results, check)
     details = [] if compact else speed.detail_tables(results)
     return [speed.speed_table(results, compact), *details, *footprint.tables(results, check),
-            *([targets.table(results)] if check else [])]
+            *judgement]
 
 
 def summary(results: Results, check: bool = False) -> str:

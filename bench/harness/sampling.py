@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import BenchError, launch, programs
-from .plan import FOOTPRINT, LATENCY, PROGRAM, SHARING, Case, Contestant, Plan, Sample
+from .plan import FOOTPRINT, LATENCY, LOAD, PROGRAM, SHARING, Case, Contestant, Plan, Sample
 
 
 def _command(build: Path, case: Case) -> launch.Command:
@@ -21,12 +21,13 @@ def _command(build: Path, case: Case) -> launch.Command:
 def _cpus(case: Case) -> set[int]:
     """Single-threaded work gets the last CPU, since the first takes most interrupts."""
     allowed = os.sched_getaffinity(0)
-    return allowed if case.threads > 1 or case.group == FOOTPRINT else {max(allowed)}
+    return allowed if case.threads > 1 or case.group in (FOOTPRINT, LOAD) else {max(allowed)}
 
 
 def _footprint_fields(printed: dict[str, str]) -> Sample:
-    fields: Sample = {"measure": printed["measure"], "within": printed["within"] == "yes"}
-    for key in ("value", "limit", "live_mib", "seconds", "faults_per_round"):
+    """A case that cannot be measured here has no value, and is not over its limit."""
+    fields: Sample = {"measure": printed["measure"], "within": printed["within"] != "no"}
+    for key in ("value", "by_rss", "by_held", "limit", "live_mib", "seconds", "faults_per_round"):
         if key in printed:
             fields[key] = float(printed[key])
     if "series_mib" in printed:
@@ -47,6 +48,9 @@ def _interpret(case: Case, finished: launch.Finished) -> Sample:
     printed = launch.key_values(finished.stdout)
     if case.group == FOOTPRINT:
         return finished.sample | _footprint_fields(printed)
+    if case.group == LOAD:
+        return finished.sample | {key: value if key == "checksum" else float(value)
+                                  for key, value in printed.items()}
     # A workload's own clock leaves out start-up and the creation of threads.
     sample = finished.sample | {key: float(printed[key]) for key in ("seconds", "cpu_seconds")}
     sample["checksum"] = printed["checksum"]

@@ -1,7 +1,7 @@
 """The project's targets, and whether a run meets them. Only --check shows them."""
 
-from . import BenchError, compare, footprint
-from .plan import BASELINE, FOOTPRINT, PEER, PROGRAM, WORKLOAD, Case
+from . import BenchError, compare, footprint, loads
+from .plan import BASELINE, PEER, PROGRAM, WORKLOAD, Case
 from .programs import PROGRAMS
 from .stats import Estimate
 from .store import Results
@@ -62,7 +62,7 @@ def _all_of(cases: list[Case], names: list[str]) -> list[Case]:
 
 
 def table(results: Results) -> Table:
-    rows = []
+    rows = loads.target_rows(results)
     if BASELINE_NAME in results.plan.names(BASELINE, PEER):
         workloads = results.measured(WORKLOAD)
         if cases := _all_of(workloads, [each.name for each in WORKLOADS]):
@@ -79,9 +79,9 @@ def table(results: Results) -> Table:
 def misses(results: Results) -> list[str]:
     """One line for each target or limit that the subject missed."""
     rows = table(results).rows
-    if not rows and not results.measured(FOOTPRINT):
-        raise BenchError("--check: no target applies; one needs jemalloc and all the workloads, "
-                         "all the programs, or loop and random")
+    if not rows and not footprint.judged(results):
+        raise BenchError("--check: no target applies to what was measured; those for speed need "
+                         "jemalloc, and all the workloads, all the programs, or loop and random")
     if left := len(results.pending()):
         raise BenchError(f"--check: the run is unfinished: {left} rounds are missing")
     return [f"{what} is {measured}, not {target}" for what, target, measured, _, outcome in rows

@@ -33,19 +33,6 @@ size_t parameter(const char *name)
     die("%s=N is missing; 'bench/run list' shows the parameters", name);
 }
 
-/* Threads take the CPUs that the process may use in turn. */
-static int cpu_for(size_t thread)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        die("cannot read the CPU affinity");
-    size_t skip = thread % (size_t)CPU_COUNT(&allowed);
-    int cpu = 0;
-    while (!CPU_ISSET(cpu, &allowed) || skip-- > 0)
-        cpu++;
-    return cpu;
-}
-
 static void pin_main_thread(void)
 {
     cpu_set_t set;
