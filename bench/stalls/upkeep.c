@@ -3,10 +3,13 @@
 #include "stalls/stalls.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Long enough for memory that was freed to become due for purging. */
 #define LOOP_SECONDS 4
 #define REPLACEMENTS 500000
+/* Long enough for a virtual machine to hand what earlier processes freed to its host. */
+#define COOLING_SECONDS 10
 
 static uint64_t random_state = 1;
 
@@ -77,13 +80,16 @@ static int longest_first(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-/* The slots start empty, so the calls that grow the heap count too. */
+/* The slots start empty, so the calls that grow the heap count too. Those can be thirty times as
+ * quick on pages that were in use a moment ago, so the case first waits for such pages to go. */
 outcome case_replace(size_t scale)
 {
     size_t count = 20000 * scale;
     size_t calls = 0;
     void **blocks = map_records(count, sizeof *blocks);
     double *times = map_records(2 * REPLACEMENTS, sizeof *times);
+    sleep(COOLING_SECONDS);
+    leave_out(COOLING_SECONDS);
     for (size_t i = 0; i < REPLACEMENTS; i++) {
         void **slot = &blocks[random_below(&random_state, count)];
         times[calls++] = timed_free(*slot);
