@@ -164,15 +164,20 @@ void tc_threads_reap(size_t looks)
         cache = cds_list_entry(caches.next, struct tc_cache, link);
         int error = pthread_mutex_trylock(&cache->alive);
         bool died = error == 0 || error == EOWNERDEAD;
+        if (error == EOWNERDEAD)
+            pthread_mutex_consistent(&cache->alive);
+        /* Its bins may hold blocks of the side heap, whose slabs no arena has yet. */
+        if (died && tc_gate_is_closed()) {
+            pthread_mutex_unlock(&cache->alive);
+            break;
+        }
         cds_list_del(&cache->link);
         cds_list_add_tail(&cache->link, died ? &dead : &caches);
         cache_count -= died;
     }
     tc_lock_release(&lock, TC_RANK_CACHES);
-    cds_list_for_each_entry_safe (cache, next, &dead, link) {
-        pthread_mutex_consistent(&cache->alive);
+    cds_list_for_each_entry_safe (cache, next, &dead, link)
         dispose(cache);
-    }
 }
 
 bool tc_threads_remain(void)
@@ -246,13 +251,17 @@ void tc_threads_after_fork(void)
     struct tc_cache *own = tc_thread_cache();
     struct tc_cache *cache;
     struct tc_cache *next;
+    CDS_LIST_HEAD(lost);
+    /* An earlier handler may have started a thread, which may be reading the statistics. */
+    tc_lock_acquire(&lock, TC_RANK_CACHES);
     cds_list_for_each_entry_safe (cache, next, &caches, link) {
-        if (cache != own) {
-            cds_list_del(&cache->link);
-            recycle(cache);
-        }
+        if (cache != own)
+            cds_list_move(&cache->link, &lost);
     }
     cache_count = own != NULL;
+    tc_lock_release(&lock, TC_RANK_CACHES);
+    cds_list_for_each_entry_safe (cache, next, &lost, link)
+        recycle(cache);
     tc_budget_reset(own);
     tc_for_each_arena (arena)
         tc_store(&arena->threads, own && own->arena == arena);

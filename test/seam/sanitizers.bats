@@ -20,9 +20,12 @@ compile() {
 setup_file() {
     local tests=$TOP_SRCDIR/test
     cd "$BATS_FILE_TMPDIR" || return
-    compile -r -nostdlib -o heap.o "$TOP_SRCDIR"/src/*/*.c "$tests"/support/{blocks,check,process}.c
-    compile -o random heap.o "$tests"/seam/kernel.c "$tests"/model/{random,shadow}.c
-    compile -o handoff heap.o "$tests"/seam/kernel.c "$tests"/model/handoff.c
+    compile -r -nostdlib -o heap.o "$TOP_SRCDIR"/src/*/*.c "$tests"/seam/kernel.c \
+        "$tests"/support/{blocks,check,process}.c
+    compile -c "$tests"/model/{random,shadow}.c
+    compile -o random {heap,random,shadow}.o
+    compile -o gated {heap,random,shadow}.o "$tests"/seam/closer.c -Wl,--wrap=run_threads
+    compile -o handoff heap.o "$tests"/model/handoff.c
 }
 
 # The sanitizer forgets a range's past when it sees it mapped, so mremap must always move.
@@ -41,6 +44,11 @@ is_clean() {
     is_clean strategy=memory,purge_thread random 2 2000 8
     # libunwind is not instrumented, so the sanitizer cannot see how it orders its threads.
     is_clean debug=1,unwinder=compiler random 3 1500 4
+}
+
+@test "nor have they while the gate closes and opens, as for forks" {
+    is_clean "" gated 4 2000 4
+    is_clean debug=1,unwinder=compiler gated 5 1000 4
 }
 
 @test "producers and consumers have no race and no undefined behaviour" {
