@@ -93,23 +93,31 @@ void *tc_block_resize(struct tc_block *block, size_t size, struct tc_event event
     return result;
 }
 
-static void take_over(void *frees)
+/* What is left to do once the side heap's lock is dropped. */
+struct backlog {
+    struct tc_side_blocks blocks;
+    struct tc_pile frees;
+};
+
+static void take_over(void *context)
 {
-    tc_side_hand_over();
+    struct backlog *backlog = context;
+    tc_side_hand_over(&backlog->blocks);
     if (deferred.newest) {
-        *(struct tc_pile *)frees = deferred;
+        backlog->frees = deferred;
         deferred.newest = NULL;
     }
 }
 
 void tc_blocks_end_fork(void)
 {
-    struct tc_pile frees = {NULL};
+    struct backlog backlog = {0};
     struct deferred_free next;
     struct tc_block block;
-    if (!tc_gate_open(take_over, &frees))
+    if (!tc_gate_open(take_over, &backlog))
         return;
-    while (tc_pile_pop(&frees, &next, sizeof next)) {
+    tc_side_flush(&backlog.blocks);
+    while (tc_pile_pop(&backlog.frees, &next, sizeof next)) {
         if (tc_block_expect(next.event.call, next.start, &block))
             tc_block_free(&block, next.event);
     }

@@ -2,7 +2,6 @@
 /* The side heap's slabs and spans. */
 #include "heap/side.h"
 
-#include "heap/pile.h"
 #include "span/huge.h"
 #include "span/resident.h"
 #include "sys/memory.h"
@@ -15,7 +14,7 @@ static struct {
     struct tc_pile spans;
     struct tc_span *spare_spans; /* those of them whose blocks have been unmapped */
     struct tc_slab *current[TC_CLASSES];
-    struct tc_pile free_blocks[TC_CLASSES]; /* marked, and from any slab */
+    struct tc_side_blocks free_blocks;
     struct tc_stash records[TC_RECORD_KINDS];
     uint64_t slabs_made;
 } side;
@@ -85,7 +84,7 @@ static struct tc_slab *new_slab(size_t cls)
 static void *alloc_small(size_t cls, size_t zeroed_bytes)
 {
     char *block;
-    if (tc_pile_pop(&side.free_blocks[cls], &block, sizeof block)) {
+    if (tc_pile_pop(&side.free_blocks.of_class[cls], &block, sizeof block)) {
         /* A child must not find it on the pile without its mark. */
         tc_store_release(tc_mark_word(block), 0);
         return memset(block, 0, zeroed_bytes);
@@ -134,7 +133,7 @@ bool tc_side_free(const struct tc_block *block)
     tc_store(&side.used, true);
     /* With no memory for the pile, the block is never used again. */
     if (tc_block_is_small(block))
-        tc_pile_push(&side.free_blocks[block->cls], &block->base, sizeof block->base);
+        tc_pile_push(&side.free_blocks.of_class[block->cls], &block->base, sizeof block->base);
     else
         unmap_span(block->span);
     return true;
@@ -152,20 +151,27 @@ static void hand_over_span(struct tc_span *span)
     }
 }
 
-void tc_side_hand_over(void)
+void tc_side_hand_over(struct tc_side_blocks *blocks)
 {
     void *item;
     if (!side.used)
         return;
     while (tc_pile_pop(&side.spans, &item, sizeof item))
         hand_over_span(item);
-    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-        side.current[cls] = NULL;
-        while (tc_pile_pop(&side.free_blocks[cls], &item, sizeof item))
-            tc_arena_flush(NULL, cls, &item, 1);
-    }
+    *blocks = side.free_blocks;
+    memset(&side.free_blocks, 0, sizeof side.free_blocks);
+    memset(side.current, 0, sizeof side.current);
     side.spare_spans = NULL;
     side.used = false;
+}
+
+void tc_side_flush(struct tc_side_blocks *blocks)
+{
+    void *block;
+    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+        while (tc_pile_pop(&blocks->of_class[cls], &block, sizeof block))
+            tc_arena_flush(NULL, cls, &block, 1);
+    }
 }
 
 void tc_side_after_fork(void)

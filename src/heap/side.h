@@ -13,6 +13,12 @@
 #define TC_HEAP_SIDE_H
 
 #include "heap/heap.h"
+#include "heap/pile.h"
+
+/* Small blocks that were freed during a fork: marked, and from any slab. */
+struct tc_side_blocks {
+    struct tc_pile of_class[TC_CLASSES];
+};
 
 /* An ordinary block, or NULL. */
 void *tc_side_alloc(const struct tc_request *request);
@@ -22,8 +28,13 @@ bool tc_side_takes(const struct tc_block *block);
 /* False if another thread has just freed the block. */
 bool tc_side_free(const struct tc_block *block);
 
-/* Gives all that it has to the heap. The caller is the only thread inside the gate. */
-void tc_side_hand_over(void);
+/*
+ * Gives its slabs and spans to the heap, and its free blocks to the caller, who is the only thread
+ * inside the gate.
+ */
+void tc_side_hand_over(struct tc_side_blocks *blocks);
+/* Returns those blocks to their slabs. That may purge or report, so the caller holds no lock. */
+void tc_side_flush(struct tc_side_blocks *blocks);
 
 /* In a forked child: drops what a thread may have left half changed. */
 void tc_side_after_fork(void);
