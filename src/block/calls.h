@@ -14,6 +14,9 @@ TC_COLD void tc_block_report_pointer(enum tc_call call, void *p, const struct tc
 
 TC_INLINE bool tc_block_find_live(void *p, struct tc_block *block)
 {
+    /* A block's check and its history take locks from outside the gate. */
+    if (tc_gate_is_closed())
+        tc_gate_notice_child(false);
     tc_block_find(p, block);
     return tc_likely(block->state == TC_BLOCK_LIVE && block->start == p);
 }

@@ -42,7 +42,11 @@ bool tc_gate_await(unsigned ms)
 
 void tc_gate_notice_child(bool certain)
 {
-    if (!tc_gate_is_closed())
+    /*
+     * In a child, only the forking thread has a cache yet. Another with a new id is a child of
+     * vfork, which shares these locks with their holders.
+     */
+    if (!tc_gate_is_closed() || (!forking && tc_thread_cache()))
         return;
     long process = tc_syscall3(SYS_getpid, 0, 0, 0);
     long owner = tc_load_acquire(&closed.process);
