@@ -30,12 +30,17 @@ TC_INLINE void tc_gate_leave(void)
 {
     struct tc_cache *cache = tc_thread_cache();
     tc_assert(tc_gate_depth > 0);
-    if (tc_unlikely(--tc_gate_depth))
+    if (tc_unlikely(tc_gate_depth > 1)) {
+        tc_gate_depth--;
         return;
+    }
     if (tc_likely(cache))
         tc_store_release(&cache->inside, false);
     else
         __atomic_sub_fetch(&tc_inside_without_cache, 1, __ATOMIC_RELEASE);
+    /* Last, or a signal handler that forks here would wait for this very thread to leave. */
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    tc_gate_depth = 0;
 }
 
 /* Sequentially consistent, as is closing the gate, so one of the two threads sees the other. */
