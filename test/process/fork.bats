@@ -65,6 +65,24 @@ during_fork() {
     during_fork passes debug=0 long_fork_reuses_memory
 }
 
+@test "memory that is freed during a fork goes back to the kernel afterwards" {
+    use_library checked
+    during_fork passes debug=0 much_is_freed_during_fork
+}
+
+@test "a child's first handler may allocate and free, though a lost thread held every lock" {
+    in_every_mode during_fork passes first_handler_after_reader
+}
+
+@test "a vfork child that allocates during a fork leaves its parent's locks alone" {
+    use_library checked
+    during_fork passes "" vfork_during_fork
+}
+
+@test "a child's heap is whole wherever the fork finds a thread in the side heap" {
+    during_fork passes debug=0 fork_between_steps 29
+}
+
 @test "the limit holds during a fork" {
     during_fork passes limit=32m limit_holds_during_fork
 }
@@ -86,6 +104,10 @@ during_fork() {
 
 @test "a signal handler that interrupted malloc may fork" {
     TIME_LIMIT=60 passes_on_both "" "$HELPER" fork_in_signal_handler
+}
+
+@test "it may do so at any instruction, in a process with threads" {
+    during_fork passes debug=0 fork_from_every_step
 }
 
 @test "fork does not deadlock against a library that allocates under the lock that its handlers take" {

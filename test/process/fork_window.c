@@ -186,6 +186,22 @@ SCENARIO(long_fork_reuses_memory)
     fork_around(churn, nothing);
 }
 
+static void *chain;
+
+static void free_the_chain(void)
+{
+    chain_free(chain);
+}
+
+SCENARIO(much_is_freed_during_fork)
+{
+    size_t before = resident_bytes();
+
+    chain = chain_allocate(1000, 48 * MIB);
+    fork_around(free_the_chain, nothing);
+    CHECK_AT_MOST(resident_bytes(), before + 16 * MIB);
+}
+
 static void free_twice(void)
 {
     if (!blocks[0].start)
