@@ -2,6 +2,7 @@
 /* Setting the fast paths' limit and the samplers' stride. */
 #include "api/mode.h"
 
+#include "cache/gate.h"
 #include "debug/debug.h"
 #include "heap/fast.h"
 #include "sample/sampler.h"
@@ -11,6 +12,7 @@ static struct tc_lock lock;
 
 void tc_apply_options(void)
 {
+    tc_gate_notice_child(false);
     tc_lock_acquire(&lock, TC_RANK_MODE);
     struct tc_sampler_plan plan = {0, 0};
     if (!tc_debug_blocks_wanted())

@@ -56,7 +56,7 @@ void tc_fault_size(enum tc_call call, const struct tc_history *block, size_t siz
                         p, block->kind == TC_DEBUG ? "was" : "is", alignment);
     else
         tc_fault_report(&fault, "%s(): invalid size %zu%s for %p (%zu-byte block)", name, size,
-                        aligned ? "" : " or alignment", p, block->size);
+                        aligned || block->kind == TC_DEBUG ? "" : " or alignment", p, block->size);
 }
 
 void tc_fault_mismatch(enum tc_call call, const struct tc_history *block)

@@ -52,6 +52,7 @@ use_small_archive() {
     # shellcheck disable=SC2016 # the inner shell expands it
     run -1 bash -c 'set -euo pipefail; ROOT=$TOP_SRCDIR; . "$ROOT/scripts/test.sh"
         need_packages() { :; }
+        need_servers() { :; }
         run_tests trixie sid'
     equal "$(tail -n 2 <<<"$output")" $'2 skipped\n0 passed, 0 failed'
 }

@@ -10,6 +10,7 @@ PLAIN_SUITE(pagemap);
 static void enter(struct tc_span *span, char *start, size_t size)
 {
     assert_true(tc_pagemap_prepare(start, size));
+    tc_span_set_state(span, TC_SPAN_BUSY);
     tc_span_set_range(span, start, size);
     tc_pagemap_set_range(start, size, span);
     tc_span_set_state(span, TC_SPAN_MEDIUM);
