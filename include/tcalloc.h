@@ -121,10 +121,12 @@ struct tcalloc_stats {
     size_t dirty;     /* free, and not yet given back to the kernel */
     size_t clean;     /* free, and not resident */
     size_t mapped;
-    size_t metadata; /* set aside for the library's own records; not in `mapped` */
-    size_t huge;     /* the part of `live` in mappings of their own */
-    size_t threads;  /* that have a cache */
-    size_t arenas;   /* in use */
+    size_t metadata;  /* set aside for the library's own records; not in `mapped` */
+    size_t huge;      /* the part of `live` in mappings of their own */
+    size_t threads;   /* that have a cache */
+    size_t arenas;    /* in use */
+    size_t guarded;   /* live blocks that have a guard */
+    size_t unguarded; /* blocks so far, live or not, that were chosen for a guard and got none */
 };
 
 /* Reads counters, so it is quick outside debug mode. Returns the bytes that it knew of. */

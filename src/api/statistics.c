@@ -2,6 +2,7 @@
 /* The statistics' functions in <tcalloc.h>. */
 #include "api/startup.h"
 #include "block/whole.h"
+#include "sample/coverage.h"
 #include "stats/census.h"
 #include "stats/figures.h"
 #include "stats/totals.h"
@@ -33,6 +34,7 @@ TC_EXPORT size_t tcalloc_get_stats(struct tcalloc_stats *stats, size_t size)
     struct tc_stats all;
     tc_start();
     tc_stats_read(&all);
+    struct tc_coverage guards = tc_coverage_read();
     struct tcalloc_stats ours = {.live = all.live,
                                  .cached = all.cached,
                                  .slab_free = all.slab_free,
@@ -42,7 +44,9 @@ TC_EXPORT size_t tcalloc_get_stats(struct tcalloc_stats *stats, size_t size)
                                  .metadata = all.metadata,
                                  .huge = all.huge,
                                  .threads = all.threads,
-                                 .arenas = all.arenas};
+                                 .arenas = all.arenas,
+                                 .guarded = guards.blocks,
+                                 .unguarded = guards.unguarded};
     return hand_over(stats, size, &ours, sizeof ours);
 }
 

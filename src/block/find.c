@@ -81,23 +81,40 @@ struct walk {
     void *context;
 };
 
+/* Visits the guarded blocks, unless that has been done or is not wanted. */
+static void visit_pool(struct walk *walk)
+{
+    if (walk->kinds & TC_KIND(TC_GUARDED))
+        tc_pool_walk(walk->visit, walk->context);
+    walk->kinds &= ~TC_KIND(TC_GUARDED);
+}
+
+/* The pool is one range of addresses, so its turn comes before the first block above it. */
+static void visit_in_order(struct tc_block *block, void *context)
+{
+    struct walk *walk = context;
+    if (tc_pool_exists() && block->start > tc_pool.start)
+        visit_pool(walk);
+    walk->visit(block, walk->context);
+}
+
 static void visit_if_wanted(struct tc_block *block, void *context)
 {
-    const struct walk *walk = context;
+    struct walk *walk = context;
     identify(block);
     read_mark(block, false);
     if (walk->kinds & TC_KIND(block->kind) &&
         (block->state == TC_BLOCK_LIVE || block->kind == TC_DEBUG))
-        walk->visit(block, walk->context);
+        visit_in_order(block, walk);
 }
 
 void tc_blocks_walk(unsigned kinds, tc_block_visitor *visit, void *context)
 {
+    struct walk walk = {kinds, visit, context};
     tc_assert(tc_holds_every_lock);
     if (kinds & (TC_KIND(TC_ORDINARY) | TC_KIND(TC_SAMPLED)))
-        tc_heap_walk(visit_if_wanted, &(struct walk){kinds, visit, context});
+        tc_heap_walk(visit_if_wanted, &walk);
     else if (kinds & TC_KIND(TC_DEBUG))
-        tc_ledger_walk(visit, context);
-    if (kinds & TC_KIND(TC_GUARDED))
-        tc_pool_walk(visit, context);
+        tc_ledger_walk(visit_in_order, &walk);
+    visit_pool(&walk);
 }

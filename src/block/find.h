@@ -21,8 +21,8 @@ void tc_block_locate(const void *p, struct tc_block *block);
 #define TC_EVERY_KIND (TC_KIND(TC_BLOCK_KINDS) - 1)
 
 /*
- * Visits the blocks of these kinds that are live or in the quarantine: those in the heap in
- * address order, then the guarded ones. It needs every lock.
+ * Visits the blocks of these kinds that are live or in the quarantine, in address order.
+ * It needs every lock.
  */
 void tc_blocks_walk(unsigned kinds, tc_block_visitor *visit, void *context);
 

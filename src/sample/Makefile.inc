@@ -2,3 +2,5 @@ sources += sample/dump.c sample/dump.h sample/guard.c sample/guard.h sample/pool
 sources += sample/profile.c sample/profile.h sample/sampler.c sample/sampler.h sample/trap.c
 sources += sample/trap.h
 sources += sample/sites.c sample/sites.h
+sources += sample/coverage.c sample/coverage.h sample/layout.c sample/layout.h
+sources += sample/pages.c sample/pages.h

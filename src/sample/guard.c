@@ -2,6 +2,8 @@
 /* Making, checking and freeing guarded blocks. */
 #include "sample/guard.h"
 
+#include "sample/coverage.h"
+#include "sample/pages.h"
 #include "sample/trap.h"
 #include "sys/memory.h"
 #include "sys/options.h"
@@ -28,11 +30,20 @@ static char *front_zone(const struct tc_block *block)
     return block->start - tc_min((size_t)(block->start - block->base), FRONT_ZONE);
 }
 
+/* A request that the heap refuses too is no unguarded block. */
+static TC_COLD void *alloc_unguarded(const struct tc_request *request)
+{
+    void *block = tc_heap_alloc(tc_thread_cache(), request);
+    if (block)
+        tc_coverage_miss(request->size, request->alignment, TC_MISS_NO_SLOT);
+    return block;
+}
+
 void *tc_guard_alloc(const struct tc_request *request, enum tc_call call)
 {
     struct tc_block block;
     if (!tc_pool_take(request->size, request->alignment, &block))
-        return NULL;
+        return alloc_unguarded(request);
     char *tail = block.start + block.size;
     tc_trap_install();
     memset(front_zone(&block), ZONE_BYTE, (size_t)(block.start - front_zone(&block)));
@@ -40,6 +51,7 @@ void *tc_guard_alloc(const struct tc_request *request, enum tc_call call)
     if (request->zeroed && tc_load(&pages_were_opened))
         memset(block.start, 0, block.size);
     block.slot->allocated = event_now(call);
+    tc_coverage_add(&block);
     tc_store_release(&block.slot->state, TC_SLOT_LIVE);
     return block.start;
 }
@@ -57,6 +69,9 @@ struct tc_history tc_guard_history(const struct tc_block *block)
 
 static const char *first_changed(const char *from, const char *to)
 {
+    /* A zone can be most of a page, so memcmp comes first: it tells if all bytes are equal. */
+    if (from < to && memcmp(from, from + 1, (size_t)(to - from) - 1) == 0)
+        return (uint8_t)*from == ZONE_BYTE ? NULL : from;
     while (from < to && (uint8_t)*from == ZONE_BYTE)
         from++;
     return from < to ? from : NULL;
@@ -89,6 +104,7 @@ bool tc_guard_free(const struct tc_block *block, struct tc_event event)
     if (tc_exchange(&block->slot->state, TC_SLOT_FREED) != TC_SLOT_LIVE)
         return false;
     block->slot->freed = event;
+    tc_coverage_remove(block);
     tc_trap_install();
     tc_pool_give(block);
     return true;
@@ -109,5 +125,5 @@ bool tc_guard_culprit(const char *address, struct tc_history *culprit)
 bool tc_guard_open_page(char *address)
 {
     tc_store(&pages_were_opened, true);
-    return tc_memory_open(tc_align_down(address, tc_page_size), tc_page_size);
+    return tc_pages_open(tc_align_down(address, tc_page_size), tc_page_size);
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Guarded blocks. The bytes that alignment leaves before the inaccessible page, and a
- * few before the block, are checked when it is freed. The callers hold no lock.
+ * Guarded blocks. The bytes from the end of a block to the end of its last page, and a few
+ * before its start, are checked when it is freed. The callers hold no lock.
  */
 #ifndef TC_SAMPLE_GUARD_H
 #define TC_SAMPLE_GUARD_H
@@ -10,7 +10,7 @@
 #include "heap/heap.h"
 #include "sample/pool.h"
 
-/* NULL, with errno kept, if the block cannot be guarded. */
+/* An ordinary block if the pool has no slot. NULL, with errno kept, if memory has run out. */
 void *tc_guard_alloc(const struct tc_request *request, enum tc_call call);
 
 /* This kind's part in the program's calls; see block/kinds.h. */

@@ -2,6 +2,7 @@
 /* Strides, candidates and their thinning. */
 #include "sample/sampler.h"
 
+#include "sample/coverage.h"
 #include "sample/pool.h"
 #include "sample/profile.h"
 #include "sys/clock.h"
@@ -102,16 +103,18 @@ enum tc_pick tc_sampler_pick(struct tc_cache *cache, size_t size)
     struct tc_sampling passing;
     struct tc_sampling *state = state_of(cache, &passing);
     size_t stands_for = cache ? stride : 1;
+    bool guard = candidate && tc_pool_exists() && draw(state, tc_options.guard) < stands_for;
     if (tc_profile_is_on()) {
         size_t bytes = size >= least_always_seen() ? size
                        : candidate                 ? tc_max(size, 1) * stands_for
                                                    : 0;
-        if (bytes && draw(state, tc_profile_interval()) < bytes)
+        if (bytes && draw(state, tc_profile_interval()) < bytes) {
+            if (guard)
+                tc_coverage_miss(size, TC_ALIGNMENT, TC_MISS_PROFILED);
             return TC_PICK_PROFILE;
+        }
     }
-    return candidate && tc_pool_exists() && draw(state, tc_options.guard) < stands_for
-               ? TC_PICK_GUARD
-               : TC_PICK_NONE;
+    return guard ? TC_PICK_GUARD : TC_PICK_NONE;
 }
 
 bool tc_sampler_wants_resized(struct tc_cache *cache, size_t size)

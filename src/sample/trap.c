@@ -168,7 +168,8 @@ static void handle(size_t layer, siginfo_t *info, void *context)
     /* A handler from signal() calls us with one argument, and the other two are then anything. */
     bool told = tc_memory_peek((const char *)info) && info->si_signo == SIGSEGV;
     struct fault fault = {.context = context};
-    if (told && context && info->si_code == SEGV_ACCERR)
+    /* A page that is closed by a marker faults as if it were not mapped. */
+    if (told && context && (info->si_code == SEGV_ACCERR || info->si_code == SEGV_MAPERR))
         fault.address = info->si_addr;
     if (!tc_guard_culprit(fault.address, &fault.culprit)) {
         bool looping = told && is_going_round(info, (uintptr_t)__builtin_frame_address(0));

@@ -3,6 +3,7 @@
 #include "stats/figures.h"
 
 #include "block/whole.h"
+#include "sample/coverage.h"
 #include "stats/census.h"
 #include "stats/totals.h"
 #include "sys/kernel.h"
@@ -73,6 +74,11 @@ static void print_summary(struct tc_text *text, const struct tc_stats *stats)
     print_totals(text, stats, print_rows);
     tc_text_add(text, "  arenas    %zu of %zu\n", stats->arenas, tc_load(&tc_options.arenas));
     tc_text_add(text, "  threads   %zu\n", stats->threads);
+    if (tc_options.guard) {
+        struct tc_coverage guards = tc_coverage_read();
+        tc_text_add(text, "  guarded   %zu blocks live\n", guards.blocks);
+        tc_text_add(text, "  unguarded %zu blocks so far\n", guards.unguarded);
+    }
 }
 
 static bool is_empty(const struct tcalloc_class_stats *row)
@@ -159,7 +165,8 @@ static void print_json(struct tc_text *text, const struct figures *figures)
         tc_text_add(text, "%s{\"threads\":%zu,\"contended\":%zu,\"mapped\":%zu,\"used\":%zu}",
                     i ? "," : "", arena->threads, arena->contended, arena->mapped, arena->used);
     }
-    tc_text_add(text, "]}\n");
+    struct tc_coverage guards = tc_coverage_read();
+    tc_text_add(text, "],\"guarded\":%zu,\"unguarded\":%zu}\n", guards.blocks, guards.unguarded);
 }
 
 /* Apart, since the summary should not need this much stack. */

@@ -5,18 +5,14 @@
 #include "block/find.h"
 #include "block/whole.h"
 #include "debug/ledger.h"
-#include "sample/pool.h"
+#include "sample/coverage.h"
 
-/* The heap has counted all of a debug block's room as live, and knows of no guarded block. */
+/* The heap has counted all of a debug block's room as live. */
 static void correct(struct tc_block *block, void *context)
 {
     struct tc_stats *stats = context;
     bool huge = tc_block_is_huge(block);
     bool freed = block->state == TC_BLOCK_FREED;
-    if (block->kind == TC_GUARDED) {
-        stats->live += block->room;
-        stats->mapped += block->room;
-    }
     size_t bytes = tc_min(block->room - tc_live_bytes_of(block),
                           huge ? stats->huge : stats->live - stats->huge);
     stats->live -= bytes;
@@ -30,9 +26,13 @@ static void correct(struct tc_block *block, void *context)
 void tc_stats_read(struct tc_stats *stats)
 {
     tc_heap_stats(stats);
-    if (!tc_debug_blocks_exist() && !tc_pool_exists())
-        return;
-    bool taken = tc_lock_all();
-    tc_blocks_walk(TC_KIND(TC_DEBUG) | TC_KIND(TC_GUARDED), correct, stats);
-    tc_unlock_all(taken);
+    if (tc_debug_blocks_exist()) {
+        bool taken = tc_lock_all();
+        tc_blocks_walk(TC_KIND(TC_DEBUG), correct, stats);
+        tc_unlock_all(taken);
+    }
+    struct tc_coverage guards = tc_coverage_read();
+    stats->live += guards.bytes;
+    stats->slab_free += guards.slack;
+    stats->mapped += guards.bytes + guards.slack;
 }

@@ -28,12 +28,16 @@ struct tc_options tc_options = {
     .stack_depth = 16,
     .profile_active = true,
     .profile_interval = 512 * TC_KIB,
-    .guard_pool = 64 * TC_MIB,
+    .guard_pool = TC_UNSET,
 };
 
 static const char *const STRATEGIES[] = {"speed", "balanced", "memory", NULL};
 static const char *const STATS_FORMATS[] = {"summary", "text", "json", NULL};
 static const char *const UNWINDERS[] = {"auto", "libunwind", "compiler", NULL};
+static const char *const GUARD_SIDES[] = {"after", "before", NULL};
+
+/* For a pool that cannot or need not grow. A larger one guards more, and takes more mappings. */
+#define USUAL_GUARD_POOL (64 * TC_MIB)
 
 /* Larger caches take fewer locks, and keep more memory from other threads. */
 static const size_t CACHE_BUDGETS[] = {
@@ -83,7 +87,10 @@ const struct tc_option tc_option_table[] = {
     {OPTION(profile_signal, SIGNAL), .help = "profile: write one on this signal; 0 is none"},
     {OPTION(guard, NUMBER), .most = UINT32_MAX,
      .help = "put one block in this many against an inaccessible page; 0 is none"},
-    {OPTION(guard_pool, SIZE), .help = "guard: the most memory that guarded blocks take"},
+    {OPTION(guard_pool, SIZE),
+     .help = "guard: the most memory that guarded blocks take; if not set, the pool may grow"},
+    {OPTION(guard_side, CHOICE), .choices = GUARD_SIDES,
+     .help = "guard: after or before: the side of a block that touches the page"},
     {.name = NULL},
 };
 
@@ -140,6 +147,9 @@ bool tc_options_load(void)
         tc_options.cache_budget = CACHE_BUDGETS[tc_options.strategy];
     if (tc_options.huge_pages == TC_UNSET)
         tc_options.huge_pages = tc_options.strategy != TC_MEMORY;
+    tc_options.guard_pool_is_set = tc_options.guard_pool != TC_UNSET;
+    if (!tc_options.guard_pool_is_set)
+        tc_options.guard_pool = USUAL_GUARD_POOL;
     if (tc_options.help)
         print_help();
     return true;

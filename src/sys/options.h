@@ -19,6 +19,8 @@ enum tc_stats_format { TC_STATS_SUMMARY, TC_STATS_TEXT, TC_STATS_JSON };
 
 enum tc_unwinder { TC_UNWIND_AUTO, TC_UNWIND_LIBUNWIND, TC_UNWIND_COMPILER };
 
+enum tc_guard_side { TC_GUARD_AFTER, TC_GUARD_BEFORE };
+
 struct tc_options {
     size_t help;
     size_t stats;
@@ -50,7 +52,8 @@ struct tc_options {
     size_t profile_interval;
     size_t profile_signal;
     size_t guard;
-    size_t guard_pool;
+    size_t guard_pool, guard_pool_is_set;
+    size_t guard_side;
     char profile[TC_PATH_MAX];
     char suppressions[TC_PATH_MAX];
     char log[TC_PATH_MAX];
