@@ -5,6 +5,7 @@
 #include "block/find.h"
 #include "cache/threads.h"
 #include "leak/unused.h"
+#include "sample/pool.h"
 #include "span/audit.h"
 #include "sys/kernel.h"
 #include "sys/memory.h"
@@ -149,8 +150,10 @@ static void visit_mapping(const struct tc_mapping *mapping, void *context)
 bool tc_roots_scan(struct tc_reach *reach, const struct tc_world *world)
 {
     struct roots roots = {.reach = reach, .world = world};
-    tc_blocks_walk(TC_KIND(TC_ORDINARY) | TC_KIND(TC_SAMPLED), scan_block, reach);
+    tc_blocks_walk(TC_EVERY_KIND & ~TC_KIND(TC_DEBUG), scan_block, reach);
     tc_spans_walk(leave_out_span, &roots);
+    if (tc_pool_exists())
+        leave_out(tc_pool.start, tc_pool.size, &roots);
     tc_metadata_walk(leave_out, &roots);
     tc_threads_walk(leave_out, &roots);
     leave_out((const char *)&tc_tables, sizeof tc_tables, &roots);
