@@ -93,7 +93,7 @@ preloaded() {
         segfaults guard=1 "$BIN/profile/helper" touch "$access" 4096 4096
         says "guard: buffer overflow by (a $access|an access) in"
     done
-    passes guard=1 "$BIN/profile/helper" every_call
+    passes guard=1,log=/dev/null "$BIN/profile/helper" every_call
 }
 
 @test "aarch64: start-up, thread exit and fork" {
