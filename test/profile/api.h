@@ -14,6 +14,7 @@
 #pragma weak tcalloc_check_leaks
 #pragma weak tcalloc_remaining_bytes
 #pragma weak tcalloc_heap_walk
+#pragma weak tcalloc_get_stats
 
 /* A function that reports and profiles must name. */
 #define NAMED __attribute__((noinline))

@@ -3,21 +3,7 @@
 # shellcheck disable=SC2154 # `run` sets $status and $stderr
 load common
 
-# Without traces, a report need not load libdw.
-QUICK=guard=1,stack_depth=0
 SIZES=(48 4096 20000 $((8 << 20)))
-
-# ends_with STATUS OPTIONS ARGUMENT...
-ends_with() {
-    run --separate-stderr preloaded "$2" "$HELPER" "${@:3}"
-    ((status != STATUS_SKIPPED)) || skip "$output"
-    ((status == $1)) || fail "status $status, not $1, from: ${*:2}" "$stderr"
-}
-
-# first_frame_of EVENT: the function that heads that event's stack.
-first_frame_of() {
-    awk -v event="$1" '$2 == event { getline; print $3 }' <<<"$stderr"
-}
 
 @test "a use after free stops at the instruction, with all three stacks" {
     ends_with "$STATUS_SEGV" guard=1 touch read 48 5 freed
@@ -47,6 +33,22 @@ first_frame_of() {
     passes "$QUICK" "$HELPER" touch write 13 12
 }
 
+@test "with guard_side=before, an underflow stops at the instruction, and free finds an overflow" {
+    for options in "$QUICK,guard_side=before"{,",guard_pool=64m"}; do
+        for size in "${SIZES[@]}"; do
+            ends_with "$STATUS_SEGV" "$options" touch read "$size" -1
+            says "buffer underflow by a read in .* \($size-byte block\) at offset -1$"
+        done
+        ends_with "$STATUS_SEGV" "$options" touch write 13 -1
+        says 'buffer underflow by a write'
+        for offset in 13 3000; do
+            aborts "$options" "$HELPER" touch write 13 "$offset"
+            says "free\(\): buffer overflow in .* at offset $offset$"
+        done
+        passes "$options" "$HELPER" touch write 13 12
+    done
+}
+
 @test "bad frees of guarded blocks are reported" {
     for scenario in "free_twice:double free" "free_inside:invalid pointer" \
         "free_wrong_size:invalid size"; do
@@ -58,6 +60,7 @@ first_frame_of() {
 
 @test "the program's handler may carry on" {
     passes_on_both "$QUICK,guard_pool=1m" "$HELPER" carries_on
+    passes_on_both "$QUICK" "$HELPER" carries_on
 }
 
 @test "one block in N is guarded" {
@@ -70,11 +73,11 @@ first_frame_of() {
 }
 
 @test "a full pool leaves blocks unguarded, and the program its share of mappings" {
-    passes guard=1,guard_pool=1m "$HELPER" count_guarded 41 1000 kept
+    succeeds guard=1,guard_pool=1m "$HELPER" count_guarded 41 1000 kept
     equal "$output" $(((256 << 10) / $(getconf PAGESIZE)))
     limit=$(</proc/sys/vm/max_map_count)
     ((limit < 100000)) || return 0
-    passes guard=1,guard_pool=64g "$HELPER" count_guarded 41 "$limit" kept
+    succeeds guard=1,guard_pool=64g "$HELPER" count_guarded 41 "$limit" kept
     equal "$output" $((limit / 4))
 }
 
@@ -132,7 +135,16 @@ first_frame_of() {
 }
 
 @test "guarded blocks serve every call" {
+    needs_growing_pool
     passes_on_both guard=1 "$HELPER" every_call
+    passes_on_both guard=1,guard_side=before "$HELPER" every_call
     passes_on_both guard=1 "$HELPER" meets_debug_mode
     passes_on_both guard=1 "$BIN/model/random" 2 400 4 fork
+}
+
+@test "so do those of a fixed pool" {
+    options=guard=1,guard_pool=64m,log=/dev/null
+    passes_on_both "$options" "$HELPER" every_call
+    passes_on_both "$options" "$HELPER" meets_debug_mode
+    passes_on_both "$options" "$BIN/model/random" 2 400 4 fork
 }

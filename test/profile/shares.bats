@@ -46,7 +46,7 @@ finds_the_shares() {
 
 @test "counts of blocks and of freed bytes are right too, with guards on as well" {
     use_library checked
-    passes "profile=$PREFIX,profile_interval=8k,guard=100,guard_pool=64k" "$HELPER" shares
+    succeeds "profile=$PREFIX,profile_interval=8k,guard=100,guard_pool=64k" "$HELPER" shares
     read_with jeprof --alloc_space "$HELPER" "$(profile_from_end 1)"
     has churn 64
     read_with jeprof --inuse_objects "$HELPER" "$(profile_from_end 1)"
