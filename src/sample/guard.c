@@ -2,9 +2,9 @@
 /* Making, checking and freeing guarded blocks. */
 #include "sample/guard.h"
 
+#include "sample/chain.h"
 #include "sample/coverage.h"
 #include "sample/pages.h"
-#include "sample/trap.h"
 #include "sys/memory.h"
 #include "sys/options.h"
 #include "trace/self.h"
@@ -45,7 +45,7 @@ void *tc_guard_alloc(const struct tc_request *request, enum tc_call call)
     if (!tc_pool_take(request->size, request->alignment, &block))
         return alloc_unguarded(request);
     char *tail = block.start + block.size;
-    tc_trap_install();
+    tc_chain_install();
     memset(front_zone(&block), ZONE_BYTE, (size_t)(block.start - front_zone(&block)));
     memset(tail, ZONE_BYTE, (size_t)(block.base + block.room - tail));
     if (request->zeroed && tc_load(&pages_were_opened))
@@ -105,7 +105,7 @@ bool tc_guard_free(const struct tc_block *block, struct tc_event event)
         return false;
     block->slot->freed = event;
     tc_coverage_remove(block);
-    tc_trap_install();
+    tc_chain_install();
     tc_pool_give(block);
     return true;
 }

@@ -1,26 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/*
- * Catching faults.
- *
- * A program may install its handler over ours, and call ours for what it does not
- * know. So each time that we move in front again it is with another function,
- * which has its own successor. A chain then loops only if the program installs one
- * handler twice, and takes ours for what came before it.
- */
+/* Telling what a faulting instruction did, and reporting it. */
 #include "sample/trap.h"
 
 #include "sample/guard.h"
-#include "sys/kernel.h"
-#include "sys/memory.h"
 #include "trace/bigstack.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <ucontext.h>
-
-#define LAYERS 8
-/* The installer may be beneath us on this very thread, so the wait for it must end. */
-#define MOST_YIELDS 1000
 
 struct fault {
     struct tc_history culprit;
@@ -28,11 +14,6 @@ struct fault {
     const ucontext_t *context;
     bool carry_on;
 };
-
-static struct sigaction successors[LAYERS];
-static size_t layers;
-/* The process that is installing, so that a forked child does not wait for its parent. */
-static long installer;
 
 #if defined(__x86_64__)
 
@@ -94,167 +75,20 @@ static void report_with_room(struct fault *fault)
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
 }
 
-static const struct sigaction BY_DEFAULT;
-
-static void restore_default(void)
+enum tc_trap_outcome tc_trap_report(siginfo_t *info, const void *context)
 {
-    sigaction(SIGSEGV, &BY_DEFAULT, NULL);
-}
-
-static bool become_installer(void)
-{
-    long process = tc_syscall3(SYS_getpid, 0, 0, 0);
-    return tc_exchange(&installer, process) != process;
-}
-
-/* The signal stays pending until we return, and kills even if the page has been opened since. */
-static void die_on_return(siginfo_t *info, const ucontext_t *context)
-{
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, SIGSEGV);
-    pthread_sigmask(SIG_BLOCK, &only, NULL);
-    /* For good, or another thread could put our handler back before the signal arrives. */
-    for (int i = 0; i < MOST_YIELDS && !become_installer(); i++)
-        tc_syscall3(SYS_sched_yield, 0, 0, 0);
-    restore_default();
-    /* qemu, which tells no direction, would take a fault that is sent again for one of its own. */
-    if (access_of(context) == TC_ACCESS_UNKNOWN)
-        info->si_code = SI_QUEUE;
-    tc_syscall(SYS_rt_tgsigqueueinfo, tc_syscall3(SYS_getpid, 0, 0, 0),
-               tc_syscall3(SYS_gettid, 0, 0, 0), SIGSEGV, (long)info, 0, 0);
-}
-
-/*
- * Whether one signal has come by more often than there are layers, ever deeper in the stack.
- * Depth tells it from a later signal, since a handler that jumps out never comes back here.
- */
-static bool is_going_round(const siginfo_t *info, uintptr_t frame)
-{
-    static TC_THREAD_LOCAL struct {
-        const siginfo_t *info;
-        uint32_t frame; /* the low half is enough within one stack, and saves thread-local space */
-        uint32_t visits;
-    } last;
-    last.visits =
-        info == last.info && (int32_t)(last.frame - (uint32_t)frame) > 0 ? last.visits + 1 : 1;
-    last.info = info;
-    last.frame = (uint32_t)frame;
-    return last.visits > LAYERS;
-}
-
-/* On return, a faulting instruction runs again; a signal that was sent must be sent again. */
-static void pass_on(const struct sigaction *next, bool told, siginfo_t *info, void *context)
-{
-    bool sent = told && info->si_code <= 0;
-    if (next->sa_handler == SIG_IGN && sent)
-        return;
-    if (next->sa_handler == SIG_DFL || next->sa_handler == SIG_IGN) {
-        restore_default();
-        if (sent || !told || info->si_code == SI_KERNEL)
-            raise(SIGSEGV);
-        return;
-    }
-    if ((unsigned)next->sa_flags & SA_RESETHAND)
-        restore_default();
-    if (next->sa_flags & SA_SIGINFO)
-        next->sa_sigaction(SIGSEGV, info, context);
-    else
-        next->sa_handler(SIGSEGV);
-}
-
-static void handle(size_t layer, siginfo_t *info, void *context)
-{
-    /* A handler from signal() calls us with one argument, and the other two are then anything. */
-    bool told = tc_memory_peek((const char *)info) && info->si_signo == SIGSEGV;
-    struct fault fault = {.context = context};
+    struct fault fault = {.address = info->si_addr, .context = context};
     /* A page that is closed by a marker faults as if it were not mapped. */
-    if (told && context && (info->si_code == SEGV_ACCERR || info->si_code == SEGV_MAPERR))
-        fault.address = info->si_addr;
-    if (!tc_guard_culprit(fault.address, &fault.culprit)) {
-        bool looping = told && is_going_round(info, (uintptr_t)__builtin_frame_address(0));
-        pass_on(looping ? &BY_DEFAULT : &successors[layer], told, info, context);
-        /* A tail call would hide the depth. */
-        __asm__ volatile("");
-        return;
-    }
+    if ((info->si_code != SEGV_ACCERR && info->si_code != SEGV_MAPERR) ||
+        !tc_guard_culprit(fault.address, &fault.culprit))
+        return TC_TRAP_NOT_OURS;
     int saved_errno = errno;
     report_with_room(&fault);
-    if (!fault.carry_on)
-        die_on_return(info, context);
     errno = saved_errno;
-}
-
-#define HANDLER(layer)                                                      \
-    static void handler_##layer(int number, siginfo_t *info, void *context) \
-    {                                                                       \
-        (void)number;                                                       \
-        handle(layer, info, context);                                       \
-    }
-
-HANDLER(0)
-HANDLER(1)
-HANDLER(2)
-HANDLER(3)
-HANDLER(4)
-HANDLER(5)
-HANDLER(6)
-HANDLER(7)
-
-static void (*const HANDLERS[LAYERS])(int, siginfo_t *, void *) = {
-    handler_0, handler_1, handler_2, handler_3, handler_4, handler_5, handler_6, handler_7};
-
-/* A layer that leads to this action, or LAYERS if they have all been given to others. */
-static size_t layer_for(const struct sigaction *action)
-{
-    for (size_t i = 0; i < layers; i++) {
-        if (successors[i].sa_handler == action->sa_handler &&
-            successors[i].sa_flags == action->sa_flags)
-            return i;
-    }
-    if (layers == LAYERS)
-        return LAYERS;
-    successors[layers] = *action;
-    return layers++;
-}
-
-static bool is_ours(const struct sigaction *action)
-{
-    for (size_t i = 0; i < LAYERS; i++) {
-        if (action->sa_sigaction == HANDLERS[i])
-            return true;
-    }
-    return false;
-}
-
-/* The program's mask and flags stay, so that its handler runs as it would have. */
-static void move_in_front(const struct sigaction *present)
-{
-    size_t layer = layer_for(present);
-    if (layer == LAYERS)
-        return;
-    struct sigaction ours = *present;
-    struct sigaction replaced;
-    ours.sa_sigaction = HANDLERS[layer];
-    ours.sa_flags = (int)(((unsigned)present->sa_flags | SA_SIGINFO) & ~(unsigned)SA_RESETHAND);
-    /* Another thread of the program may have got in between. */
-    if (sigaction(SIGSEGV, &ours, &replaced) == 0 && replaced.sa_handler != present->sa_handler)
-        sigaction(SIGSEGV, &replaced, NULL);
-}
-
-void tc_trap_install(void)
-{
-    struct sigaction present;
-    int saved_errno = errno;
-    /* signal() gives a handler back without the flag that gets it its arguments. */
-    if (sigaction(SIGSEGV, NULL, &present) == 0 && is_ours(&present)) {
-        present.sa_flags ^= SA_SIGINFO;
-        if (present.sa_flags & SA_SIGINFO)
-            sigaction(SIGSEGV, &present, NULL);
-    } else if (become_installer()) {
-        if (sigaction(SIGSEGV, NULL, &present) == 0 && !is_ours(&present))
-            move_in_front(&present);
-        tc_store_release(&installer, 0);
-    }
-    errno = saved_errno;
+    if (fault.carry_on)
+        return TC_TRAP_CARRY_ON;
+    /* Only qemu gives no direction. It would mistake a fault that we send again for its own. */
+    if (access_of(context) == TC_ACCESS_UNKNOWN)
+        info->si_code = SI_QUEUE;
+    return TC_TRAP_FATAL;
 }
