@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Making debug blocks, and resizing them in place, which makes them anew. */
+/* Making debug blocks. One that is resized in place gets a new record, as a new block does. */
 #include "debug/blocks.h"
 #include "debug/quarantine.h"
 #include "heap/upkeep.h"
@@ -18,7 +18,7 @@ size_t tc_debug_nesting;
 /* Writes the zones and then the record, which makes the block live. Returns its serial number. */
 TC_INLINE uint64_t make_live(struct tc_block *block, struct tc_event event)
 {
-    /* From the moment that it is live, a scan for leaks must find the pointer somewhere. */
+    /* Forces the pointer into a register, where a leak scan finds it once the block is live. */
     __asm__("" : "+r"(block->start));
     tc_assert(block->start - block->base >= (ptrdiff_t)TC_ALIGNMENT);
     tc_assert(block->start + block->size + TC_ZONE_LEAST <= block->base + block->room);

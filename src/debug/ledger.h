@@ -3,10 +3,10 @@
  * The ledger: a record of each debug block, kept with the metadata, where no
  * overflow reaches.
  *
- * Each 64 KiB unit of addresses has a table for the blocks that start in it. A
- * unit holds blocks of one class, or the starts of up to four spans (TC_NO_CLASS); so
- * a table of another class has no block in use, and is swapped for a right one. Tables
- * are never unmapped, and are reused only for the same class.
+ * Each 64 KiB unit of addresses has a table for the blocks that start in it. At any time a
+ * unit holds blocks of one class, or the starts of up to four spans (TC_NO_CLASS). If a new
+ * block finds a table for another class, all of that table's blocks must have gone, so it can be
+ * swapped. Tables are never unmapped, and are reused only for the same class.
  *
  * A record is written by whoever holds its block, its status last and as one
  * word. The lock guards the swapping of tables; reading takes none.
@@ -27,8 +27,8 @@ enum tc_state {
 };
 
 /*
- * A value that fits a field, in that field's place in its union's word. Given a whole
- * initialiser, gcc builds the word in memory piece by piece, and stalls on reading it back.
+ * Shifts a value to the place of a bit-field in its union's word. An initialiser would be plainer,
+ * but gcc then builds the word in memory piece by piece, and reading it back stalls.
  */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `tag` and `field` are names */
 #define TC_FIELD(tag, field, value) ((union tag){.field = 1}.word * (uint64_t)(value))
@@ -61,7 +61,7 @@ union tc_origin {
     struct {
         uint64_t serial : TC_SERIAL_BITS;
         uint64_t thread : TC_THREAD_BITS;
-        uint64_t checked : 1; /* not so if it is a debug block only to be perturbed */
+        uint64_t checked : 1; /* clear if only MALLOC_PERTURB_ made it a debug block */
     };
 };
 
@@ -85,8 +85,8 @@ struct tc_extent {
 _Static_assert(sizeof(struct tc_extent) == sizeof(struct tc_record), "they share an array");
 
 /*
- * A table is an array of records, followed for spans by their extents. It is named
- * by one word, so that finding a record touches no line but its own. Zero is none.
+ * A table is an array of records; a table for spans has their extents after that. Its address
+ * and class share this word, so a lookup need not read a header. Zero means no table.
  */
 union tc_table {
     uint64_t word;
@@ -121,7 +121,7 @@ void tc_ledger_trim(void);
 
 void tc_ledger_lock_step(enum tc_lock_step step);
 
-/* Where the table for an address is named, or NULL. Takes any address. */
+/* The word that points to the table for an address, or NULL. Takes any address. */
 TC_INLINE const union tc_table *tc_ledger_slot(const char *p)
 {
     struct tc_ledger_leaf **leaves = tc_load_acquire(&tc_ledger);
@@ -138,7 +138,7 @@ TC_INLINE union tc_table tc_ledger_table(const char *p)
     return (union tc_table){tc_likely(slot) ? tc_load_acquire(&slot->word) : 0};
 }
 
-/* Spans start at least as far apart as the largest small blocks. */
+/* Spans are indexed like the largest class, since they start at least that far apart. */
 TC_INLINE const struct tc_class *tc_ledger_shape(size_t cls)
 {
     return &tc_classes[tc_min(cls, TC_CLASSES - 1)];
@@ -150,7 +150,7 @@ TC_INLINE struct tc_record *tc_ledger_record(union tc_table table, const char *s
            tc_block_index((uintptr_t)start % TC_SLAB_UNIT, tc_ledger_shape(table.cls)->magic);
 }
 
-/* A record covers at most TC_SMALL_MAX addresses. This tells at which of them its block begins. */
+/* Up to TC_SMALL_MAX addresses lead to one record. This value tells its block's from the rest. */
 TC_INLINE size_t tc_ledger_place(const char *start)
 {
     return (uintptr_t)start % TC_SMALL_MAX / TC_ALIGNMENT;
@@ -190,7 +190,7 @@ TC_INLINE bool tc_ledger_recall(char *base, struct tc_block *block)
     if (tc_unlikely(!table.word))
         return false;
     tc_ledger_describe(base, table.cls, tc_ledger_record(table, base), block);
-    /* Under an ordinary block the table may just have been swapped, and now serve another unit. */
+    /* If `base` is no debug block, the table may have moved to another unit while we read it. */
     return tc_load(&slot->word) == table.word && tc_status_of(block).state != TC_NO_BLOCK &&
            tc_status_of(block).place == tc_ledger_place(base);
 }

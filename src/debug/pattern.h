@@ -41,8 +41,9 @@ TC_INLINE uint64_t tc_pattern_word(uint8_t byte)
 }
 
 /*
- * A program's sizes are hard to predict, so there are only two cases: three words,
- * or a fixed number of word pairs that pile up at the end of a shorter range.
+ * A branch on the size is hard to predict, so short ranges have only two cases. Up to this size,
+ * three overlapping words cover the range. Above it, a fixed number of word pairs do, and those
+ * that would pass the end are moved back to end with it.
  */
 #define TC_PATTERN_TINY 24
 

@@ -58,7 +58,7 @@ TC_INLINE void release_small(size_t cls, char *base)
         tc_cache_push(tc_thread_cache(), cls, base);
 }
 
-/* `when` is NULL for the call that is freeing another block. */
+/* A report names the function `when`, or if that is NULL, `call`: the free that displaced it. */
 TC_INLINE void release(struct tc_waiting entry, enum tc_call call, const char *when)
 {
     struct tc_block block;
@@ -112,7 +112,7 @@ static TC_SLOW void move_on(enum tc_call call)
 {
     size_t turn = tc_atomic_add(&moves, 1);
     own_shard = (uint8_t)(turn % SHARDS);
-    /* A new shard makes every share smaller, also where no thread will come again. */
+    /* A new shard makes every share smaller. Trim the others now, as their threads may be gone. */
     for (size_t i = 0; turn < SHARDS && i < turn; i++) {
         tc_lock_acquire(&shards[i].lock, TC_RANK_SHARD);
         shed(&shards[i], share(), call, NULL);
@@ -209,7 +209,10 @@ bool tc_quarantine_find_damage(struct tc_evidence *evidence)
     return false;
 }
 
-/* The oversize shard is taken first and dropped last, which tells the others why they are held. */
+/*
+ * The oversize shard is locked first and unlocked last. A thread that finds its own shard locked
+ * can thus tell a check of the whole heap from contention.
+ */
 void tc_quarantine_lock_step(enum tc_lock_step step)
 {
     for (size_t i = 0; i <= SHARDS; i++)

@@ -3,10 +3,12 @@
  * The quarantine: freed debug blocks wait here, first in and first out, and are
  * validated as they leave for the heap.
  *
- * It is cut into shards, each with its own lock. Threads share the first until
- * they meet there, and then move apart. The shards in use have equal shares:
+ * It is cut into shards, each with its own lock. Every thread starts on the first, and moves to
+ * another when it finds its shard locked. The shards in use split the quarantine's size equally:
  *
- *   blocks + their records <= quarantine=SIZE, and the last block too large for a share
+ *   blocks + their records <= quarantine=SIZE
+ *
+ * Besides those, it keeps the latest block that was too large for a shard's share.
  *
  * Every debug block passes through a shard's lock on its way back to the heap. So
  * with all the locks held, a block that was seen live stays in place.

@@ -10,7 +10,7 @@
 #define TC_SERIAL_BATCH 256
 
 extern TC_HIDDEN TC_THREAD_LOCAL uint64_t tc_last_serial;
-/* A thread drops the rest of its batch if that lies below this. */
+/* No number up to this one may be given any more, even from a batch that a thread holds. */
 extern TC_HIDDEN uint64_t tc_serial_floor;
 
 void tc_serial_take_batch(void);

@@ -5,8 +5,8 @@
  *   base             start           start + size         base + room
  *     | ... front zone | the program's | tail zone ... |
  *
- * The fast path of free must not take `base` for a block, so the front zone of a small
- * one holds the word that it turns down: the mark. Only the ledger says whether it is live.
+ * The fast path of free must not accept `base` as a block. So a small block's front zone holds
+ * the mark of a free block, which that path refuses. Only the ledger says whether it is live.
  */
 #ifndef TC_DEBUG_ZONES_H
 #define TC_DEBUG_ZONES_H

@@ -2,10 +2,11 @@
 /*
  * Sharing SIGSEGV with the program's handlers.
  *
- * A program may install its handler over ours, and call ours for what it does not
- * know. So each time that we move in front again it is with another function,
- * which has its own successor. A chain then loops only if the program installs one
- * handler twice, and takes ours for what came before it.
+ * A program may install its handler over ours, and call ours for the faults that it does not
+ * know. If we then moved in front of it with the same function, the two would call each other
+ * for ever. So we have several handler functions, called layers, and each remembers the one
+ * action that it replaced: its successor. A loop remains possible only if the program installs
+ * one handler twice; is_going_round detects that.
  */
 #include "sample/chain.h"
 
@@ -18,12 +19,12 @@
 #include <signal.h>
 
 #define LAYERS 8
-/* The installer may be beneath us on this very thread, so the wait for it must end. */
+/* Bounds the wait for an installation, which the signal may have interrupted in this thread. */
 #define MOST_YIELDS 1000
 
 static struct sigaction successors[LAYERS];
 static size_t layers;
-/* The process that is installing, so that a forked child does not wait for its parent. */
+/* A lock on installing. It holds a process id, so that a forked child finds it free. */
 static long installer;
 
 static const struct sigaction BY_DEFAULT;
@@ -39,14 +40,17 @@ static bool become_installer(void)
     return tc_exchange(&installer, process) != process;
 }
 
-/* The signal stays pending until we return, and kills even if the page has been opened since. */
+/*
+ * Sends the signal again, blocked, so that it kills the process once our handler has returned.
+ * Just running the instruction again might not fault, since the slot may have been reused.
+ */
 static void die_on_return(siginfo_t *info)
 {
     sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, SIGSEGV);
     pthread_sigmask(SIG_BLOCK, &only, NULL);
-    /* For good, or another thread could put our handler back before the signal arrives. */
+    /* Never released, or another thread could put our handler back before the signal arrives. */
     for (int i = 0; i < MOST_YIELDS && !become_installer(); i++)
         tc_syscall3(SYS_sched_yield, 0, 0, 0);
     restore_default();
@@ -55,8 +59,9 @@ static void die_on_return(siginfo_t *info)
 }
 
 /*
- * Whether one signal has come by more often than there are layers, ever deeper in the stack.
- * Depth tells it from a later signal, since a handler that jumps out never comes back here.
+ * Whether the handlers are passing one signal round in a loop: it has reached us more often than
+ * there are layers, each time deeper in the stack. The count cannot be reset on the way out,
+ * because a handler may leave by longjmp; so a visit that is no deeper starts a new count.
  */
 static bool is_going_round(const siginfo_t *info, uintptr_t frame)
 {
@@ -72,15 +77,18 @@ static bool is_going_round(const siginfo_t *info, uintptr_t frame)
     return last.visits > LAYERS;
 }
 
-/* On return, a faulting instruction runs again; a signal that was sent must be sent again. */
-static void pass_on(const struct sigaction *next, bool told, siginfo_t *info, void *context)
+/*
+ * Does what the replaced action would have done. For the default action, a fault repeats by
+ * itself when we return, but a signal that was sent has to be raised again.
+ */
+static void pass_on(const struct sigaction *next, bool has_info, siginfo_t *info, void *context)
 {
-    bool sent = told && info->si_code <= 0;
+    bool sent = has_info && info->si_code <= 0;
     if (next->sa_handler == SIG_IGN && sent)
         return;
     if (next->sa_handler == SIG_DFL || next->sa_handler == SIG_IGN) {
         restore_default();
-        if (sent || !told || info->si_code == SI_KERNEL)
+        if (sent || !has_info || info->si_code == SI_KERNEL)
             raise(SIGSEGV);
         return;
     }
@@ -95,13 +103,13 @@ static void pass_on(const struct sigaction *next, bool told, siginfo_t *info, vo
 static void handle(size_t layer, siginfo_t *info, void *context)
 {
     /* A handler from signal() calls us with one argument, and the other two are then anything. */
-    bool told = tc_memory_peek((const char *)info) && info->si_signo == SIGSEGV;
+    bool has_info = tc_memory_peek((const char *)info) && info->si_signo == SIGSEGV;
     enum tc_trap_outcome outcome =
-        told && context ? tc_trap_report(info, context) : TC_TRAP_NOT_OURS;
+        has_info && context ? tc_trap_report(info, context) : TC_TRAP_NOT_OURS;
     if (outcome == TC_TRAP_NOT_OURS) {
-        bool looping = told && is_going_round(info, (uintptr_t)__builtin_frame_address(0));
-        pass_on(looping ? &BY_DEFAULT : &successors[layer], told, info, context);
-        /* A tail call would hide the depth. */
+        bool looping = has_info && is_going_round(info, (uintptr_t)__builtin_frame_address(0));
+        pass_on(looping ? &BY_DEFAULT : &successors[layer], has_info, info, context);
+        /* Prevents a tail call, with which is_going_round would not see the stack grow. */
         __asm__ volatile("");
     } else if (outcome == TC_TRAP_FATAL) {
         die_on_return(info);
@@ -127,7 +135,7 @@ HANDLER(7)
 static void (*const HANDLERS[LAYERS])(int, siginfo_t *, void *) = {
     handler_0, handler_1, handler_2, handler_3, handler_4, handler_5, handler_6, handler_7};
 
-/* A layer that leads to this action, or LAYERS if they have all been given to others. */
+/* Finds or assigns the layer whose successor is this action. LAYERS if none is left. */
 static size_t layer_for(const struct sigaction *action)
 {
     for (size_t i = 0; i < layers; i++) {
@@ -160,7 +168,7 @@ static void move_in_front(const struct sigaction *present)
     struct sigaction replaced;
     ours.sa_sigaction = HANDLERS[layer];
     ours.sa_flags = (int)(((unsigned)present->sa_flags | SA_SIGINFO) & ~(unsigned)SA_RESETHAND);
-    /* Another thread of the program may have got in between. */
+    /* If another thread has installed a handler since we looked, put that one back. */
     if (sigaction(SIGSEGV, &ours, &replaced) == 0 && replaced.sa_handler != present->sa_handler)
         sigaction(SIGSEGV, &replaced, NULL);
 }
@@ -169,7 +177,7 @@ void tc_chain_install(void)
 {
     struct sigaction present;
     int saved_errno = errno;
-    /* signal() gives a handler back without the flag that gets it its arguments. */
+    /* A program that saves and restores our handler with signal() drops SA_SIGINFO. */
     if (sigaction(SIGSEGV, NULL, &present) == 0 && is_ours(&present)) {
         present.sa_flags ^= SA_SIGINFO;
         if (present.sa_flags & SA_SIGINFO)

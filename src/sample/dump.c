@@ -98,7 +98,7 @@ static void to_file(void *context, const char *bytes, size_t length)
     dump->room -= length;
 }
 
-/* At least one block if there are bytes: pprof insists, and other threads go on meanwhile. */
+/* pprof refuses bytes without a block, which a sum can show while another thread changes it. */
 static struct tc_tally in_whole_blocks(struct tc_tally tally)
 {
     uint64_t blocks = (tally.parts + TC_BLOCK_PARTS / 2) / TC_BLOCK_PARTS;

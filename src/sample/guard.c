@@ -16,7 +16,7 @@
 #define ZONE_BYTE 0xfd
 #define FRONT_ZONE 64
 
-/* Until a program goes on after a fault, every closed page is a fresh one. */
+/* Set once a program carries on after a fault. A slot's pages may then not be all zeroes. */
 static bool pages_were_opened;
 
 TC_INLINE struct tc_event event_now(enum tc_call call)
@@ -89,7 +89,7 @@ struct tc_event tc_guard_check(const struct tc_block *block, enum tc_call call)
     return event_now(call);
 }
 
-/* No stricter than the heap for C++, so that guards stop no program that is safe without them. */
+/* As in the heap, C++ may pass too small a size: guards must not stop a program that works. */
 bool tc_guard_has_size(const struct tc_block *block, size_t size, size_t alignment,
                        enum tc_call call)
 {
@@ -117,7 +117,7 @@ bool tc_guard_culprit(const char *address, struct tc_history *culprit)
         return false;
     tc_pool_locate(address, &block);
     *culprit = tc_guard_history(&block);
-    /* A fault in a live block's own pages comes of the program's mprotect, or of running it. */
+    /* A fault in a live block's own pages is not ours: the program protected or executed them. */
     return block.state == TC_BLOCK_FREED ||
            (block.state == TC_BLOCK_LIVE && (size_t)(address - block.base) >= block.room);
 }

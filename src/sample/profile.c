@@ -17,7 +17,7 @@ enum tc_profile_state tc_profile_state;
 static size_t live_bytes;
 static size_t next_doubling = FIRST_DOUBLING;
 
-/* One block divided by its chance of being sampled. An empty one has the chance of a byte. */
+/* What a sample stands for: its block, divided by its chance. Size 0 counts as 1. */
 static struct tc_tally estimate(size_t size)
 {
     size_t bytes = tc_max(size, tc_profile_interval());

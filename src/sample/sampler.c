@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Strides, candidates and their thinning. */
+/* Finding each stride's candidate, and deciding which sampler gets it. */
 #include "sample/sampler.h"
 
 #include "sample/coverage.h"
@@ -57,7 +57,10 @@ static size_t next_gap(struct tc_sampling *state)
     return gap;
 }
 
-/* Only ever shortens the countdown, which upkeep depends on too. */
+/*
+ * Puts the next candidate this many calls away. Upkeep shares the countdown, so that is never
+ * lengthened: the calls that it does not cover go in `reserve`.
+ */
 static void let_pass(struct tc_cache *cache, size_t calls)
 {
     tc_cache_spend(cache, (long)tc_excess(tc_cache_calls_left(cache), calls));

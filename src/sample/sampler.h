@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Choosing allocations for the heap profile and the guards, with no help from the
- * fast paths but their countdown and their limit.
+ * Choosing allocations for the heap profile and the guards. The fast paths know nothing of it.
+ * They hand a call to the slow path when their countdown runs out or its size reaches their
+ * limit, and the sampler sets both.
  *
- * A thread's allocations are cut into strides, and one at a random place in each
- * is a candidate, so every call has the same chance. The countdown runs out at a
- * candidate. The profile wants a block with a chance of size / interval: it thins
- * the candidates to that, and requests too large for thinning come by one and all.
+ * A thread's allocations are cut into runs of equal length, called strides. One at a random
+ * place in each is the candidate, so every call has the same chance, and the countdown is set to
+ * run out there. The profile wants each block with a chance of size / interval, so it accepts
+ * only some candidates. Large requests need a better chance than one in a stride, so the limit
+ * sends all of them the slow way.
  *
  * The state is in the thread's cache, so there is no lock.
  */

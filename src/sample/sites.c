@@ -94,7 +94,7 @@ struct tc_site *tc_site_count(const uintptr_t *frames, size_t depth, struct tc_t
             assign(site, hash, frames, depth);
     }
     if (site) {
-        /* In this order, so that a reader never finds more in the sites than in all. */
+        /* In this order, so that a reader never finds the sites' sum above the grand total. */
         tc_tally_add(&grand_total, tally);
         tc_tally_add(&site->line.total, tally);
     }

@@ -15,7 +15,7 @@
 #include "base/urcu.h"
 #include "trace/stacks.h"
 
-/* Counts of blocks are kept in these parts of one. */
+/* A sample can stand for a fraction of a block, so counts are in units of 1/1024 block. */
 #define TC_BLOCK_PARTS 1024
 
 struct tc_tally {
@@ -50,7 +50,7 @@ void tc_sites_lock_step(enum tc_lock_step step);
 /* The head of the list of all. */
 const struct tc_site *tc_sites_newest(void);
 
-/* Fails if the record is being taken over, when it has no live sample. */
+/* Fails if the record is being taken over. No live sample is missed then, since it was idle. */
 bool tc_site_read(const struct tc_site *site, struct tc_site_line *line);
 
 /*

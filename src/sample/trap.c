@@ -61,8 +61,8 @@ static void report(void *argument)
 }
 
 /*
- * A report, and the program's handler for it, need more than an alternate signal stack has.
- * A signal that came meanwhile would be put on that stack, over the frames that we left.
+ * An alternate signal stack is too small for a report, so we switch to a larger one. Signals are
+ * blocked meanwhile: the kernel would think the alternate stack free, and overwrite our frames.
  */
 static void report_with_room(struct fault *fault)
 {
