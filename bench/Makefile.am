@@ -56,7 +56,8 @@ AM_TESTS_ENVIRONMENT = \
 	DEBUG_DEFAULT='$(DEBUG_DEFAULT)';
 # Not TESTS itself in EXTRA_DIST, since "make distcheck TESTS=..." overrides that.
 TESTS = $(harness_tests)
-harness_tests = tests/test_commands.py tests/test_programs.py tests/test_report.py tests/test_stats.py \
+harness_tests = tests/test_guarding.py \
+	tests/test_commands.py tests/test_programs.py tests/test_report.py tests/test_stats.py \
 	tests/test_footprint.py tests/test_loads.py tests/test_memory.py tests/test_store.py
 check_DATA = $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 

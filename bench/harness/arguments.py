@@ -17,6 +17,7 @@ COMMANDS = """commands:
   variants     build the library without each mechanism, and compare
   sharing      count locks and writes to shared cache lines at 2, 16 and 64 threads
   debug        debug mode on the programs, beside gperftools' debug library and AddressSanitizer
+  guards       guard=1 on the programs, beside preloaded AddressSanitizer
   patterns     debug mode's malloc and free, built with each version of the fill and validator
   overhead     the time and memory that the profile and guards add, or each --mode
   time-spent   the shares of the CPU time that go to the library and to the kernel
@@ -39,6 +40,7 @@ OPTIONS: dict[str, set[str]] = {
     "variants": _RUN | _ROUNDS,
     "sharing": _RUN | {"subject", "mode"},
     "debug": _RUN | _ROUNDS | {"subject", "mode"},
+    "guards": _RUN | _ROUNDS | {"subject", "mode"},
     "patterns": _RUN | _ROUNDS,
     "overhead": _RUN | _ROUNDS | {"subject", "mode"},
     "time-spent": _RUN | {"subject", "rounds", "warmup"},

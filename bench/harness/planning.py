@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from . import BenchError, contestants, debugging, footprint, loads, overhead, overview, sharing
-from . import speed, variants
+from . import BenchError, contestants, debugging, footprint, guarding, loads, overhead, overview
+from . import sharing, speed, variants
 from .builds import built
 from .plan import BASELINE, SUBJECT, Case, Contestant, Plan
 
@@ -112,9 +112,10 @@ def _sharing(args: Namespace) -> Plan:
     return Plan("sharing", everyone, [replace(case, contestants=names) for case in cases])
 
 
-def _programs_unless_chosen(args: Namespace, everyone: list[Contestant]) -> list[Case]:
+def _programs_unless_chosen(args: Namespace, everyone: list[Contestant],
+                            rounds: int = FULL_ROUNDS) -> list[Case]:
     cases = speed.timed_cases([each.name for each in everyone])
-    return _with_rounds(args, select(cases, args.only or "programs", _case_names), FULL_ROUNDS)
+    return _with_rounds(args, select(cases, args.only or "programs", _case_names), rounds)
 
 
 def _overhead(args: Namespace) -> Plan:
@@ -122,6 +123,12 @@ def _overhead(args: Namespace) -> Plan:
     modes = contestants.modes(plain, args.mode or overhead.DEFAULT_MODES)
     everyone = [plain, *modes, contestants.control_for(plain)]
     return Plan("overhead", everyone, _programs_unless_chosen(args, everyone))
+
+
+def _guards(args: Namespace) -> Plan:
+    everyone = guarding.everyone(args)
+    return Plan(guarding.COMMAND, everyone,
+                _programs_unless_chosen(args, everyone, guarding.ROUNDS))
 
 
 def _time_spent(args: Namespace) -> Plan:
@@ -147,4 +154,4 @@ def _patterns(args: Namespace) -> Plan:
 PLANNERS = {"speed": _speed, "overview": _overview, "footprint": _footprint_or_stalls,
             "stalls": _footprint_or_stalls, "changing": _changing, "generated": _generated,
             "variants": _variants, "sharing": _sharing, "debug": _debug, "patterns": _patterns,
-            "overhead": _overhead, "time-spent": _time_spent}
+            "overhead": _overhead, "time-spent": _time_spent, guarding.COMMAND: _guards}

@@ -1,6 +1,7 @@
 """Every figure, recomputed from a sample file alone."""
 
-from . import footprint, loads, overhead, overview, sharing, speed, targets, time_spent, variants
+from . import footprint, guarding, loads, overhead, overview, sharing, speed, targets, time_spent
+from . import variants
 from .plan import LOAD, PROGRAM, WORKLOAD
 from .store import Results
 from .table import Table
@@ -23,6 +24,8 @@ def _figures(results: Results, compact: bool, check: bool) -> list[Table]:
         return sharing.tables(results)
     if results.plan.command == "overhead":
         return overhead.tables(results)
+    if results.plan.command == guarding.COMMAND:
+        return guarding.tables(results)
     if results.plan.command == "time-spent":
         return [time_spent.table(results)]
     judgement = [targets.table(results)] if check else []
