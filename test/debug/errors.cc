@@ -169,6 +169,19 @@ SCENARIO(read_past_the_end)
     free(block);
 }
 
+SCENARIO(read_past_an_aligned_end)
+{
+    char *block = block_of(48);
+
+    opaque_size(static_cast<unsigned char>(block[48]));
+    free(block);
+}
+
+SCENARIO(read_after_free)
+{
+    opaque_size(static_cast<unsigned char>(freed(40)[20]));
+}
+
 SCENARIO(leak)
 {
     block_of(40);

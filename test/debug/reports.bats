@@ -113,8 +113,8 @@ KINDS
 
 @test "the manual's table is what libtcalloc does" {
     [[ -f $(cc -print-file-name=libjemalloc.so.2) ]] || skip "jemalloc is not installed"
-    diff <(grep '^|' "$TOP_SRCDIR/docs/detection.md" | cut -d'|' -f2-4) \
-        <("$BATS_TEST_DIRNAME/table" "$TOP_BUILDDIR" | cut -d'|' -f2-4)
+    diff <(grep '^|' "$TOP_SRCDIR/docs/detection.md" | cut -d'|' -f2-5) \
+        <("$BATS_TEST_DIRNAME/table" "$TOP_BUILDDIR" | cut -d'|' -f2-5)
 }
 
 @test "a static program gets reports too, and links without a warning" {
