@@ -96,6 +96,9 @@ print(stats["version"], stats["guarded"], stats["unguarded"])')" "1 $slots $((10
 
 @test "the heap walk is in address order" {
     succeeds "$QUICK,guard_pool=1m" "$HELPER" walks_in_order
+    # Mappings usually go downwards, which leaves the pool above the whole heap.
+    setarch -L true || skip "the layout of addresses cannot be changed"
+    succeeds "$QUICK,guard_pool=1m" setarch -L "$HELPER" walks_in_order
 }
 
 @test "the leak scan reads guarded blocks, without asking about each page of the pool" {

@@ -205,7 +205,7 @@ static int check_order(const struct tcalloc_block *block, void *context)
     return 0;
 }
 
-/* With a small pool, so that there are blocks in it and, being huge, on either side. */
+/* With a small pool, so that there are blocks both in it and in the heap. */
 SCENARIO(walks_in_order)
 {
     struct order order = {0};
