@@ -17,8 +17,8 @@ struct tc_bounds {
     const char *version;
     /* Aborts, unless the program's handler asks to carry on. `from` is the frame of `call`. */
     void (*refuse)(const char *call, void *p, size_t size, const struct tc_frame *from);
-    const struct tc_slab_entry *slab_map;
-    const uint64_t *outside_magic;
+    const struct tc_slab_map *slab_map;
+    const uint64_t *magic_without_entry;
     struct tc_ledger_leaf **const *ledger;
 };
 
@@ -26,16 +26,15 @@ struct tc_bounds {
  * Whether `size` bytes at `p` surely stay in their block, or are in none. The size is from 1
  * to TC_SMALL_MAX, and no debug block exists. False means only that it takes more to tell.
  */
-TC_INLINE bool tc_bounds_surely_hold(const struct tc_slab_entry *slab_map, uint64_t outside_magic,
-                                     const void *p, size_t size)
+TC_INLINE bool tc_bounds_surely_hold(const struct tc_slab_map *slab_map,
+                                     uint64_t magic_without_entry, const void *p, size_t size)
 {
-    const struct tc_slab_entry *entry =
-        &slab_map[(uintptr_t)p / TC_SLAB_UNIT % TC_SLAB_MAP_ENTRIES];
+    const struct tc_slab_entry *entry = tc_slab_map_entry_in(slab_map, p);
     size_t offset = (uintptr_t)p - tc_load_plain(&entry->start);
     uint64_t slab_magic = entry->magic;
     /* With both values at hand there is no branch, which heap and stack writes would mispredict. */
-    __asm__("" : "+r"(slab_magic), "+r"(outside_magic));
-    uint64_t magic = offset < TC_SLAB_MAX ? slab_magic : outside_magic;
+    __asm__("" : "+r"(slab_magic), "+r"(magic_without_entry));
+    uint64_t magic = offset < TC_SLAB_MAX ? slab_magic : magic_without_entry;
     /* The product's low half tells how far into its block `p` is; a carry leaves the block. */
     return (uint32_t)(offset * magic) + (size - 1) * magic <= UINT32_MAX;
 }

@@ -78,8 +78,8 @@ TC_INLINE void *resize(void *p, size_t size)
         return tc_slow_realloc(p, size);
     if (tc_unlikely(!tc_fast_is_live(entry, p) || !size))
         return resize_other(p, size);
-    size_t usable = tc_classes[entry->cls].size;
-    return tc_likely(tc_small_size_fits(size, usable)) ? p : move_small(p, size, usable);
+    size_t usable = tc_fast_usable_size(entry);
+    return tc_likely(tc_small_size_suits(size, usable)) ? p : move_small(p, size, usable);
 }
 
 TC_ENTRY void *TC_NAME(realloc)(void *p, size_t size)
@@ -98,7 +98,7 @@ TC_EXPORT void *TC_NAME(reallocarray)(void *p, size_t count, size_t size)
 TC_ENTRY size_t TC_NAME(malloc_usable_size)(void *p)
 {
     const struct tc_slab_entry *entry = tc_slab_map_entry(p);
-    return tc_fast_is_block(entry, p) ? tc_classes[entry->cls].size : tc_slow_usable_size(p);
+    return tc_fast_is_block(entry, p) ? tc_fast_usable_size(entry) : tc_slow_usable_size(p);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's names */

@@ -3,8 +3,8 @@
 #include "api/mode.h"
 
 #include "cache/gate.h"
+#include "cache/threads.h"
 #include "debug/debug.h"
-#include "heap/fast.h"
 #include "sample/sampler.h"
 
 /* Keeps a thread that leaves debug mode from reopening the fast paths under one that enters it. */
@@ -18,7 +18,7 @@ void tc_apply_options(void)
     if (!tc_debug_blocks_wanted())
         plan = tc_sampler_plan();
     tc_exchange(&tc_sampler_stride, plan.stride);
-    tc_exchange(&tc_fast_limit, plan.fast_limit);
+    tc_threads_set_fast_limit(plan.fast_limit);
     tc_lock_release(&lock, TC_RANK_MODE);
 }
 

@@ -78,7 +78,7 @@ void tc_sampling_start(void)
     int saved_errno = errno;
     if (TC_SHARED)
         tc_permanent_count_modules();
-    if (tc_options.guard && tc_pool_create())
+    if (tc_options.guard && tc_guard_pool_create())
         begin_sampling("guard");
     else if (tc_options.guard)
         tc_log("guard: cannot make a pool of %zu bytes; going on without guards",

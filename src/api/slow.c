@@ -43,7 +43,7 @@ void *tc_slow_alloc(size_t size, enum tc_call call)
 {
     struct tc_cache *cache = tc_thread_cache();
     if (size > TC_SMALL_MAX && size <= TC_CACHED_MAX && cache &&
-        tc_load(&tc_fast_limit) > TC_SMALL_MAX && cache->bins.countdown > 0) {
+        tc_load(&cache->bins.limit) > TC_SMALL_MAX && cache->bins.countdown > 0) {
         void *block = tc_heap_alloc_cached(cache, size);
         if (block) {
             cache->bins.countdown--;
@@ -76,7 +76,8 @@ void tc_slow_free(void *p, enum tc_call call)
     if (!p)
         return;
     struct tc_cache *cache = tc_thread_cache();
-    if (!cache || !tc_heap_free_cached(cache, p))
+    struct tc_span *span = tc_heap_live_span(p);
+    if (span ? !cache || !tc_heap_free_cached(cache, span, p) : !tc_fast_free_by_slab(p))
         free_any(p, call);
 }
 

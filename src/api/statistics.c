@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The statistics' functions in <tcalloc.h>. */
 #include "api/startup.h"
-#include "block/whole.h"
 #include "sample/coverage.h"
 #include "stats/census.h"
 #include "stats/figures.h"
@@ -54,9 +53,7 @@ TC_EXPORT size_t tcalloc_get_footprint(struct tcalloc_footprint *footprint, size
 {
     struct tcalloc_footprint ours;
     tc_start();
-    bool taken = tc_lock_all();
     bool known = tc_census_footprint(&ours);
-    tc_unlock_all(taken);
     return hand_over(footprint, size, &ours, known ? sizeof ours : 0);
 }
 
@@ -66,9 +63,7 @@ TC_EXPORT size_t tcalloc_get_classes(struct tcalloc_class_stats *classes, size_t
     if (!count)
         return TC_CENSUS_CLASSES;
     tc_start();
-    bool taken = tc_lock_all();
     tc_census_classes(ours);
-    tc_unlock_all(taken);
     hand_over_array(classes, size, ours, sizeof *ours, tc_min(count, TC_CENSUS_CLASSES));
     return TC_CENSUS_CLASSES;
 }

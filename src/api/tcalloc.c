@@ -3,6 +3,7 @@
 #include "api/startup.h"
 #include "block/whole.h"
 #include "heap/heap.h"
+#include "heap/upkeep.h"
 
 TC_EXPORT const char *tcalloc_version(void)
 {
@@ -14,6 +15,7 @@ TC_EXPORT void tcalloc_thread_flush(void)
     struct tc_cache *cache = tc_thread_cache();
     if (cache && tc_gate_try()) {
         tc_cache_flush(cache);
+        tc_upkeep_review(SIZE_MAX);
         tc_gate_leave();
     }
 }

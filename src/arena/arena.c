@@ -8,6 +8,7 @@
 
 struct tc_arena tc_arenas[TC_MAX_ARENAS];
 size_t tc_arenas_in_use;
+bool tc_recasting_is_off;
 
 static size_t most_spaces;
 /* Guards the setting up of arenas. */
@@ -79,6 +80,18 @@ struct tc_arena *tc_arena_avoid_contention(struct tc_arena *arena)
         }
     }
     return arena;
+}
+
+/* Under the locks, so that whoever sees it knows that no recast is under way. */
+void tc_arenas_stop_recasting(void)
+{
+    tc_lock_acquire(&setup_lock, TC_RANK_ARENAS);
+    tc_for_each_arena (arena)
+        tc_arena_lock(arena);
+    tc_store_release(&tc_recasting_is_off, true);
+    tc_for_each_arena (arena)
+        tc_arena_unlock(arena);
+    tc_lock_release(&setup_lock, TC_RANK_ARENAS);
 }
 
 void tc_arenas_lock_step(enum tc_lock_step step)

@@ -12,22 +12,23 @@
 #define TC_ARENA_ARENA_H
 
 #include "arena/slab.h"
+#include "base/pool.h"
+#include "sys/slice.h"
 
-/*
- * Blocks that other threads have sent home, kept as they came for the next
- * refill. It takes blocks only between a refill and its first overflow, so it
- * keeps no slab in use for a class that nobody allocates.
- */
+/* Blocks that other threads have sent home, kept as they came for the next refill. */
 struct tc_batch_store {
     void **blocks;
-    uint32_t count;
-    bool open;
+    size_t count;
+    struct tc_pool pool;
 };
 
 struct tc_shelf {
     struct tc_slab *current; /* where the last refill stopped */
     size_t slabs;
-    size_t out; /* blocks of these slabs that are live, cached or stored */
+    size_t free;           /* blocks in them */
+    size_t low;            /* the least that `free` has been in this period */
+    size_t free_at_growth; /* as it was when the heap last grew; less now shows a class in demand */
+    size_t owed;           /* free blocks that went unused for a period, and are yet to be purged */
     struct tc_batch_store store;
     struct cds_list_head lists[TC_SLAB_LISTS];
 };
@@ -38,8 +39,10 @@ struct tc_arena {
     uint8_t index;
     struct tc_space *space;
     size_t stored_bytes;
-    size_t purged_pages; /* inside its slabs */
-    size_t contended;    /* times that a thread found it locked */
+    size_t slab_bytes;
+    size_t bytes_out;       /* of its slabs' blocks that are live, cached or stored */
+    uint64_t roomy_shelves; /* a bit for each that may have a slab with room to spare */
+    size_t contended;       /* times that a thread found it locked */
     uint64_t slabs_made;
     size_t threads TC_LINE_ALIGNED; /* other arenas read these two often */
     uint64_t active_ms;             /* when one of its threads last looked at the clock */
@@ -50,6 +53,11 @@ struct tc_arena {
 extern TC_HIDDEN struct tc_arena tc_arenas[TC_MAX_ARENAS];
 /* Arenas from this one up have never been used. It only grows. */
 extern TC_HIDDEN size_t tc_arenas_in_use;
+
+/* Debug blocks need one class to a slab. Once this is set no slab is recast, nor a recast one used.
+ */
+extern TC_HIDDEN bool tc_recasting_is_off;
+TC_COLD void tc_arenas_stop_recasting(void);
 
 #define tc_for_each_arena(arena)                \
     for (struct tc_arena * (arena) = tc_arenas; \
@@ -94,9 +102,9 @@ size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wa
 /*
  * Returns blocks of one class to the arenas that they belong to, and leaves the
  * array in disorder. A batch for another thread may go to a store; with a null
- * `home`, none does. Returns the bytes of the slabs that became empty.
+ * `home`, none does.
  */
-size_t tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count);
+void tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count);
 
 /* Takes on a slab that was made outside any arena, and of which no block has come back yet. */
 void tc_arena_adopt_slab(struct tc_arena *arena, struct tc_slab *slab);
@@ -111,16 +119,21 @@ TC_INLINE struct tc_slab *tc_slab_of(const void *block)
     if (tc_likely(slab))
         return slab;
     const struct tc_span *span = tc_span_containing(block);
-    return span && tc_span_state(span) == TC_SPAN_SLAB ? tc_load(&span->slab) : NULL;
+    return span && tc_span_state(span) == TC_SPAN_SLAB ? tc_load_acquire(&span->slab) : NULL;
 }
 
-/* Empties every store into the slabs. */
-void tc_arenas_drain_stores(void);
+/* Empties every store into the slabs; or, at the end of a period, of what it has not needed. */
+void tc_arenas_drain_stores(bool only_unused);
 
-/*
- * Purges the free pages inside slabs: those that were sparse at the last sweep
- * too, or if `thorough` all that have any. Returns the bytes given back.
- */
-size_t tc_arenas_purge_slabs(bool thorough);
+/* The heap has grown by `bytes`. Purges up to as much inside slabs whose classes have too many. */
+void tc_arenas_purge_for_growth(size_t bytes, struct tc_slice *slice);
+
+/* The free blocks that a class has not needed throughout the period are then owed to the kernel. */
+void tc_arenas_end_period(void);
+/* Returns whether all that is owed has been purged. */
+bool tc_arenas_purge_owed(struct tc_slice *slice);
+
+/* Purges the free pages inside every slab. Returns the bytes given back. */
+size_t tc_arenas_purge_all(void);
 
 #endif

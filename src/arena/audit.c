@@ -2,6 +2,7 @@
 /* The slabs' and shelves' invariants. */
 #include "arena/audit.h"
 
+#include "arena/recast.h"
 #include "arena/shelf.h"
 
 static const char LOST_MARK[] = "write after free, at offset 8 to 15 of the block";
@@ -10,39 +11,68 @@ struct tally {
     struct tc_damage *damage;
     struct {
         uint32_t slabs, listed;
-        size_t out;
+        size_t free;
     } shelves[TC_CLASSES];
+    size_t slab_bytes, bytes_out;
 };
 
 static void audit_blocks(struct tc_damage *damage, const struct tc_slab *slab)
 {
     const struct tc_class *shape = &tc_classes[tc_slab_class(slab)];
-    size_t free = (size_t)(shape->blocks - slab->carved);
-    for (size_t word = 0; word < tc_bitmap_words(shape->blocks); word++) {
+    size_t free = (size_t)(slab->blocks - slab->carved);
+    for (size_t word = 0; word < tc_bitmap_words(slab->blocks); word++) {
         for (uint64_t bits = slab->bitmap[word]; bits; bits &= bits - 1, free++) {
             size_t index = word * 64 + tc_lowest_bit(bits);
             char *block = slab->span->start + index * shape->size;
             if (tc_audit(damage, index < slab->carved && word >= slab->first_word,
                          "a slab's bitmap has a stray bit", block) &&
-                !slab->purged_pages)
+                !slab->purged)
                 tc_audit(damage, *tc_mark_word(block) == tc_mark_for(block, slab->key), LOST_MARK,
                          block);
         }
     }
-    tc_audit(damage, free == slab->free && free < slab->refile_at,
+    tc_audit(damage, free == slab->free && (free < slab->refile_at || slab->survivors),
              "a slab's count and its bitmap disagree", slab->span->start);
+}
+
+static void audit_survivors(struct tc_damage *damage, const struct tc_slab *slab)
+{
+    struct tc_survivors found = {0};
+    size_t size = tc_classes[tc_slab_class(slab)].size;
+    for (size_t offset = 0; offset < slab->span->size; offset += TC_ALIGNMENT) {
+        if (!tc_bit_is_set(tc_covered(slab->survivors), offset / TC_ALIGNMENT))
+            continue;
+        struct tc_spot spot = tc_slab_look(slab, offset);
+        tc_audit(damage, spot.offset == offset && spot.size == tc_classes[spot.cls].size,
+                 "a survivor is no block", slab->span->start + offset);
+        found.count++;
+        found.bytes += spot.size;
+        offset += spot.size - TC_ALIGNMENT;
+    }
+    for (size_t index = 0; index < slab->blocks; index++) {
+        bool blocked = tc_bits_any(tc_covered(slab->survivors), index * size / TC_ALIGNMENT,
+                                   (index + 1) * size / TC_ALIGNMENT);
+        found.blocked += blocked;
+        tc_audit(damage, !blocked || !tc_slab_block_is_free(slab, index),
+                 "a free block overlaps a survivor", slab->span->start + index * size);
+    }
+    tc_audit(damage,
+             found.count == slab->survivors->count && found.bytes == slab->survivors->bytes &&
+                 found.blocked == slab->survivors->blocked,
+             "a slab's survivors and their counts disagree", slab->span->start);
 }
 
 static void audit_entries(struct tc_damage *damage, const struct tc_slab *slab)
 {
     const struct tc_span *span = slab->span;
-    uint32_t carved = slab->purged_pages ? 0 : slab->carved;
+    uint32_t carved = tc_slab_needs_slow_free(slab) ? 0 : slab->carved;
     for (char *unit = span->start; unit < tc_span_end(span); unit += TC_SLAB_UNIT) {
         const struct tc_slab_entry *entry = tc_slab_map_entry(unit);
         tc_audit(damage, tc_span_containing(unit) == span, "a slab is not registered", unit);
         tc_audit(damage,
                  entry->slab != slab ||
-                     (entry->start == (uintptr_t)span->start && entry->key == slab->key &&
+                     (entry->start == (uintptr_t)span->start &&
+                      (slab->survivors || entry->key == slab->key) &&
                       entry->bound == carved * tc_classes[tc_slab_class(slab)].step),
                  "the slab map is out of date", unit);
     }
@@ -58,9 +88,13 @@ static void count_slab(struct tc_span *span, void *context)
     size_t cls = tc_slab_class(slab);
     audit_blocks(tally->damage, slab);
     audit_entries(tally->damage, slab);
+    if (slab->survivors)
+        audit_survivors(tally->damage, slab);
     tally->shelves[cls].slabs++;
     tally->shelves[cls].listed += slab->place != TC_SLAB_FULL;
-    tally->shelves[cls].out += (size_t)(tc_classes[cls].blocks - slab->free);
+    tally->shelves[cls].free += slab->free;
+    tally->slab_bytes += span->size;
+    tally->bytes_out += tc_slab_bytes_out(slab);
 }
 
 /* Takes from the tally what this shelf accounts for. */
@@ -68,7 +102,7 @@ static void discount_shelf(struct tally *tally, const struct tc_arena *arena, si
 {
     const struct tc_shelf *shelf = &arena->shelves[cls];
     tally->shelves[cls].slabs -= (uint32_t)shelf->slabs;
-    tally->shelves[cls].out -= shelf->out;
+    tally->shelves[cls].free -= shelf->free;
     tally->shelves[cls].listed -= shelf->current != NULL;
     for (unsigned place = 0; place < TC_SLAB_LISTS; place++) {
         const struct tc_slab *slab;
@@ -89,12 +123,15 @@ void tc_batch_audit(struct tc_damage *damage, size_t cls, void *const *blocks, s
     for (size_t i = 0; i < count; i++) {
         char *block = blocks[i];
         const struct tc_slab *slab = tc_slab_of(block);
-        if (!tc_audit(damage, slab && tc_slab_class(slab) == cls, "a cached block has no slab",
-                      block))
+        struct tc_spot spot = {.cls = TC_CLASSES};
+        if (slab)
+            spot = tc_slab_look(slab, (size_t)(block - slab->span->start));
+        if (!tc_audit(damage, slab && spot.cls == cls, "a cached block has no slab", block))
             return;
-        size_t index = tc_block_index((size_t)(block - slab->span->start), tc_classes[cls].magic);
-        tc_audit(damage, !tc_slab_block_is_free(slab, index), "double free", block);
-        tc_audit(damage, *tc_mark_word(block) == tc_mark_for(block, slab->key), LOST_MARK, block);
+        tc_audit(damage, spot.state <= TC_SPOT_SURVIVOR, "double free", block);
+        tc_audit(damage,
+                 *tc_mark_word(block) == tc_mark_for(block, tc_key_for_class(slab->key, cls)),
+                 LOST_MARK, block);
     }
 }
 
@@ -106,7 +143,13 @@ void tc_arenas_audit(struct tc_damage *damage)
         tc_for_each_arena (arena)
             discount_shelf(&tally, arena, cls);
         __auto_type left = tally.shelves[cls];
-        tc_audit(damage, !left.slabs && !left.listed && !left.out,
+        tc_audit(damage, !left.slabs && !left.listed && !left.free,
                  "the shelves and their slabs disagree", &tc_arenas->shelves[cls]);
     }
+    tc_for_each_arena (arena) {
+        tally.slab_bytes -= arena->slab_bytes;
+        tally.bytes_out -= arena->bytes_out;
+    }
+    tc_audit(damage, !tally.slab_bytes && !tally.bytes_out, "the arenas and their slabs disagree",
+             tc_arenas);
 }

@@ -1,34 +1,33 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Taking batches of blocks back. */
 #include "arena/batches.h"
+#include "arena/recast.h"
 #include "arena/shelf.h"
+#include "span/shed.h"
 #include "span/supply.h"
 
 /* Blocks taken from a store at a time, on the stack. */
 #define DRAIN_BATCH 128
-/* Larger blocks come few to a batch: storing them would save little work and hold much memory. */
-#define MOST_STORED_BLOCK (2 * TC_KIB)
 
 struct flush {
     size_t cls;
     struct tc_span *emptied; /* freed once no arena is locked */
+    struct tc_span *emptied_purged;
     const void *freed_twice;
 };
 
 static TC_SLOW void refile(struct tc_arena *arena, struct tc_slab *slab, struct flush *flush)
 {
-    struct tc_shelf *shelf = &arena->shelves[flush->cls];
-    tc_shelf_unfile(shelf, slab);
-    if (slab->free < tc_classes[flush->cls].blocks) {
-        tc_shelf_file(shelf, slab);
+    if (slab->free < slab->blocks || slab->survivors) {
+        tc_shelf_refile(arena, slab);
         return;
     }
+    struct tc_span **list = slab->purged ? &flush->emptied_purged : &flush->emptied;
+    tc_shelf_remove(arena, slab);
     tc_slab_close(slab);
-    tc_lower(&shelf->slabs, 1);
-    tc_lower(&arena->purged_pages, slab->purged_pages);
-    slab->span->next = flush->emptied;
-    flush->emptied = slab->span;
-    unsigned kind = tc_slab_record_kind(flush->cls);
+    slab->span->next = *list;
+    *list = slab->span;
+    unsigned kind = tc_slab_record_kind(slab->blocks);
     tc_stash_put(&arena->records[kind], kind, slab);
 }
 
@@ -43,7 +42,7 @@ TC_INLINE void **free_run(struct tc_slab *slab, uintptr_t start, struct tc_class
     size_t index = tc_block_index((uintptr_t)*blocks - start, shape.magic);
     uint64_t *word = &slab->bitmap[index / 64];
     size_t first = (index & ~(size_t)63) * shape.size;
-    size_t reach = tc_min(64 * (size_t)shape.size, shape.slab_size - first);
+    size_t reach = tc_min(64 * (size_t)shape.size, (size_t)slab->blocks * shape.size - first);
     uint64_t bit = (uint64_t)1 << (index % 64);
     uint64_t bits = *word;
     void **next = blocks;
@@ -52,13 +51,37 @@ TC_INLINE void **free_run(struct tc_slab *slab, uintptr_t start, struct tc_class
         if (++next == end || (uintptr_t)*next - start >= reach) {
             tc_store(word, bits);
             slab->first_word = 0;
-            slab->free = (uint16_t)(slab->free + (next - blocks));
+            tc_raise(&slab->free, (uint16_t)(next - blocks));
             return next;
         }
         bit = (uint64_t)1 << tc_block_index((uintptr_t)*next - start, shape.magic);
     }
     *blocks = *next;
     return NULL;
+}
+
+/* Frees one block of a recast slab. Returns false if it was free already. */
+static TC_SLOW bool free_in_recast(struct tc_arena *arena, struct tc_slab *slab, size_t cls,
+                                   const char *block)
+{
+    size_t offset = (size_t)(block - slab->span->start);
+    struct tc_spot spot = tc_slab_look(slab, offset);
+    if (spot.offset != offset || spot.cls != cls || spot.state > TC_SPOT_SURVIVOR)
+        return false;
+    if (spot.state == TC_SPOT_OUT) {
+        size_t index = tc_block_index(offset, tc_classes[cls].magic);
+        tc_bits_set(slab->bitmap, index, index + 1, true);
+        slab->first_word = 0;
+        tc_raise(&slab->free, 1);
+        return true;
+    }
+    struct tc_survivors *spare = tc_recast_release(slab, spot);
+    unsigned kind = tc_survivors_record_kind(slab->span);
+    if (spare) {
+        tc_stash_put(&arena->records[kind], kind, spare);
+        slab->refile_at = 0; /* it may be empty now, with no more blocks free than before */
+    }
+    return true;
 }
 
 /* Frees this arena's blocks, moves the others to the front, and returns how many those are. */
@@ -73,23 +96,31 @@ static size_t free_own_blocks(struct tc_arena *arena, struct flush *flush, void 
         void **run = next;
         const struct tc_slab_entry *entry = tc_slab_map_entry(*run);
         uintptr_t start = tc_load(&entry->start);
-        struct tc_slab *slab = tc_load(&entry->slab);
+        struct tc_slab *slab = tc_load_acquire(&entry->slab);
         if (tc_unlikely((uintptr_t)*run - start >= TC_SLAB_MAX)) {
             slab = tc_slab_of(*run);
-            start = slab ? (uintptr_t)slab->span->start : 0;
+            start = slab ? (uintptr_t)tc_load(&tc_load(&slab->span)->start) : 0;
+        }
+        if (tc_unlikely(slab && tc_load(&slab->arena) != own)) {
+            blocks[others++] = *next++;
+            continue;
         }
         /* A second free that found the mark overwritten shows here, or in the bitmap. */
-        bool known = slab && tc_slab_class(slab) == cls;
-        if (tc_unlikely(known && tc_load(&slab->arena) != own)) {
-            blocks[others++] = *next++;
-        } else if (tc_unlikely(!known || !(next = free_run(slab, start, shape, run, end)))) {
+        size_t free_before = slab ? slab->free : 0;
+        if (tc_unlikely(slab && slab->survivors))
+            next = free_in_recast(arena, slab, cls, *run) ? run + 1 : NULL;
+        else
+            next =
+                slab && tc_slab_class(slab) == cls ? free_run(slab, start, shape, run, end) : NULL;
+        if (tc_unlikely(!next)) {
             flush->freed_twice = *run;
             return 0;
-        } else if (tc_unlikely(slab->free >= slab->refile_at)) {
-            refile(arena, slab, flush);
         }
+        tc_raise(&arena->shelves[tc_slab_class(slab)].free, slab->free - free_before);
+        if (tc_unlikely(slab->free >= slab->refile_at))
+            refile(arena, slab, flush);
     }
-    tc_lower(&arena->shelves[cls].out, count - others);
+    tc_lower(&arena->bytes_out, (count - others) * shape.size);
     return others;
 }
 
@@ -100,8 +131,7 @@ static struct tc_arena *arena_of(const void *block)
     return slab ? &tc_arenas[tc_load(&slab->arena)] : tc_arenas;
 }
 
-/* Returns the bytes of the slabs that became empty. */
-static size_t free_to_slabs(size_t cls, void **blocks, size_t count)
+static void free_to_slabs(size_t cls, void **blocks, size_t count)
 {
     struct flush flush = {.cls = cls};
     while (count) {
@@ -113,28 +143,30 @@ static size_t free_to_slabs(size_t cls, void **blocks, size_t count)
     if (tc_unlikely(flush.freed_twice))
         tc_found_double_free(flush.freed_twice, tc_classes[cls].size);
 
-    size_t emptied = 0;
     for (struct tc_span *span = flush.emptied, *next; span; span = next) {
         next = span->next;
-        emptied += span->size;
         tc_span_free(span);
     }
-    return emptied;
+    for (struct tc_span *span = flush.emptied_purged, *next; span; span = next) {
+        next = span->next;
+        tc_span_free_part_purged(span, (size_t)__builtin_popcountll(span->purged_pages) * TC_PAGE);
+    }
 }
 
-static size_t drain_store(struct tc_arena *arena, size_t cls)
+static void drain_store(struct tc_arena *arena, size_t cls, bool only_unused)
 {
-    size_t emptied = 0;
-    /* Bounded, since other threads may be filling it again. */
-    for (size_t left = tc_load(&arena->shelves[cls].store.count); left;) {
+    struct tc_batch_store *store = &arena->shelves[cls].store;
+    tc_arena_lock(arena);
+    size_t left = only_unused ? tc_pool_end_period(&store->pool, store->count) : store->count;
+    tc_arena_unlock(arena);
+    while (left) {
         void *blocks[DRAIN_BATCH];
         tc_arena_lock(arena);
         size_t count = tc_batch_take(arena, cls, blocks + DRAIN_BATCH, tc_min(left, DRAIN_BATCH));
         tc_arena_unlock(arena);
-        emptied += free_to_slabs(cls, blocks + DRAIN_BATCH - count, count);
+        free_to_slabs(cls, blocks + DRAIN_BATCH - count, count);
         left = count ? left - count : 0;
     }
-    return emptied;
 }
 
 /* Two samples decide: a stray block in a store does no harm, and gets home in the end. */
@@ -145,21 +177,20 @@ static struct tc_arena *store_for(const struct tc_arena *home, void *const *bloc
     return for_another_thread && arena == arena_of(blocks[count - 1]) ? arena : NULL;
 }
 
-size_t tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count)
+void tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count)
 {
-    bool storable = home && count && tc_classes[cls].size <= MOST_STORED_BLOCK;
+    bool storable = home && count && count <= tc_store_cap(tc_classes[cls].size);
     struct tc_arena *recipient = storable ? store_for(home, blocks, count) : NULL;
-    if (!recipient)
-        return free_to_slabs(cls, blocks, count);
-    if (tc_batch_offer(recipient, cls, blocks, count))
-        return 0;
-    return free_to_slabs(cls, blocks, count) + drain_store(recipient, cls);
+    if (!recipient || !tc_batch_offer(recipient, cls, blocks, count))
+        free_to_slabs(cls, blocks, count);
 }
 
-void tc_arenas_drain_stores(void)
+void tc_arenas_drain_stores(bool only_unused)
 {
     tc_for_each_arena (arena) {
-        for (size_t cls = 0; cls < TC_CLASSES && tc_load(&arena->stored_bytes); cls++)
-            drain_store(arena, cls);
+        for (size_t cls = 0; cls < TC_CLASSES && tc_load(&arena->stored_bytes); cls++) {
+            if (tc_load(&arena->shelves[cls].store.count))
+                drain_store(arena, cls, only_unused);
+        }
     }
 }

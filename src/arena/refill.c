@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Handing blocks out in batches. */
 #include "arena/batches.h"
+#include "arena/pages.h"
 #include "arena/shelf.h"
 
 /* Blocks just carved. They are marked outside the lock, since that may fault pages in. */
@@ -25,40 +26,50 @@ static void mark_carving(struct carving carving, size_t size, void **end)
     }
 }
 
-size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wanted)
+/* The slab to draw on, or NULL. */
+static struct tc_slab *next_slab(struct tc_arena *arena, size_t cls, bool may_restock)
 {
     struct tc_shelf *shelf = &arena->shelves[cls];
+    for (;;) {
+        struct tc_slab *slab = shelf->current ? shelf->current : tc_shelf_first(shelf);
+        if (!slab) {
+            if (!may_restock || !tc_shelf_restock(arena, cls))
+                return NULL;
+        } else if (tc_unlikely(slab->survivors) && tc_load(&tc_recasting_is_off)) {
+            tc_shelf_unfile(arena, slab); /* until one of its blocks comes back */
+        } else if (slab == shelf->current) {
+            return slab;
+        } else if ((may_restock || !slab->purged) && tc_slab_revive(slab)) {
+            tc_shelf_make_current(arena, slab);
+            return slab;
+        } else {
+            return NULL;
+        }
+    }
+}
+
+size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wanted)
+{
     tc_arena_lock(arena);
-    tc_store(&shelf->store.open, true);
     size_t count = tc_batch_take(arena, cls, end, wanted);
     if (count) {
         tc_arena_unlock(arena);
         return count;
     }
+    tc_batch_note_miss(arena, cls, wanted);
 
     struct carving carving = {0};
-    while (count < wanted && !carving.count) {
-        struct tc_slab *slab = shelf->current ? shelf->current : tc_shelf_first(shelf);
-        if (!slab) {
-            if (count || !tc_shelf_restock(arena, cls))
-                break;
-            continue;
-        }
-        if (slab != shelf->current) {
-            tc_shelf_unfile(shelf, slab);
-            tc_shelf_make_current(arena, shelf, slab);
-        }
+    struct tc_slab *slab;
+    while (count < wanted && !carving.count && (slab = next_slab(arena, cls, !count))) {
         count += tc_slab_take(slab, end - count, wanted - count);
         if (count < wanted && slab->free)
             carving = carve(slab, wanted - count);
-        if (!slab->free) {
-            tc_shelf_unfile(shelf, slab);
-            slab->refile_at = 1;
-        }
+        if (!slab->free)
+            tc_shelf_unfile(arena, slab);
     }
-    tc_raise(&shelf->out, count + carving.count);
-    tc_assert(count + carving.count <= wanted &&
-              shelf->out <= shelf->slabs * tc_classes[cls].blocks);
+    tc_assert(count + carving.count <= wanted);
+    tc_shelf_lower_free(&arena->shelves[cls], count + carving.count);
+    tc_raise(&arena->bytes_out, (count + carving.count) * tc_classes[cls].size);
     tc_arena_unlock(arena);
     mark_carving(carving, tc_classes[cls].size, end - count);
     return count + carving.count;

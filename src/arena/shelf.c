@@ -1,53 +1,103 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A shelf's lists. */
+/* A shelf's lists and counts. */
 #include "arena/shelf.h"
 
-void tc_shelf_unfile(struct tc_shelf *shelf, struct tc_slab *slab)
+#include "arena/recast.h"
+
+void tc_shelf_add(struct tc_arena *arena, struct tc_slab *slab)
 {
-    tc_assert(tc_lock_is_mine(&tc_arenas[slab->arena].lock, TC_RANK_ARENA));
+    tc_store(&slab->arena, arena->index);
+    struct tc_shelf *shelf = tc_shelf_of(arena, slab);
+    tc_assert(slab->place == TC_SLAB_FULL);
+    tc_raise(&shelf->slabs, 1);
+    tc_raise(&shelf->free, slab->free);
+    tc_raise(&arena->slab_bytes, slab->span->size);
+    tc_raise(&arena->bytes_out, tc_slab_bytes_out(slab));
+}
+
+void tc_shelf_remove(struct tc_arena *arena, struct tc_slab *slab)
+{
+    struct tc_shelf *shelf = tc_shelf_of(arena, slab);
+    tc_shelf_unfile(arena, slab);
+    tc_lower(&shelf->slabs, 1);
+    tc_shelf_lower_free(shelf, slab->free);
+    /* This is no sign that the class is using its blocks up. */
+    tc_store(&shelf->free_at_growth, tc_excess(tc_load(&shelf->free_at_growth), slab->free));
+    tc_lower(&arena->slab_bytes, slab->span->size);
+    tc_lower(&arena->bytes_out, tc_slab_bytes_out(slab));
+}
+
+void tc_shelf_unfile(struct tc_arena *arena, struct tc_slab *slab)
+{
+    struct tc_shelf *shelf = tc_shelf_of(arena, slab);
     tc_assert((slab->place == TC_SLAB_CURRENT) == (shelf->current == slab));
     if (slab->place < TC_SLAB_LISTS)
         cds_list_del(&slab->link);
     else if (slab->place == TC_SLAB_CURRENT)
         shelf->current = NULL;
     slab->place = TC_SLAB_FULL;
+    slab->refile_at = (uint16_t)(slab->free + 1);
 }
 
 /* First in, first out: the longer a slab waits, the more free blocks it has gathered. */
-void tc_shelf_file(struct tc_shelf *shelf, struct tc_slab *slab)
+static void file(struct tc_arena *arena, struct tc_slab *slab, enum tc_slab_place place,
+                 size_t until)
+{
+    uint64_t bit = (uint64_t)1 << tc_slab_class(slab);
+    tc_shelf_unfile(arena, slab);
+    slab->place = (uint8_t)place;
+    slab->refile_at = (uint16_t)until;
+    if (place == TC_SLAB_FULL)
+        return;
+    cds_list_add_tail(&slab->link, &tc_shelf_of(arena, slab)->lists[place]);
+    if (place != TC_SLAB_CROWDED && !(arena->roomy_shelves & bit))
+        tc_store(&arena->roomy_shelves, arena->roomy_shelves | bit);
+}
+
+void tc_shelf_refile(struct tc_arena *arena, struct tc_slab *slab)
 {
     size_t until;
-    slab->place = tc_slab_place_for(slab->free, tc_classes[tc_slab_class(slab)].blocks, &until);
-    tc_assert(shelf == &tc_arenas[slab->arena].shelves[tc_slab_class(slab)] && slab->free < until);
-    slab->refile_at = (uint16_t)until;
-    slab->idle = false;
-    if (slab->place < TC_SLAB_LISTS)
-        cds_list_add_tail(&slab->link, &shelf->lists[slab->place]);
+    enum tc_slab_place place = tc_slab_place_for(slab->free, slab->blocks, &until);
+    file(arena, slab, place, until);
+}
+
+void tc_shelf_rest(struct tc_arena *arena, struct tc_slab *slab)
+{
+    file(arena, slab, slab->free ? TC_SLAB_RESTING : TC_SLAB_FULL, slab->free + 1U);
+}
+
+static struct tc_slab *first_of(const struct tc_shelf *shelf, enum tc_slab_place place)
+{
+    const struct cds_list_head *list = &shelf->lists[place];
+    return list->next == list ? NULL : cds_list_entry(list->next, struct tc_slab, link);
 }
 
 struct tc_slab *tc_shelf_first(const struct tc_shelf *shelf)
 {
-    for (const struct cds_list_head *list = shelf->lists; list < shelf->lists + TC_SLAB_LISTS;
-         list++) {
-        if (list->next != list)
-            return cds_list_entry(list->next, struct tc_slab, link);
-    }
-    return NULL;
+    struct tc_slab *slab = NULL;
+    for (unsigned place = 0; !slab && place < TC_SLAB_LISTS; place++)
+        slab = first_of(shelf, place);
+    return slab;
 }
 
-void tc_shelf_make_current(struct tc_arena *arena, struct tc_shelf *shelf, struct tc_slab *slab)
+struct tc_slab *tc_shelf_emptiest(const struct tc_shelf *shelf, bool resting_too)
 {
-    struct tc_slab *old = shelf->current;
-    tc_assert(slab->arena == arena->index && slab->free > 0 && slab != old);
-    if (old) {
-        tc_shelf_unfile(shelf, old);
-        tc_shelf_file(shelf, old);
-    }
-    if (slab->purged_pages) {
-        tc_lower(&arena->purged_pages, slab->purged_pages);
-        tc_slab_revive(slab);
-    }
+    struct tc_slab *slab = first_of(shelf, TC_SLAB_SPARSE);
+    if (!slab && resting_too)
+        slab = first_of(shelf, TC_SLAB_RESTING);
+    if (!slab)
+        slab = first_of(shelf, TC_SLAB_HALF);
+    return slab ? slab : first_of(shelf, TC_SLAB_ROOMY);
+}
+
+void tc_shelf_make_current(struct tc_arena *arena, struct tc_slab *slab)
+{
+    struct tc_shelf *shelf = tc_shelf_of(arena, slab);
+    tc_assert(slab->free > 0 && !slab->purged);
+    if (shelf->current)
+        tc_shelf_refile(arena, shelf->current);
+    tc_shelf_unfile(arena, slab);
     slab->place = TC_SLAB_CURRENT;
-    slab->refile_at = tc_classes[tc_slab_class(slab)].blocks;
+    slab->refile_at = slab->blocks;
     shelf->current = slab;
 }

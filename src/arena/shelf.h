@@ -4,32 +4,47 @@
 #define TC_ARENA_SHELF_H
 
 #include "arena/arena.h"
+#include "arena/policy.h"
 
-/* The place for a slab with this many free blocks, and the count at which that changes. */
-TC_INLINE enum tc_slab_place tc_slab_place_for(size_t free, size_t blocks, size_t *until)
+TC_INLINE struct tc_shelf *tc_shelf_of(struct tc_arena *arena, const struct tc_slab *slab)
 {
-    size_t roomy = (blocks + 7) / 8;
-    size_t sparse = blocks - blocks / 4;
-    *until = free == 0 ? 1 : free < roomy ? roomy : free < sparse ? sparse : blocks;
-    if (free < roomy)
-        return free ? TC_SLAB_CROWDED : TC_SLAB_FULL;
-    return free < sparse ? TC_SLAB_ROOMY : TC_SLAB_SPARSE;
+    tc_assert(slab->arena == arena->index && tc_lock_is_mine(&arena->lock, TC_RANK_ARENA));
+    return &arena->shelves[tc_slab_class(slab)];
 }
 
+TC_INLINE void tc_shelf_lower_free(struct tc_shelf *shelf, size_t blocks)
+{
+    tc_lower(&shelf->free, blocks);
+    shelf->low = tc_min(shelf->low, shelf->free);
+}
+
+/* Makes a slab the arena's, and counts it. It is not filed yet. */
+void tc_shelf_add(struct tc_arena *arena, struct tc_slab *slab);
+/* Unfiles a slab, and stops counting it. */
+void tc_shelf_remove(struct tc_arena *arena, struct tc_slab *slab);
+
 /* Takes a slab from wherever it is filed. It then counts as full. */
-void tc_shelf_unfile(struct tc_shelf *shelf, struct tc_slab *slab);
-void tc_shelf_file(struct tc_shelf *shelf, struct tc_slab *slab);
+void tc_shelf_unfile(struct tc_arena *arena, struct tc_slab *slab);
+/* Files a slab again, at the end of the list for its free blocks. */
+void tc_shelf_refile(struct tc_arena *arena, struct tc_slab *slab);
+/* The same for one that has just been purged. */
+void tc_shelf_rest(struct tc_arena *arena, struct tc_slab *slab);
 
 /* The first slab of the first list that has one, or NULL. */
 struct tc_slab *tc_shelf_first(const struct tc_shelf *shelf);
+/* One of the emptiest slabs that have room to spare, or NULL. */
+struct tc_slab *tc_shelf_emptiest(const struct tc_shelf *shelf, bool resting_too);
 
-/* Makes an unfiled slab the one that refills draw on, and files the one before it. */
-void tc_shelf_make_current(struct tc_arena *arena, struct tc_shelf *shelf, struct tc_slab *slab);
+/* Makes a slab that is not purged the one that refills draw on, and files the one before it. */
+void tc_shelf_make_current(struct tc_arena *arena, struct tc_slab *slab);
 
 /*
- * Gives a shelf with no free block a current slab, growing the heap only as a last
+ * Gives a shelf with no free block another slab, growing the heap only as a last
  * resort. False if memory has run out. May drop the lock for a while.
  */
 bool tc_shelf_restock(struct tc_arena *arena, size_t cls);
+
+/* The part of that which recasts a slab of another class, from any arena. */
+bool tc_shelf_restock_by_recast(struct tc_arena *arena, size_t cls);
 
 #endif

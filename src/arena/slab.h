@@ -2,17 +2,18 @@
 /*
  * A slab is a span cut into blocks of one class, with no header in any of them.
  *
- * Blocks are carved in address order as they are first needed. A carved block
- * is free in the bitmap, or out: live, or in a bin or a batch store.
+ * Blocks are carved in address order as they are first needed. A carved block is free in the
+ * bitmap; or out: live, or in a bin or a batch store; or, in a recast slab, blocked by a survivor
+ * (arena/recast.h).
  *
  *   free = bits set + (blocks - carved)
  *
- * Every carved block that is not live has its free mark in its second word,
- * unless the slab is `purged`. Each slab has its own key, so a mark that an
- * earlier slab left in reused memory can never be taken for a current one.
+ * Every block that is free or cached has its free mark in its second word, unless the slab is
+ * `purged`. Each slab has its own key, so a mark that an earlier slab left in reused memory can
+ * never be taken for a current one.
  *
  * The lock of the slab's arena guards it. `arena` changes only under the locks
- * of both arenas. A free reads `carved` and the bitmap with no lock.
+ * of both arenas. A free reads the slab with no lock, and checks `version` afterwards.
  */
 #ifndef TC_ARENA_SLAB_H
 #define TC_ARENA_SLAB_H
@@ -20,35 +21,58 @@
 #include "meta/slabmap.h"
 #include "span/space.h"
 
-/* Where a slab is filed on its shelf. The lists come in the order in which refills try them. */
+/* Where a slab is filed on its shelf, by its free blocks. Refills try the lists in this order. */
 enum tc_slab_place {
-    TC_SLAB_ROOMY,
-    TC_SLAB_CROWDED, /* too few free blocks to fill a batch cheaply */
-    TC_SLAB_SPARSE,  /* left alone if possible, so that it may empty */
-    TC_SLAB_RESTING, /* sparse, and purged since its last free */
+    TC_SLAB_ROOMY,   /* from 1/8 */
+    TC_SLAB_HALF,    /* from 3/8 */
+    TC_SLAB_CROWDED, /* too few to fill a batch cheaply */
+    TC_SLAB_SPARSE,  /* from 3/4; left alone if possible, so that it may empty */
+    TC_SLAB_RESTING, /* purged since its last free */
     TC_SLAB_LISTS,
     TC_SLAB_FULL = TC_SLAB_LISTS,
     TC_SLAB_CURRENT,
 };
 
+#define TC_MOST_BLOCKS (TC_SLAB_UNIT / TC_ALIGNMENT)
+
 struct tc_slab {
     struct cds_list_head link;
     struct tc_span *span;
     uint64_t key;
+    struct tc_survivors *survivors; /* NULL unless it has been recast */
+    uint16_t blocks;
     uint16_t free;
     uint16_t refile_at; /* when `free` reaches this, the slab belongs in another place */
     uint16_t carved;
+    uint32_t version; /* changes when the record starts anew, or its last survivor goes */
     uint8_t arena;
     uint8_t place;
-    uint8_t first_word;   /* no bit is set below this word */
-    uint8_t purged_pages; /* nonzero: free blocks may have lost their marks, and the bound is 0 */
-    bool idle;            /* sparse at the last sweep already */
+    uint8_t first_word; /* no bit is set below this word */
+    bool purged;        /* its span says which pages */
     uint64_t bitmap[];
 };
 
 TC_INLINE size_t tc_slab_class(const struct tc_slab *slab)
 {
     return (uint8_t)slab->key;
+}
+
+/* The key's low byte is a class. That of a survivor differs from the slab's only there. */
+TC_INLINE uint64_t tc_key_for_class(uint64_t key, size_t cls)
+{
+    return (key & ~(uint64_t)UINT8_MAX) | cls;
+}
+
+/* Whether the fast path of free must leave the slab alone, as its marks or its grid could mislead.
+ */
+TC_INLINE bool tc_slab_needs_slow_free(const struct tc_slab *slab)
+{
+    return slab->purged || slab->survivors;
+}
+
+TC_INLINE size_t tc_slab_purged_bytes(const struct tc_slab *slab)
+{
+    return slab->purged ? (size_t)__builtin_popcountll(slab->span->purged_pages) * TC_PAGE : 0;
 }
 
 TC_INLINE size_t tc_bitmap_words(size_t blocks)
@@ -77,26 +101,20 @@ TC_INLINE bool tc_slab_block_is_free(const struct tc_slab *slab, size_t index)
     return tc_load(&slab->bitmap[index / 64]) >> (index % 64) & 1;
 }
 
-/*
- * What stands for a class's `magic` at addresses that the slab map does not cover. Blocks there
- * end where a page does; but once a slab has gone without an entry, they may end at any byte.
- */
-extern TC_HIDDEN uint64_t tc_outside_magic;
-
 /* Reads the secret that keys are made from. */
 void tc_slabs_init(void);
 
-/* The kind of record that a slab of this class needs. */
-unsigned tc_slab_record_kind(size_t cls);
+/* The kind of record that a slab of so many blocks needs. */
+unsigned tc_slab_record_kind(size_t blocks);
 
-/* Sets up a slab with nothing carved. `serial` differs each time. */
+/* Sets up a record with nothing carved, which no map names yet. */
+void tc_slab_init(struct tc_slab *slab, struct tc_span *span, uint64_t key, size_t blocks);
+
+/* Sets up a slab with nothing carved, and enters it in both maps. `serial` differs each time. */
 void tc_slab_open(struct tc_slab *slab, struct tc_span *span, size_t cls, uint64_t serial);
 
 /* Takes an empty slab out of both maps, leaving its span BUSY. */
 void tc_slab_close(struct tc_slab *slab);
-
-/* Brings the slab map's bound up to date. */
-void tc_slab_publish_bound(const struct tc_slab *slab);
 
 /* Carves the next `count` blocks, unmarked, and returns the first. */
 char *tc_slab_carve(struct tc_slab *slab, size_t count);
@@ -104,10 +122,10 @@ char *tc_slab_carve(struct tc_slab *slab, size_t count);
 /* Moves up to `wanted` blocks from the bitmap to end[-1], end[-2]..., lowest first. */
 size_t tc_slab_take(struct tc_slab *slab, void **end, size_t wanted);
 
-/* Purges the pages on which every block is free. Returns how many more that makes. */
-size_t tc_slab_purge(struct tc_slab *slab);
+/* The first block from `index` on that is free, if `free`, or else is not; or `carved`. */
+size_t tc_slab_next_block(const struct tc_slab *slab, size_t index, bool free);
 
-/* Marks the free blocks of a purged slab again. */
-void tc_slab_revive(struct tc_slab *slab);
+/* Marks the blocks in the bitmap, or wipes their marks. */
+void tc_slab_mark_free_blocks(const struct tc_slab *slab, bool marked);
 
 #endif

@@ -1,69 +1,75 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Purging inside slabs that a few long-lived blocks keep in use. */
+/* Purging inside the slabs that a few long-lived blocks keep in use. */
+#include "arena/pages.h"
 #include "arena/shelf.h"
 
-/* Slabs purged in one sweep, at some microseconds each: a shorter pause, against a slower fall. */
-#define MOST_PER_SWEEP 1024
+#define for_each_shelf(shelf, arena)                                                            \
+    for (struct tc_shelf * (shelf) = (arena)->shelves; (shelf) < (arena)->shelves + TC_CLASSES; \
+         (shelf)++)
 
-struct sweep {
-    bool thorough;
-    size_t slabs_left;
-    size_t pages;
-};
-
-/* Each slab leaves the head of the list, so the lock can be dropped between them. */
-static void sweep_list(struct tc_arena *arena, struct tc_shelf *shelf, enum tc_slab_place place,
-                       struct sweep *sweep)
+/* A class keeps whatever comes back to its slabs, so of the pool model only the periods apply. */
+void tc_arenas_end_period(void)
 {
-    struct cds_list_head *list = &shelf->lists[place];
-    for (size_t left = shelf->slabs; left && sweep->slabs_left && !cds_list_empty(list); left--) {
-        struct tc_slab *slab = cds_list_entry(list->next, struct tc_slab, link);
-        if (!slab->idle && !sweep->thorough)
-            return;
-        size_t pages = tc_slab_purge(slab);
-        tc_raise(&arena->purged_pages, pages);
-        sweep->pages += pages;
-        sweep->slabs_left--;
+    tc_for_each_arena (arena) {
+        tc_arena_lock(arena);
+        for_each_shelf (shelf, arena) {
+            if (!shelf->slabs)
+                continue;
+            struct tc_pool pool = {.low = shelf->low};
+            tc_store(&shelf->owed, tc_pool_end_period(&pool, shelf->free));
+            shelf->low = shelf->free;
+        }
+        tc_arena_unlock(arena);
+    }
+}
 
-        cds_list_del(&slab->link);
-        cds_list_add_tail(&slab->link, &shelf->lists[TC_SLAB_RESTING]);
-        slab->place = TC_SLAB_RESTING;
-        slab->refile_at = (uint16_t)(slab->free + 1);
+/* Only sparse slabs: a purged slab's frees are slower, and a fuller one has few free pages. */
+bool tc_arenas_purge_owed(struct tc_slice *slice)
+{
+    tc_for_each_arena (arena) {
+        for_each_shelf (shelf, arena) {
+            while (tc_load(&shelf->owed)) {
+                if (tc_slice_is_over(slice))
+                    return false;
+                tc_arena_lock(arena);
+                struct tc_slab *slab = tc_shelf_emptiest(shelf, false);
+                bool sparse = slab && slab->place == TC_SLAB_SPARSE;
+                tc_store(&shelf->owed, sparse ? tc_excess(shelf->owed, slab->free) : 0);
+                if (sparse) {
+                    tc_slab_purge(slab);
+                    tc_shelf_rest(arena, slab);
+                }
+                tc_arena_unlock(arena);
+            }
+        }
+    }
+    return true;
+}
+
+/* Each slab leaves the lists that are looked at, so the lock can be dropped between them. */
+static size_t purge_shelf(struct tc_arena *arena, struct tc_shelf *shelf)
+{
+    size_t bytes = 0;
+    tc_arena_lock(arena);
+    if (shelf->current)
+        tc_shelf_refile(arena, shelf->current);
+    struct tc_slab *slab;
+    for (size_t left = shelf->slabs; left && (slab = tc_shelf_emptiest(shelf, false)); left--) {
+        bytes += tc_slab_purge(slab);
+        tc_shelf_rest(arena, slab);
         tc_arena_unlock(arena);
         tc_arena_lock(arena);
     }
-}
-
-static void sweep_shelf(struct tc_arena *arena, struct tc_shelf *shelf, struct sweep *sweep)
-{
-    tc_arena_lock(arena);
-    struct tc_slab *slab = shelf->current;
-    if (sweep->thorough) {
-        if (slab) {
-            tc_shelf_unfile(shelf, slab);
-            tc_shelf_file(shelf, slab);
-        }
-        sweep_list(arena, shelf, TC_SLAB_ROOMY, sweep);
-    }
-    sweep_list(arena, shelf, TC_SLAB_SPARSE, sweep);
-    /* Slabs join at the tail, so the idle ones are always a run at the head. */
-    cds_list_for_each_entry_reverse (slab, &shelf->lists[TC_SLAB_SPARSE], link) {
-        if (slab->idle)
-            break;
-        slab->idle = true;
-    }
     tc_arena_unlock(arena);
+    return bytes;
 }
 
-size_t tc_arenas_purge_slabs(bool thorough)
+size_t tc_arenas_purge_all(void)
 {
-    struct sweep sweep = {.thorough = thorough, .slabs_left = thorough ? SIZE_MAX : MOST_PER_SWEEP};
+    size_t bytes = 0;
     tc_for_each_arena (arena) {
-        for (struct tc_shelf *shelf = arena->shelves; shelf < arena->shelves + TC_CLASSES;
-             shelf++) {
-            if (tc_load(&shelf->slabs))
-                sweep_shelf(arena, shelf, &sweep);
-        }
+        for_each_shelf (shelf, arena)
+            bytes += tc_load(&shelf->slabs) ? purge_shelf(arena, shelf) : 0;
     }
-    return sweep.pages * TC_PAGE;
+    return bytes;
 }

@@ -20,10 +20,35 @@
  */
 #if TC_PREFIXED
 #define tc_load_plain(p) tc_load(p)
-#define tc_store_plain(p, value) tc_store(p, value)
+#define tc_store_plain(p, value) tc_store_release(p, value)
 #else
 #define tc_load_plain(p) (*(p))
 #define tc_store_plain(p, value) ((void)(*(p) = (value)))
+#endif
+
+/* Keeps the compiler from moving an access across it. */
+#define tc_compiler_barrier() __asm__ volatile("" ::: "memory")
+
+/*
+ * An acquire and a release for the fast paths, given a tc_compiler_barrier after the load and
+ * before the store. x86-64 keeps loads in order, and stores too.
+ */
+#if defined(__x86_64__) && !TC_PREFIXED
+#define tc_load_leading(p) (*(p))
+#define tc_store_trailing(p, value) ((void)(*(p) = (value)))
+#elif !TC_PREFIXED
+#define tc_load_leading(p) tc_load_acquire(p)
+#define tc_store_trailing(p, value) tc_store_release(p, value)
+#else /* where tests set the clock, and so cannot wait for stores to be seen */
+#define tc_load_leading(p) tc_load_ordered(p)
+#define tc_store_trailing(p, value) __atomic_store_n(p, value, __ATOMIC_SEQ_CST)
+#endif
+
+/* No later load passes an earlier one. The race detector, which knows no fences, needs none. */
+#if TC_PREFIXED
+#define tc_loads_are_done() tc_compiler_barrier()
+#else
+#define tc_loads_are_done() __atomic_thread_fence(__ATOMIC_ACQUIRE)
 #endif
 
 /* For a counter with one writer at a time. */

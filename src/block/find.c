@@ -22,8 +22,8 @@ TC_INLINE void identify(struct tc_block *block)
 
 void tc_block_locate(const void *p, struct tc_block *block)
 {
-    if (tc_pool_holds(p)) {
-        tc_pool_locate(p, block);
+    if (tc_guard_pool_holds(p)) {
+        tc_guard_pool_locate(p, block);
     } else {
         tc_heap_locate(p, block);
         identify(block);
@@ -46,7 +46,7 @@ __attribute__((no_sanitize("thread"))) static void read_mark(struct tc_block *bl
 {
     if (block->kind == TC_ORDINARY && block->state == TC_BLOCK_LIVE && tc_block_is_small(block) &&
         (passed || may_have_mark(block)) &&
-        *tc_mark_word(block->base) == tc_mark_for(block->base, block->slab->key))
+        *tc_mark_word(block->base) == tc_mark_for(block->base, block->key))
         block->state = TC_BLOCK_FREED;
 }
 
@@ -85,7 +85,7 @@ struct walk {
 static void visit_pool(struct walk *walk)
 {
     if (walk->kinds & TC_KIND(TC_GUARDED))
-        tc_pool_walk(walk->visit, walk->context);
+        tc_guard_pool_walk(walk->visit, walk->context);
     walk->kinds &= ~TC_KIND(TC_GUARDED);
 }
 
@@ -93,7 +93,7 @@ static void visit_pool(struct walk *walk)
 static void visit_in_order(struct tc_block *block, void *context)
 {
     struct walk *walk = context;
-    if (tc_pool_exists() && block->start > tc_pool.start)
+    if (tc_guard_pool_exists() && block->start > tc_guard_pool.start)
         visit_pool(walk);
     walk->visit(block, walk->context);
 }

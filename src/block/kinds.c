@@ -72,7 +72,7 @@ static void *resize_sampled(const struct tc_block *block, size_t size, struct tc
 {
     struct tc_span *span = block->span;
     bool small = span->sample.small_size;
-    if (small ? tc_small_size_fits(size, block->size) : tc_heap_span_suits(span, size)) {
+    if (small ? tc_small_size_suits(size, block->size) : tc_heap_span_suits(span, size)) {
         span->requested = size;
         return block->start;
     }

@@ -14,7 +14,7 @@ void tc_every_lock_step(enum tc_lock_step step)
 {
     tc_holds_every_lock = false;
     tc_side_lock_step(step);
-    tc_pool_lock_step(step);
+    tc_guard_pool_lock_step(step);
     tc_ledger_lock_step(step);
     tc_stacks_lock_step(step);
     tc_sites_lock_step(step);

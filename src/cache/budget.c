@@ -4,26 +4,10 @@
 
 #include "sys/options.h"
 
-/* Larger steps touch the shared counter less often, and leave more granted but unused. */
-#define GRANT_STEP (32 * TC_KIB)
-
 static struct {
-    size_t taken;
-    size_t threads;
-} shared TC_LINE_ALIGNED;
-
-static bool grant(struct tc_cache *cache, size_t budget, size_t more)
-{
-    size_t taken = tc_load(&shared.taken);
-    do {
-        if (!tc_budget_allows(budget, taken + more, cache->granted + more,
-                              cache->refusals >= TC_BUSY_REFUSALS))
-            return false;
-        tc_sharing_count(TC_GLOBAL_WRITES);
-    } while (!tc_compare_swap(&shared.taken, &taken, taken + more));
-    cache->granted += more;
-    return true;
-}
+    size_t held;
+    size_t awake;
+} all TC_LINE_ALIGNED;
 
 /* The first calls can come before the options have been read. */
 static size_t whole_budget(void)
@@ -31,44 +15,47 @@ static size_t whole_budget(void)
     return tc_options.cache_budget == TC_UNSET ? TC_MIB : tc_options.cache_budget;
 }
 
-bool tc_budget_plentiful(void)
+static size_t share(void)
 {
-    return tc_budget_is_plentiful(whole_budget(), tc_load(&shared.taken), tc_load(&shared.threads));
+    return tc_cache_share(whole_budget(), tc_load(&all.awake));
+}
+
+void tc_budget_hold(struct tc_cache *cache, size_t bytes)
+{
+    if (bytes == cache->held)
+        return;
+    tc_sharing_count(TC_GLOBAL_WRITES);
+    tc_atomic_add(&all.held, bytes - cache->held);
+    cache->held = bytes;
 }
 
 bool tc_budget_take(struct tc_cache *cache, size_t bytes)
 {
-    size_t budget = whole_budget();
-    size_t overdraft = tc_budget_overdraft(budget, tc_load(&shared.threads), cache->refusals);
-    size_t missing = tc_excess(cache->held + bytes, cache->granted + overdraft);
-    if (missing && !grant(cache, budget, tc_round_up(missing, GRANT_STEP))) {
-        cache->refusals++;
+    if (cache->held + bytes > share() || tc_load(&all.held) + bytes > whole_budget()) {
+        cache->refused = true;
         return false;
     }
-    cache->held += bytes;
+    tc_budget_hold(cache, cache->held + bytes);
     return true;
 }
 
-void tc_budget_give(struct tc_cache *cache, size_t bytes)
+bool tc_budget_is_over_share(const struct tc_cache *cache)
 {
-    tc_assert(cache->held >= bytes);
-    cache->held -= bytes;
-    size_t surplus = tc_excess(cache->granted, tc_round_up(cache->held, GRANT_STEP));
-    /* A small surplus stays, as the next bin to grow is about to ask for it. */
-    if (surplus > cache->granted / 4) {
-        tc_sharing_count(TC_GLOBAL_WRITES);
-        tc_atomic_sub(&shared.taken, surplus);
-        cache->granted -= surplus;
-    }
+    return cache->held > share();
 }
 
-void tc_budget_count_threads(int change)
+bool tc_budget_is_short(void)
 {
-    tc_atomic_add(&shared.threads, (size_t)change);
+    return tc_load(&all.held) + share() > whole_budget();
+}
+
+void tc_budget_count_awake(int change)
+{
+    tc_atomic_add(&all.awake, (size_t)change);
 }
 
 void tc_budget_reset(const struct tc_cache *cache)
 {
-    tc_store(&shared.taken, cache ? cache->granted : 0);
-    tc_store(&shared.threads, cache != NULL);
+    tc_store(&all.held, cache ? cache->held : 0);
+    tc_store(&all.awake, cache && cache->state != TC_CACHE_TAKEN);
 }

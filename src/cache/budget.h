@@ -1,16 +1,21 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The process's budget for thread caches. It is shared in steps, through one atomic counter. */
+/* The cap on all caches: the process's budget, of which each thread that is awake may hold a share.
+ */
 #ifndef TC_CACHE_BUDGET_H
 #define TC_CACHE_BUDGET_H
 
 #include "cache/cache.h"
 
-/* Adds to what the cache holds, if the policy allows. */
+/* Adds to what the cache holds, if the cap allows. */
 bool tc_budget_take(struct tc_cache *cache, size_t bytes);
-void tc_budget_give(struct tc_cache *cache, size_t bytes);
+/* Has it hold this much, whatever the cap. */
+void tc_budget_hold(struct tc_cache *cache, size_t bytes);
 
-bool tc_budget_plentiful(void);
-void tc_budget_count_threads(int change);
+bool tc_budget_is_over_share(const struct tc_cache *cache);
+/* Whether so little is left that a thread within its share could be refused. */
+bool tc_budget_is_short(void);
+
+void tc_budget_count_awake(int change);
 
 /* In a forked child, where only this cache, or none, is left. */
 void tc_budget_reset(const struct tc_cache *cache);

@@ -10,8 +10,10 @@
  *   head = top[-1]          which is NULL in an empty bin, as base[-1] is
  *   held = the capacities of the bins and of the medium part, in bytes
  *
- * Only its thread changes a cache, or whoever finds that thread dead. Others
- * read a few fields for statistics, so those are written atomically.
+ * Each bin is a pool (base/pool.h) counted in blocks, and the medium part one counted in bytes.
+ *
+ * Only its thread changes a cache, or whoever finds that thread dead or asleep (cache/takeback.h).
+ * Others read a few fields for statistics, so those are written atomically.
  */
 #ifndef TC_CACHE_CACHE_H
 #define TC_CACHE_CACHE_H
@@ -31,24 +33,23 @@ struct tc_bins {
     void **top[TC_CLASSES];
     void **end[TC_CLASSES];
     long countdown; /* allocations until one goes the slow way, to see to upkeep */
+    size_t limit;   /* requests below this try the cache; zero sends all the slow way */
     void **base[TC_CLASSES];
 };
 
 struct tc_bin_state {
-    uint32_t last_call; /* when it last ran empty or full, by tc_cache_calls */
-    uint16_t room;      /* the length of the array at `base` */
-    uint16_t streak;    /* such events in quick succession */
-    bool busy;          /* ran empty or full in this period */
-    bool draining;      /* its blocks are keeping slabs in use, so it may not grow */
+    struct tc_pool pool; /* `keep` is the capacity */
+    uint16_t room;       /* the length of the array at `base` */
+    uint16_t taken;      /* slots from `base` whose blocks another thread has taken back */
+    bool used;           /* it has run empty or full */
 };
 
 /* Cached spans, linked through their records, by step on the scale of page counts. */
 struct tc_medium {
     uint64_t occupied;
     size_t bytes;
-    size_t capacity;
-    bool busy;       /* missed in this period */
-    bool overflowed; /* since the last miss */
+    struct tc_pool pool;
+    bool in_use; /* by its thread, from outside the gate */
     struct tc_span *lists[TC_MEDIUM_STEPS];
 };
 
@@ -63,26 +64,27 @@ struct tc_sampling {
     uint64_t random;
 };
 
+enum tc_cache_state { TC_CACHE_OPEN, TC_CACHE_CLOSED, TC_CACHE_TAKEN };
+
 struct tc_cache {
     struct tc_bins bins;
     struct tc_arena *arena;
-    bool inside; /* the gate */
+    bool inside;   /* the gate */
+    uint8_t state; /* changes under the registry's lock */
     struct tc_medium medium;
     struct tc_bin_state states[TC_CLASSES];
 
     size_t held;
-    size_t granted;  /* its share of the process's budget */
-    size_t refusals; /* times that it wanted more, lately */
-    size_t next_victim;
+    bool refused; /* it wanted more in this period */
 
     long tick_calls; /* what `countdown` last started from */
-    size_t calls;    /* counted by the time that it next runs out */
     uint64_t tick_ms;
     uint64_t period_start_ms;
     struct tc_sampling sampling;
 
     /* Guarded by the registry's lock. */
     struct cds_list_head link;
+    uint64_t closed_us;
     pthread_mutex_t alive; /* robust, and held by the thread for as long as it has the cache */
 
     size_t slots_used;
@@ -100,22 +102,32 @@ TC_INLINE struct tc_cache *tc_thread_cache(void)
     return tc_thread_bins == &tc_no_bins ? NULL : (struct tc_cache *)tc_thread_bins;
 }
 
-/* tc_opaque stops gcc from spending an instruction on an address that these accesses share. */
+/* For a thread inside the gate. The fast paths have their own order of stores. */
 TC_INLINE void tc_bin_set_top(struct tc_bins *bins, size_t cls, void **top)
 {
     bins->head[cls] = top[-1];
-    tc_opaque(cls);
     tc_store_plain(&bins->top[cls], top);
 }
 
-/* `top` is the bin's, and is below its end. */
+/* `top` is the bin's, and is below its end. It moves last, so that all below it can be taken back.
+ */
 TC_INLINE void tc_bin_push(struct tc_bins *bins, size_t cls, void **top, void *block)
 {
     *top = block;
+    /* tc_opaque stops gcc from spending an instruction on an address that these accesses share. */
     tc_opaque(cls);
-    bins->head[cls] = block;
+    tc_store_plain(&bins->head[cls], block);
     tc_opaque(cls);
-    tc_store_plain(&bins->top[cls], top + 1);
+    tc_compiler_barrier();
+    tc_store_trailing(&bins->top[cls], top + 1);
+}
+
+/* The blocks in any thread's bin. One that is just changing can read as empty. */
+TC_INLINE size_t tc_bin_peek(const struct tc_cache *cache, size_t cls)
+{
+    uintptr_t top = (uintptr_t)tc_load_ordered(&cache->bins.top[cls]);
+    size_t count = (top - (uintptr_t)tc_load(&cache->bins.base[cls])) / sizeof(void *);
+    return count <= TC_BIN_MOST_BLOCKS ? tc_excess(count, tc_load(&cache->states[cls].taken)) : 0;
 }
 
 /* The arena to allocate from, which changes if this one is found locked. */
@@ -135,20 +147,17 @@ void *tc_cache_pop(struct tc_cache *cache, size_t cls);
 /* Takes a marked block, making room if need be. */
 void tc_cache_push(struct tc_cache *cache, size_t cls, void *block);
 
-/* Halves, that many times, every part that was not busy in the period now ending. */
-void tc_cache_decay(struct tc_cache *cache, unsigned halvings);
+/* Gives back what each part has not needed; and half of all capacity, if there was too little. */
+void tc_cache_end_period(struct tc_cache *cache);
+
+/* Halves every part's capacity. Those that need more grow again. */
+void tc_cache_halve(struct tc_cache *cache);
 
 /* Gives back every block and all capacity. */
 void tc_cache_flush(struct tc_cache *cache);
 
-/* Reserves more capacity, if the budget allows, for a class or (TC_CLASSES) the medium part. */
-bool tc_cache_grow(struct tc_cache *cache, size_t part, size_t bytes);
-
-/* Roughly how many allocations the thread has made. */
-TC_INLINE size_t tc_cache_calls(const struct tc_cache *cache)
-{
-    return cache->calls - (size_t)cache->bins.countdown;
-}
+/* Opens the cache again if another thread has closed it. */
+TC_COLD void tc_cache_reopen(struct tc_cache *cache);
 
 /* The allocations that the fast paths may yet make. */
 TC_INLINE size_t tc_cache_calls_left(const struct tc_cache *cache)
@@ -172,7 +181,6 @@ TC_INLINE void tc_cache_set_countdown(struct tc_cache *cache, long calls)
         calls = calls < unseen ? calls : unseen;
         cache->sampling.reserve = unseen - calls;
     }
-    cache->calls = tc_cache_calls(cache) + (size_t)calls;
     cache->bins.countdown = calls;
 }
 

@@ -48,12 +48,16 @@ TC_INLINE void tc_gate_step_in(void)
 {
     struct tc_cache *cache = tc_thread_cache();
     tc_gate_depth = 1;
-    if (tc_unlikely(!cache))
+    if (tc_unlikely(!cache)) {
         __atomic_add_fetch(&tc_inside_without_cache, 1, __ATOMIC_SEQ_CST);
-    else if (tc_single_threaded())
+        return;
+    }
+    if (tc_single_threaded())
         tc_store(&cache->inside, true);
     else
         (void)tc_exchange(&cache->inside, true);
+    if (tc_unlikely(tc_load_ordered(&cache->state) != TC_CACHE_OPEN))
+        tc_cache_reopen(cache);
 }
 
 /* Enters if the gate is open. For work that can be left undone. */

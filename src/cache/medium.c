@@ -14,30 +14,29 @@ static void evict_down_to(struct tc_medium *medium, size_t bytes)
 
 void tc_medium_note_miss(struct tc_cache *cache, size_t size)
 {
-    struct tc_medium *medium = &cache->medium;
-    medium->busy = true;
-    /* Only a thread that also frees such blocks has any use for more. */
-    if (medium->overflowed &&
-        (medium->capacity < TC_MEDIUM_MOST_BLOCKS * size || tc_budget_plentiful()) &&
-        tc_cache_grow(cache, TC_CLASSES, size))
-        medium->capacity += size;
-    medium->overflowed = false;
+    struct tc_pool *pool = &cache->medium.pool;
+    size_t missed = tc_pool_note_miss(pool, size);
+    if (missed && tc_budget_take(cache, missed))
+        pool->keep += missed;
 }
 
-bool tc_medium_make_room(struct tc_cache *cache, size_t size)
+bool tc_medium_make_room(struct tc_medium *medium, size_t size)
 {
-    struct tc_medium *medium = &cache->medium;
-    medium->overflowed = true;
-    if (size > medium->capacity)
-        return false;
-    evict_down_to(medium, medium->capacity - size);
-    return true;
+    size_t before = medium->bytes;
+    bool fits = size <= medium->pool.keep;
+    if (fits)
+        evict_down_to(medium, medium->pool.keep - size);
+    tc_pool_note_spill(&medium->pool, fits ? before - medium->bytes : size);
+    return fits;
 }
 
-void tc_medium_shrink(struct tc_cache *cache, size_t capacity)
+size_t tc_medium_shrink(struct tc_medium *medium, size_t capacity)
 {
-    struct tc_medium *medium = &cache->medium;
     evict_down_to(medium, capacity);
-    tc_budget_give(cache, medium->capacity - capacity);
-    medium->capacity = capacity;
+    return medium->pool.keep = capacity;
+}
+
+void tc_medium_end_period(struct tc_medium *medium)
+{
+    evict_down_to(medium, medium->bytes - tc_pool_end_period(&medium->pool, medium->bytes));
 }

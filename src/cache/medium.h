@@ -31,6 +31,7 @@ TC_INLINE struct tc_span *tc_medium_unlink(struct tc_medium *medium, unsigned st
     medium->lists[step] = span->next;
     medium->occupied &= ~((uint64_t)!span->next << step);
     tc_lower(&medium->bytes, span->size);
+    tc_pool_note_level(&medium->pool, medium->bytes);
     return span;
 }
 
@@ -45,7 +46,7 @@ TC_INLINE struct tc_span *tc_medium_pop(struct tc_medium *medium, unsigned step)
 
 TC_INLINE bool tc_medium_has_room(const struct tc_medium *medium, size_t size)
 {
-    return medium->bytes + size <= medium->capacity;
+    return medium->bytes + size <= medium->pool.keep;
 }
 
 TC_INLINE void tc_medium_push(struct tc_medium *medium, struct tc_span *span)
@@ -64,8 +65,27 @@ TC_INLINE void tc_medium_push(struct tc_medium *medium, struct tc_span *span)
 void tc_medium_note_miss(struct tc_cache *cache, size_t size);
 
 /* Frees cached blocks until `size` more would fit. Fails if they never could. */
-bool tc_medium_make_room(struct tc_cache *cache, size_t size);
+bool tc_medium_make_room(struct tc_medium *medium, size_t size);
 
-void tc_medium_shrink(struct tc_cache *cache, size_t capacity);
+/* Lowers the capacity, and returns it. The caller settles with the budget. */
+size_t tc_medium_shrink(struct tc_medium *medium, size_t capacity);
+
+void tc_medium_end_period(struct tc_medium *medium);
+
+/*
+ * Brackets a thread's use of its medium blocks from outside the gate. If the cache is closed, the
+ * first returns false, and the second is still called.
+ */
+TC_INLINE bool tc_medium_begin_use(struct tc_cache *cache)
+{
+    tc_store_trailing(&cache->medium.in_use, true);
+    tc_compiler_barrier();
+    return tc_likely(tc_load_ordered(&cache->state) == TC_CACHE_OPEN);
+}
+
+TC_INLINE void tc_medium_end_use(struct tc_cache *cache)
+{
+    tc_store_release(&cache->medium.in_use, false);
+}
 
 #endif

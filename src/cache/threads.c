@@ -4,6 +4,9 @@
 
 #include "cache/budget.h"
 #include "cache/gate.h"
+#include "cache/takeback.h"
+#include "span/purge.h"
+#include "sys/clock.h"
 #include "sys/futex.h"
 #include "sys/memory.h"
 
@@ -24,6 +27,7 @@ static CDS_LIST_HEAD(caches);
 static CDS_LIST_HEAD(spares);
 static size_t cache_count;
 static size_t spare_count;
+static size_t fast_limit;
 
 static size_t cache_size;
 static struct tc_cache *first_cache; /* from the static metadata, so never unmapped */
@@ -73,14 +77,37 @@ static void hold_alive_mutex(struct tc_cache *cache)
     (void)pthread_mutex_trylock(&cache->alive);
 }
 
+void tc_cache_reopen(struct tc_cache *cache)
+{
+    tc_lock_acquire(&lock, TC_RANK_CACHES);
+    if (cache->state != TC_CACHE_OPEN)
+        tc_takeback_undo(cache);
+    tc_store(&cache->bins.limit, fast_limit);
+    tc_lock_release(&lock, TC_RANK_CACHES);
+}
+
+void tc_threads_set_fast_limit(size_t limit)
+{
+    struct tc_cache *cache;
+    tc_lock_acquire(&lock, TC_RANK_CACHES);
+    fast_limit = limit;
+    cds_list_for_each_entry (cache, &caches, link) {
+        if (cache->state == TC_CACHE_OPEN)
+            tc_store(&cache->bins.limit, limit);
+    }
+    tc_lock_release(&lock, TC_RANK_CACHES);
+}
+
 /* The cache is out of the registry, and the caller holds its mutex. */
 static void dispose(struct tc_cache *cache)
 {
     pthread_mutex_unlock(&cache->alive);
     pthread_mutex_destroy(&cache->alive);
+    if (cache->state != TC_CACHE_OPEN)
+        tc_takeback_undo(cache);
     tc_cache_flush(cache);
     tc_arena_leave(cache->arena);
-    tc_budget_count_threads(-1);
+    tc_budget_count_awake(-1);
     recycle(cache);
 }
 
@@ -105,6 +132,9 @@ static void on_thread_exit(void *value)
     cache_count--;
     tc_lock_release(&lock, TC_RANK_CACHES);
     dispose(cache);
+    /* No call of this thread's is left to do it in slices. */
+    if (tc_load(&tc_review_is_due))
+        tc_purge_review(&TC_ENDLESS_SLICE);
     tc_gate_leave();
 }
 
@@ -120,14 +150,16 @@ void tc_threads_init(void)
 
 static struct tc_cache *register_cache(void)
 {
-    tc_threads_reap(LOOKS_PER_START);
+    tc_threads_visit(LOOKS_PER_START, UINT32_MAX);
     struct tc_cache *cache = new_cache();
     if (!cache)
         return NULL;
     cache->arena = tc_arena_join();
-    tc_budget_count_threads(1);
+    cache->tick_ms = tc_clock_ms();
+    tc_budget_count_awake(1);
     hold_alive_mutex(cache);
     tc_lock_acquire(&lock, TC_RANK_CACHES);
+    cache->bins.limit = fast_limit;
     cds_list_add_tail(&cache->link, &caches);
     cache_count++;
     tc_lock_release(&lock, TC_RANK_CACHES);
@@ -153,7 +185,7 @@ struct tc_cache *tc_thread_start(void)
     return cache;
 }
 
-void tc_threads_reap(size_t looks)
+void tc_threads_visit(size_t looks, uint64_t idle_ms)
 {
     CDS_LIST_HEAD(dead);
     struct tc_cache *cache;
@@ -171,6 +203,8 @@ void tc_threads_reap(size_t looks)
             pthread_mutex_unlock(&cache->alive);
             break;
         }
+        if (!died)
+            tc_takeback_advance(cache, idle_ms);
         cds_list_del(&cache->link);
         cds_list_add_tail(&cache->link, died ? &dead : &caches);
         cache_count -= died;
@@ -180,12 +214,12 @@ void tc_threads_reap(size_t looks)
         dispose(cache);
 }
 
-bool tc_threads_remain(void)
+size_t tc_threads_with_caches(void)
 {
     tc_lock_acquire(&lock, TC_RANK_CACHES);
-    bool remain = cache_count != 0;
+    size_t count = cache_count;
     tc_lock_release(&lock, TC_RANK_CACHES);
-    return remain;
+    return count;
 }
 
 static bool any_inside(void)
@@ -217,12 +251,8 @@ void tc_threads_count(struct tc_cache_totals *totals)
     totals->mapped_bytes = tc_excess(cache_count + spare_count, 1) * cache_size;
     cds_list_for_each_entry (cache, &caches, link) {
         totals->medium_bytes += tc_load(&cache->medium.bytes);
-        for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-            uintptr_t top = (uintptr_t)tc_load(&cache->bins.top[cls]);
-            size_t count = (top - (uintptr_t)tc_load(&cache->bins.base[cls])) / sizeof(void *);
-            /* A bin that is moving to a larger array can read as anything. */
-            totals->blocks[cls] += count <= TC_BIN_MOST_BLOCKS ? count : 0;
-        }
+        for (size_t cls = 0; cls < TC_CLASSES; cls++)
+            totals->blocks[cls] += tc_bin_peek(cache, cls);
     }
     tc_lock_release(&lock, TC_RANK_CACHES);
 }

@@ -16,11 +16,16 @@ void tc_threads_init(void);
 /* Gives this thread a cache, unless it has exited, memory is short or a fork is under way. */
 struct tc_cache *tc_thread_start(void);
 
-/* Reclaims the caches of dead threads, looking at up to `looks` caches in rotation. */
-void tc_threads_reap(size_t looks);
+/*
+ * Looks at up to `looks` caches in rotation. It reclaims those of dead threads, and takes a step
+ * towards taking back those that have been idle for so long.
+ */
+void tc_threads_visit(size_t looks, uint64_t idle_ms);
 
-/* Whether any thread has a cache. */
-bool tc_threads_remain(void);
+size_t tc_threads_with_caches(void);
+
+/* Sets the `limit` of every cache, now and to come. */
+void tc_threads_set_fast_limit(size_t limit);
 
 /* With the gate closed: waits until no thread is inside. */
 void tc_threads_await_outside(void);

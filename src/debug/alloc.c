@@ -2,6 +2,7 @@
 /* Making debug blocks. One that is resized in place gets a new record, as a new block does. */
 #include "debug/blocks.h"
 #include "debug/quarantine.h"
+#include "heap/fast.h"
 #include "heap/upkeep.h"
 #include "sys/log.h"
 
@@ -75,6 +76,23 @@ static TC_COLD void *give_up(struct tc_cache *cache, char *base)
     return NULL;
 }
 
+/* Whether a block came from a slab that was recast before the first debug block was made. */
+TC_INLINE bool is_in_recast_slab(const char *base)
+{
+    const struct tc_slab *slab =
+        tc_unlikely(!tc_fast_is_block(tc_slab_map_entry(base), base)) ? tc_slab_of(base) : NULL;
+    return slab && tc_load_acquire(&slab->survivors);
+}
+
+/* A block that is turned down goes past the cache to its slab, which no refill draws on. */
+static char *alloc_base(struct tc_cache *cache, const struct tc_request *request)
+{
+    char *base;
+    while ((base = tc_heap_alloc(cache, request)) && is_in_recast_slab(base))
+        give_up(NULL, base);
+    return base;
+}
+
 static TC_SLOW void *alloc_any(struct tc_cache *cache, const struct tc_request *request,
                                struct tc_event event)
 {
@@ -83,9 +101,9 @@ static TC_SLOW void *alloc_any(struct tc_cache *cache, const struct tc_request *
     struct tc_request whole = {
         tc_min(front, TC_SIZE_MAX) + tc_min(size, TC_SIZE_MAX) + TC_ZONE_LEAST, front,
         request->zeroed, size > ALWAYS_MOVED || !tc_debug_is_on() ? request->spare : 0};
-    char *base = tc_heap_alloc(cache, &whole);
+    char *base = alloc_base(cache, &whole);
     if (!base && whole.size < TC_SIZE_MAX && tc_quarantine_drain(tc_call_name(event.call)))
-        base = tc_heap_alloc(cache, &whole);
+        base = alloc_base(cache, &whole);
     if (!base)
         return NULL;
     struct tc_block block;
@@ -116,6 +134,8 @@ void *tc_debug_alloc(struct tc_cache *cache, const struct tc_request *request,
 {
     const size_t zones = TC_ALIGNMENT + TC_ZONE_LEAST;
     size_t size = request->size;
+    if (tc_unlikely(!tc_load_acquire(&tc_recasting_is_off)))
+        tc_arenas_stop_recasting();
     if (tc_unlikely(size > TC_SMALL_MAX - zones || request->alignment > TC_ALIGNMENT ||
                     request->spare))
         return alloc_any(cache, request, event);
@@ -123,6 +143,8 @@ void *tc_debug_alloc(struct tc_cache *cache, const struct tc_request *request,
     size_t cls = tc_class_of(size + zones);
     tc_upkeep_count(cache, size);
     char *base = take_small(cache, cls);
+    if (base && tc_unlikely(is_in_recast_slab(base)))
+        base = give_up(NULL, base);
     if (tc_unlikely(!base))
         return alloc_any(cache, request, event);
     struct tc_block block = {base + TC_ALIGNMENT, size, base, tc_classes[cls].size, .cls = cls};

@@ -21,7 +21,7 @@ static struct tc_record *spares[TC_NO_CLASS + 1];
 static struct tc_ledger_leaf *make_leaf(size_t index)
 {
     if (!tc_ledger)
-        tc_store_release(&tc_ledger, tc_metadata_alloc(TC_LEAVES * sizeof(void *)));
+        tc_store_release(&tc_ledger, tc_metadata_alloc(TC_LEDGER_LEAVES * sizeof(void *)));
     if (!tc_ledger || tc_ledger[index])
         return tc_ledger ? tc_ledger[index] : NULL;
     struct tc_ledger_leaf *leaf = tc_metadata_alloc(sizeof *leaf);

@@ -76,7 +76,9 @@ TC_INLINE union tc_origin tc_origin_of(const struct tc_block *block)
 }
 
 #define TC_SPANS_IN_UNIT (TC_SLAB_UNIT / TC_SMALL_MAX)
-#define TC_UNITS_IN_LEAF (TC_LEAF_PAGES * TC_PAGE / TC_SLAB_UNIT)
+/* A leaf of the ledger covers 1 GiB. */
+#define TC_UNITS_IN_LEAF ((size_t)1 << 14)
+#define TC_LEDGER_LEAVES (((size_t)1 << TC_ADDRESS_BITS) / TC_SLAB_UNIT / TC_UNITS_IN_LEAF)
 
 struct tc_extent {
     size_t size, room;
@@ -126,7 +128,7 @@ TC_INLINE const union tc_table *tc_ledger_slot(const char *p)
 {
     struct tc_ledger_leaf **leaves = tc_load_acquire(&tc_ledger);
     size_t unit = (uintptr_t)p / TC_SLAB_UNIT;
-    if (tc_unlikely(!leaves || unit / TC_UNITS_IN_LEAF >= TC_LEAVES))
+    if (tc_unlikely(!leaves || unit / TC_UNITS_IN_LEAF >= TC_LEDGER_LEAVES))
         return NULL;
     struct tc_ledger_leaf *leaf = tc_load_acquire(&leaves[unit / TC_UNITS_IN_LEAF]);
     return tc_likely(leaf) ? &leaf->tables[unit % TC_UNITS_IN_LEAF] : NULL;

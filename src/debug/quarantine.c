@@ -4,6 +4,7 @@
 
 #include "debug/queue.h"
 #include "heap/heap.h"
+#include "heap/upkeep.h"
 #include "sys/options.h"
 
 /* More shards mean less waiting, and a shorter stay for each thread's blocks. */
@@ -52,10 +53,12 @@ static TC_SLOW void release_span(const char *base)
 TC_INLINE void release_small(size_t cls, char *base)
 {
     struct tc_bins *bins = tc_thread_bins;
-    if (tc_likely(bins->top[cls] != bins->end[cls]))
+    if (tc_likely(bins->top[cls] != bins->end[cls])) {
         tc_bin_push(bins, cls, bins->top[cls], base);
-    else
+    } else {
         tc_cache_push(tc_thread_cache(), cls, base);
+        tc_upkeep_review(0);
+    }
 }
 
 /* A report names the function `when`, or if that is NULL, `call`: the free that displaced it. */

@@ -41,12 +41,10 @@ bool tc_heap_is_huge(size_t size)
     return threshold == TC_UNSET ? size > TC_MEDIUM_MAX : size > TC_SMALL_MAX && size >= threshold;
 }
 
-static struct tc_span *alloc_huge(struct tc_space *space, size_t size, size_t alignment,
-                                  bool zeroed)
+static struct tc_span *alloc_huge(struct tc_space *space, size_t size, size_t alignment)
 {
-    /* Fresh pages are zero without being touched, which is what a huge calloc counts on. */
     struct tc_span *span = NULL;
-    if (!zeroed && tc_load(&tc_options.mmap_threshold) == TC_UNSET) {
+    if (tc_load(&tc_options.mmap_threshold) == TC_UNSET) {
         span = tc_span_reuse(space, size, alignment);
         if (!span)
             span = tc_span_borrow(space, size, alignment);
@@ -54,13 +52,12 @@ static struct tc_span *alloc_huge(struct tc_space *space, size_t size, size_t al
     return span ? span : tc_huge_alloc(space, size, alignment);
 }
 
-static struct tc_span *alloc_span(struct tc_cache *cache, size_t size, size_t alignment,
-                                  bool zeroed)
+static struct tc_span *alloc_span(struct tc_cache *cache, size_t size, size_t alignment)
 {
     size_t rounded = tc_round_up(size, TC_PAGE);
     alignment = tc_max(alignment, TC_PAGE);
     if (tc_unlikely(tc_heap_is_huge(size) || alignment > TC_MEDIUM_MAX))
-        return alloc_huge(tc_cache_arena(cache)->space, rounded, alignment, zeroed);
+        return alloc_huge(tc_cache_arena(cache)->space, rounded, alignment);
 
     if (cache && size <= TC_CACHED_MAX) {
         unsigned step = tc_medium_class_of(size);
@@ -74,7 +71,7 @@ static struct tc_span *alloc_span(struct tc_cache *cache, size_t size, size_t al
         rounded = tc_medium_class_size(step);
         tc_medium_note_miss(cache, rounded);
     }
-    return tc_span_alloc(tc_cache_arena(cache)->space, rounded, alignment, TC_USE_UNKNOWN);
+    return tc_span_alloc(tc_cache_arena(cache)->space, rounded, alignment, size);
 }
 
 TC_INLINE void *try_alloc(struct tc_cache *cache, const struct tc_request *request, size_t spare)
@@ -82,21 +79,23 @@ TC_INLINE void *try_alloc(struct tc_cache *cache, const struct tc_request *reque
     size_t size = tc_max(request->size + spare, 1);
     size_t aligned_size = tc_round_up(size, request->alignment);
     void *block;
-    bool is_zero = false;
     if (aligned_size <= TC_SMALL_MAX) {
         block = tc_cache_pop(cache, tc_class_of(aligned_size));
         if (!block)
             return NULL;
         *tc_mark_word(block) = 0;
+        if (request->zeroed)
+            memset(block, 0, request->size);
     } else {
-        struct tc_span *span = alloc_span(cache, size, request->alignment, request->zeroed);
+        struct tc_span *span = alloc_span(cache, size, request->alignment);
         if (!span)
             return NULL;
-        is_zero = span->zero;
+        if (request->zeroed && !span->zero)
+            tc_span_clear(span, request->size);
         block = tc_heap_hand_out(span, request->size);
     }
     tc_assert(tc_is_aligned(block, tc_max(request->alignment, TC_ALIGNMENT)));
-    return request->zeroed && !is_zero ? memset(block, 0, request->size) : block;
+    return block;
 }
 
 /* Gives back all that this thread can, and tries again. */
@@ -106,6 +105,7 @@ static TC_COLD void *alloc_when_short(const struct tc_request *request)
     void *block = try_alloc(NULL, request, 0);
     if (block)
         return block;
+    tc_arenas_purge_all();
     tc_purge_all(0);
     tc_spaces_unmap_free();
     if (tc_spaces_await_shedding())
@@ -120,6 +120,7 @@ void *tc_heap_alloc(struct tc_cache *cache, const struct tc_request *request)
         return NULL;
     tc_upkeep_count(cache, request->size);
     void *block = try_alloc(cache, request, request->spare);
+    tc_upkeep_review(request->size);
     return tc_likely(block) ? block : alloc_when_short(request);
 }
 
@@ -135,11 +136,12 @@ bool tc_heap_free(struct tc_cache *cache, const struct tc_block *block)
         tc_huge_free(span);
     } else if (cache && span->size <= TC_CACHED_MAX &&
                (tc_medium_has_room(&cache->medium, span->size) ||
-                tc_medium_make_room(cache, span->size))) {
+                tc_medium_make_room(&cache->medium, span->size))) {
         tc_medium_push(&cache->medium, span);
     } else {
         tc_span_free(span);
     }
     tc_upkeep_count(cache, block->room);
+    tc_upkeep_review(block->room);
     return true;
 }

@@ -8,7 +8,7 @@
 static void audit_cache(struct tc_damage *damage, const struct tc_cache *cache)
 {
     const struct tc_bins *bins = &cache->bins;
-    size_t held = cache->medium.capacity;
+    size_t held = cache->medium.pool.keep;
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         held += (size_t)(bins->end[cls] - bins->base[cls]) * tc_classes[cls].size;
         tc_audit(damage, bins->head[cls] == (bins->top[cls] ? bins->top[cls][-1] : NULL),
@@ -35,7 +35,7 @@ struct tc_damage tc_heap_audit(void)
     tc_spaces_audit(&damage);
     if (!damage.what)
         tc_arenas_audit(&damage);
-    if (!damage.what && tc_thread_cache())
+    if (!damage.what && tc_thread_cache() && tc_thread_cache()->state == TC_CACHE_OPEN)
         audit_cache(&damage, tc_thread_cache());
     return damage;
 }

@@ -2,6 +2,7 @@
 /* Describing the heap's blocks. */
 #include "heap/block.h"
 
+#include "arena/recast.h"
 #include "span/audit.h"
 
 static void describe(struct tc_block *block, char *start, size_t size, enum tc_block_state state)
@@ -9,19 +10,18 @@ static void describe(struct tc_block *block, char *start, size_t size, enum tc_b
     *block = (struct tc_block){start, size, start, size, state, TC_ORDINARY, .cls = TC_NO_CLASS};
 }
 
-/* What is left over after a slab's last block counts as a shorter one, which is never used. */
-static void describe_in_slab(struct tc_block *block, struct tc_slab *slab, const char *p)
+static bool describe_in_slab(struct tc_block *block, const void *p)
 {
-    const struct tc_class *shape = &tc_classes[tc_slab_class(slab)];
-    char *first = tc_load(&slab->span->start);
-    size_t index = tc_block_index((size_t)(p - first), shape->magic);
-    size_t offset = index * shape->size;
-    describe(block, first + offset, tc_min(shape->size, shape->slab_size - offset),
-             index >= tc_load(&slab->carved)      ? TC_BLOCK_UNUSED
-             : tc_slab_block_is_free(slab, index) ? TC_BLOCK_FREED
-                                                  : TC_BLOCK_LIVE);
-    block->cls = tc_slab_class(slab);
-    block->slab = slab;
+    struct tc_sighting seen;
+    if (!tc_slab_sight(p, &seen))
+        return false;
+    describe(block, seen.start, seen.spot.size,
+             seen.spot.state == TC_SPOT_UNUSED ? TC_BLOCK_UNUSED
+             : seen.spot.state == TC_SPOT_FREE ? TC_BLOCK_FREED
+                                               : TC_BLOCK_LIVE);
+    block->cls = seen.spot.cls;
+    block->key = seen.key;
+    return true;
 }
 
 static void describe_span(struct tc_block *block, struct tc_span *span)
@@ -33,13 +33,10 @@ static void describe_span(struct tc_block *block, struct tc_span *span)
 
 void tc_heap_locate(const void *p, struct tc_block *block)
 {
-    struct tc_slab *slab = tc_slab_map_find(p);
-    struct tc_span *span = slab ? NULL : tc_span_containing(p);
-    if (span && tc_span_state(span) == TC_SPAN_SLAB)
-        slab = tc_load(&span->slab);
-    if (slab) {
-        describe_in_slab(block, slab, p);
-    } else if (span) {
+    if (describe_in_slab(block, p))
+        return;
+    struct tc_span *span = tc_span_containing(p);
+    if (span) {
         describe_span(block, span);
     } else {
         /* Entries outlive their spans. A slab has one at each multiple of 16 pages. */
@@ -60,9 +57,7 @@ static void walk_span(struct tc_span *span, void *context)
     bool is_slab = tc_span_state(span) == TC_SPAN_SLAB;
     struct tc_block block;
     for (char *p = span->start; p < tc_span_end(span);) {
-        if (is_slab)
-            describe_in_slab(&block, span->slab, p);
-        else
+        if (!is_slab || !describe_in_slab(&block, p))
             describe_span(&block, span);
         p = block.base + block.room;
         if (block.state == TC_BLOCK_LIVE)

@@ -29,7 +29,7 @@ struct tc_block {
     size_t cls;           /* TC_NO_CLASS unless it is in a slab */
     struct tc_span *span; /* of a medium or huge block */
     union {
-        struct tc_slab *slab;     /* of a small ordinary block */
+        uint64_t key;             /* of a small ordinary block, for its mark */
         struct tc_record *record; /* of a debug block */
         struct tc_slot *slot;     /* of a guarded block */
     };

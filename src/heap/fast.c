@@ -1,10 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The switch in front of the fast paths. */
+/* The parts of the fast paths that are behind a call. */
 #include "heap/fast.h"
 
-size_t tc_fast_limit TC_LINE_ALIGNED;
+#include "arena/recast.h"
 
 TC_SLOW bool tc_fast_push_called(const struct tc_slab_entry *entry, void *p)
 {
     return tc_fast_push(entry, p);
+}
+
+bool tc_fast_free_by_slab(void *p)
+{
+    struct tc_sighting seen;
+    return tc_slab_sight(p, &seen) && seen.start == p && seen.spot.state <= TC_SPOT_SURVIVOR &&
+           tc_fast_push(&(struct tc_slab_entry){.key = seen.key}, p);
 }

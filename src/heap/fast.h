@@ -9,22 +9,27 @@
 
 #include "cache/cache.h"
 
-/* Requests below this try the cache. Zero sends every thread's requests the slow way. */
-extern TC_HIDDEN size_t tc_fast_limit;
-
+/* `top` moves first, so that all below it can be taken back (cache/takeback.h). */
 TC_INLINE bool tc_fast_alloc(size_t size, void **block)
 {
-    if (tc_unlikely(size >= tc_load_plain(&tc_fast_limit)))
-        return false;
     struct tc_bins *bins = tc_thread_bins;
-    size_t cls = tc_class_of(size);
-    void **top = bins->top[cls];
-    tc_opaque(cls);
-    *block = bins->head[cls];
-    if (tc_unlikely(!*block || --bins->countdown < 0))
+    if (tc_unlikely(size >= tc_load_plain(&bins->limit)))
         return false;
+    size_t cls = tc_class_of(size);
+    void **top = (void **)((uintptr_t)bins->top[cls] - sizeof *top);
+    /* tc_opaque stops gcc from spending an instruction on an address that these accesses share. */
     tc_opaque(cls);
-    tc_bin_set_top(bins, cls, top - 1);
+    tc_store_trailing(&bins->top[cls], top);
+    tc_compiler_barrier();
+    tc_opaque(cls);
+    *block = tc_load_leading(&bins->head[cls]);
+    if (tc_unlikely(!*block || --bins->countdown < 0)) {
+        tc_opaque(top);
+        tc_store_plain(&bins->top[cls], (void **)((uintptr_t)top + sizeof *top));
+        return false;
+    }
+    tc_opaque(cls);
+    tc_store_plain(&bins->head[cls], top[-1]);
     *tc_mark_word(*block) = 0;
     return true;
 }
@@ -42,28 +47,37 @@ TC_INLINE bool tc_fast_is_block(const struct tc_slab_entry *entry, const void *p
     size_t offset = (uintptr_t)p - tc_load_plain(&entry->start);
     if (tc_unlikely(offset >= TC_SLAB_MAX))
         return false;
-    return TC_VARIANT_NO_CHECKS ? p != NULL
-                                : (uint32_t)offset * entry->magic < tc_load_plain(&entry->bound);
+    if (TC_VARIANT_NO_CHECKS ? !p
+                             : tc_unlikely((uint32_t)offset * tc_load_plain(&entry->magic) >=
+                                           tc_load_leading(&entry->bound)))
+        return false;
+    tc_compiler_barrier();
+    return true;
+}
+
+TC_INLINE size_t tc_fast_usable_size(const struct tc_slab_entry *entry)
+{
+    return tc_classes[tc_load_plain(&entry->cls)].size;
 }
 
 /* Whether `p` is a live small block, as far as the slab map can tell. */
 TC_INLINE bool tc_fast_is_live(const struct tc_slab_entry *entry, void *p)
 {
     return tc_likely(tc_fast_is_block(entry, p)) &&
-           tc_likely(*tc_mark_word(p) != tc_mark_for(p, entry->key));
+           tc_likely(*tc_mark_word(p) != tc_mark_for(p, tc_load_plain(&entry->key)));
 }
 
 /* Caches a block that has passed tc_fast_is_block, unless it is free already. */
 TC_INLINE bool tc_fast_push(const struct tc_slab_entry *entry, void *p)
 {
     struct tc_bins *bins = tc_thread_bins;
-    size_t cls = entry->cls;
+    size_t cls = tc_load_plain(&entry->cls);
     void **top = bins->top[cls];
     tc_opaque(cls);
-    if (tc_unlikely(top == bins->end[cls]))
+    if (tc_unlikely(top >= tc_load_plain(&bins->end[cls])))
         return false;
     if (!TC_VARIANT_NO_CHECKS) {
-        uint64_t mark = tc_mark_for(p, entry->key);
+        uint64_t mark = tc_mark_for(p, tc_load_plain(&entry->key));
         if (tc_unlikely(*tc_mark_word(p) == mark))
             return false;
         *tc_mark_word(p) = mark;
@@ -74,6 +88,9 @@ TC_INLINE bool tc_fast_push(const struct tc_slab_entry *entry, void *p)
 
 /* The same behind a call, for TC_VARIANT_FREE_CALLS. */
 bool tc_fast_push_called(const struct tc_slab_entry *entry, void *p);
+
+/* The second tier: the same for a slab that is recast or purged, or has no entry. */
+bool tc_fast_free_by_slab(void *p);
 
 TC_INLINE bool tc_fast_free(void *p)
 {
@@ -87,7 +104,7 @@ TC_INLINE bool tc_fast_free_sized(void *p, size_t size)
 {
     const struct tc_slab_entry *entry = tc_slab_map_entry(p);
     return tc_likely(tc_fast_is_block(entry, p)) &&
-           tc_likely(tc_small_size_fits(size, tc_classes[entry->cls].size)) &&
+           tc_likely(tc_small_size_fits(size, tc_fast_usable_size(entry))) &&
            tc_fast_push(entry, p);
 }
 

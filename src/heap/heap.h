@@ -44,7 +44,7 @@ void *tc_heap_keep(const struct tc_block *block, size_t size);
  */
 TC_INLINE size_t tc_heap_spare_for(size_t usable, size_t size)
 {
-    size_t roomy = usable + usable / (usable <= TC_CACHED_MAX ? 2 : 4);
+    size_t roomy = usable + usable * (usable <= TC_CACHED_MAX ? 3 : 2) / 8;
     return size > usable ? tc_excess(roomy, size) : 0;
 }
 
@@ -87,7 +87,7 @@ TC_INLINE bool tc_heap_claim_block(const struct tc_block *block)
 {
     if (!tc_block_is_small(block))
         return tc_heap_claim(block->span, block->base);
-    uint64_t mark = tc_mark_for(block->base, block->slab->key);
+    uint64_t mark = tc_mark_for(block->base, block->key);
     if (tc_unlikely(*tc_mark_word(block->base) == mark))
         return false;
     *tc_mark_word(block->base) = mark;
@@ -97,7 +97,9 @@ TC_INLINE bool tc_heap_claim_block(const struct tc_block *block)
 /* A medium block from the cache, or NULL. For TC_SMALL_MAX < size <= TC_CACHED_MAX. */
 TC_INLINE void *tc_heap_alloc_cached(struct tc_cache *cache, size_t size)
 {
-    struct tc_span *span = tc_medium_pop(&cache->medium, tc_medium_class_of(size));
+    struct tc_span *span =
+        tc_medium_begin_use(cache) ? tc_medium_pop(&cache->medium, tc_medium_class_of(size)) : NULL;
+    tc_medium_end_use(cache);
     return span ? tc_heap_hand_out(span, size) : NULL;
 }
 
@@ -109,17 +111,19 @@ TC_INLINE struct tc_span *tc_heap_live_span(const void *p)
     return found && tc_load(&span->kind) == TC_ORDINARY ? span : NULL;
 }
 
-/* Caches `p` if it is a live, ordinary, medium block and there is room for it. */
-TC_INLINE bool tc_heap_free_cached(struct tc_cache *cache, const void *p)
+/* Caches the live, ordinary block at `p` if it is a medium one, and there is room for it. */
+TC_INLINE bool tc_heap_free_cached(struct tc_cache *cache, struct tc_span *span, const void *p)
 {
-    struct tc_span *span = tc_heap_live_span(p);
-    /* While the gate is closed, an earlier free of the block may have been put off. */
-    if (!span || tc_span_state(span) != TC_SPAN_MEDIUM || tc_load(&span->size) > TC_CACHED_MAX ||
-        !tc_medium_has_room(&cache->medium, tc_load(&span->size)) || tc_gate_is_closed() ||
-        !tc_heap_claim(span, p))
+    if (tc_span_state(span) != TC_SPAN_MEDIUM || tc_load(&span->size) > TC_CACHED_MAX)
         return false;
-    tc_medium_push(&cache->medium, span);
-    return true;
+    /* While the gate is closed, an earlier free of the block may have been put off. */
+    bool cached = tc_medium_begin_use(cache) &&
+                  tc_medium_has_room(&cache->medium, tc_load(&span->size)) &&
+                  !tc_gate_is_closed() && tc_heap_claim(span, p);
+    if (cached)
+        tc_medium_push(&cache->medium, span);
+    tc_medium_end_use(cache);
+    return cached;
 }
 
 /* What is only a little too large stays so: it may be spare room, or about to grow again. */

@@ -4,7 +4,6 @@
 
 #include "cache/threads.h"
 #include "heap/upkeep.h"
-#include "span/purge.h"
 #include "sys/futex.h"
 #include "sys/log.h"
 #include "sys/options.h"
@@ -12,16 +11,13 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
-/* A sweep can come this much late. */
-#define WAKES_PER_PERIOD 2
-
 static void *run(void *unused)
 {
     tc_syscall3(SYS_prctl, PR_SET_NAME, (long)"tcalloc-purge", 0);
     /* A program whose main thread calls pthread_exit ends when its last thread does. */
-    while (tc_threads_remain()) {
-        tc_sleep_ms(tc_purge_policy().period_ms / WAKES_PER_PERIOD + 5);
-        tc_upkeep_sweep();
+    while (tc_threads_with_caches()) {
+        tc_sleep_ms(tc_upkeep_round_ms());
+        tc_upkeep_finish();
     }
     return unused;
 }

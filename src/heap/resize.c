@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Resizing without a copy. */
 #include "heap/heap.h"
+#include "heap/upkeep.h"
 #include "span/huge.h"
 #include "span/supply.h"
 #include "sys/options.h"
@@ -50,13 +51,14 @@ static bool grow(struct tc_cache *cache, struct tc_span *span, size_t size)
 void *tc_heap_resize(struct tc_cache *cache, const struct tc_block *block, size_t size)
 {
     if (tc_block_is_small(block))
-        return tc_small_size_fits(size, block->size) ? block->start : NULL;
+        return tc_small_size_suits(size, block->size) ? block->start : NULL;
     struct tc_span *span = block->span;
     tc_assert(tc_gate_depth > 0);
     if (size >= TC_SIZE_MAX || !tc_heap_claim(span, block->base))
         return NULL;
     bool resized = size <= span->size ? shrink(span, size) : grow(cache, span, size);
     void *start = tc_heap_hand_out(span, resized ? size : span->requested);
+    tc_upkeep_review(block->room);
     return resized ? start : NULL;
 }
 

@@ -69,14 +69,13 @@ static struct tc_slab *new_slab(size_t cls)
 {
     /* The arenas count their slabs up from zero, so these count down. */
     uint64_t serial = --side.slabs_made;
-    unsigned kind = tc_slab_record_kind(cls);
+    unsigned kind = tc_slab_record_kind(tc_classes[cls].blocks);
     struct tc_span *span = tc_stash_reserve(&side.records[kind], kind, 1)
                                ? map_span(tc_classes[cls].slab_size, TC_SLAB_UNIT)
                                : NULL;
     if (!span)
         return NULL;
     struct tc_slab *slab = tc_stash_take(&side.records[kind]);
-    tc_store(&slab->arena, 0);
     tc_slab_open(slab, span, cls, serial);
     return slab;
 }

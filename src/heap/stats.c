@@ -12,12 +12,10 @@ static void add_arena(struct tc_stats *stats, struct tc_arena *arena)
 {
     tc_arena_lock(arena);
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-        const struct tc_shelf *shelf = &arena->shelves[cls];
-        const struct tc_class *shape = &tc_classes[cls];
-        stats->slab_free += shelf->slabs * shape->slab_size - shelf->out * shape->size;
-        stats->free_blocks += shelf->slabs * shape->blocks - shelf->out;
-        stats->cached_blocks += shelf->store.count;
+        stats->free_blocks += arena->shelves[cls].free;
+        stats->cached_blocks += arena->shelves[cls].store.count;
     }
+    stats->slab_free += arena->slab_bytes - arena->bytes_out;
     stats->cached += arena->stored_bytes;
     tc_arena_unlock(arena);
     stats->by_arena[arena->index].threads = tc_load(&arena->threads);

@@ -1,47 +1,102 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Ticks, sweeps and trimming. */
+/* Ticks, reviews, rounds and trimming. */
 #include "heap/upkeep.h"
 
+#include "arena/entries.h"
+#include "cache/budget.h"
 #include "cache/gate.h"
 #include "cache/threads.h"
 #include "span/purge.h"
-#include "span/resident.h"
 #include "sys/clock.h"
 
 /* A cache adapts faster than the heap: what it gives up costs no page fault to get back. */
-#define CACHE_PERIODS_PER_SWEEP 4
-#define MOST_HALVINGS 16
-/* A sweep of slabs is bounded. One that gives back this much goes on at the next tick. */
-#define RICH_SWEEP (16 * TC_MIB)
+#define ROUNDS_PER_PERIOD 4
 
-static uint64_t last_sweep_ms TC_LINE_ALIGNED;
-static bool slabs_remain;
+/* Whoever sets `busy` may write the rest. */
+static struct {
+    bool busy;
+    bool unfinished;
+    uint64_t round_start_ms, period_start_ms;
+    size_t caches_left;
+} sweep TC_LINE_ALIGNED;
 
-static void sweep_slabs(void)
+uint64_t tc_upkeep_round_ms(void)
 {
-    tc_store(&slabs_remain, tc_arenas_purge_slabs(false) >= RICH_SWEEP);
+    return tc_purge_policy().period_ms / ROUNDS_PER_PERIOD;
 }
 
-static void sweep_if_due(uint64_t now)
+static TC_COLD void enlarge_slab_map(void)
 {
-    if (tc_load(&slabs_remain) && tc_exchange(&slabs_remain, false))
-        sweep_slabs();
-    tc_assert(tc_gate_depth > 0 && tc_ranks_held == 0);
-    uint64_t last = tc_load(&last_sweep_ms);
-    if (now < last + tc_purge_policy().period_ms || !tc_compare_swap(&last_sweep_ms, &last, now) ||
-        last == 0)
+    struct tc_slab_map map = tc_entries_larger_map();
+    if (!map.entries)
         return;
-    tc_threads_reap(SIZE_MAX);
-    tc_arenas_drain_stores();
-    sweep_slabs();
-    tc_purge_decay();
+    tc_side_lock_step(TC_LOCK_ALL);
+    tc_arenas_lock_step(TC_LOCK_ALL);
+    tc_entries_move_to(map);
+    tc_arenas_lock_step(TC_UNLOCK_ALL);
+    tc_side_lock_step(TC_UNLOCK_ALL);
+    tc_upkeep_after_reading();
 }
 
-void tc_upkeep_sweep(void)
+/* Growth is paid for with idle memory, if there is any: dirty spans first, then pages in slabs. */
+void tc_upkeep_review_now(size_t own_bytes)
 {
-    if (tc_gate_try()) {
-        sweep_if_due(tc_clock_ms());
-        tc_gate_leave();
+    tc_assert(tc_gate_depth > 0 && tc_ranks_held == 0);
+    if (!tc_exchange(&tc_review_is_due, false))
+        return;
+    struct tc_slice slice = tc_slice_begin(own_bytes);
+    size_t growth = tc_resident_take_growth();
+    if (growth) {
+        size_t paid = tc_purge_for_growth(growth, tc_min(own_bytes, growth), &slice);
+        tc_arenas_purge_for_growth(tc_excess(growth, paid), &slice);
+    }
+    tc_purge_review(&slice);
+    /* A thread that has just freed much may be about to go quiet, with few calls to tick on. */
+    if (!growth && tc_thread_cache())
+        tc_cache_set_countdown(tc_thread_cache(),
+                               tc_load(&tc_review_is_due) ? 0 : TC_TICK_LEAST_CALLS);
+    if (growth && tc_entries_need_room(tc_bytes_in_use()))
+        enlarge_slab_map();
+}
+
+static void begin_round(uint64_t now)
+{
+    tc_store(&sweep.round_start_ms, now);
+    sweep.caches_left = tc_threads_with_caches();
+    if (!sweep.period_start_ms)
+        sweep.period_start_ms = now;
+    tc_arenas_drain_stores(true);
+    if (now >= sweep.period_start_ms + tc_purge_policy().period_ms) {
+        sweep.period_start_ms = now;
+        tc_arenas_end_period();
+        tc_purge_end_period();
+    }
+}
+
+/* Returns whether work is left. Threads that wait for the budget cannot wait for a whole round. */
+static bool sweep_if_due(uint64_t now, struct tc_slice slice)
+{
+    uint64_t round_ms = tc_budget_is_short() ? TC_QUIET_MS : tc_upkeep_round_ms();
+    if ((now < tc_load(&sweep.round_start_ms) + round_ms && !tc_load(&sweep.unfinished)) ||
+        tc_load(&sweep.busy) || tc_exchange(&sweep.busy, true))
+        return false;
+    if (now >= sweep.round_start_ms + round_ms)
+        begin_round(now);
+    for (; sweep.caches_left && !tc_slice_is_over(&slice); sweep.caches_left--)
+        tc_threads_visit(1, round_ms);
+    bool finished = !sweep.caches_left && tc_purge_owed(&slice) && tc_arenas_purge_owed(&slice);
+    tc_store(&sweep.unfinished, !finished);
+    tc_store_release(&sweep.busy, false);
+    return !finished;
+}
+
+void tc_upkeep_finish(void)
+{
+    /* In slices all the same, so that a fork need not wait for the whole. */
+    for (bool more = true; more && tc_gate_try(); tc_gate_leave()) {
+        more = sweep_if_due(tc_clock_ms(), tc_slice_begin(0));
+        tc_upkeep_review(0);
+        more |= tc_load(&tc_review_is_due);
     }
 }
 
@@ -56,30 +111,32 @@ void tc_upkeep_after_reading(void)
 
 void tc_upkeep_tick(struct tc_cache *cache)
 {
+    tc_assert(tc_gate_depth > 0 && tc_ranks_held == 0);
     uint64_t now = tc_clock_ms();
-    tc_cache_set_countdown(cache, tc_calls_until_tick(cache->tick_calls, now - cache->tick_ms));
-    if (now == cache->tick_ms)
-        return;
-    cache->tick_ms = now;
-    tc_arena_note_active(cache->arena, now);
-    if (!cache->period_start_ms)
-        cache->period_start_ms = now;
-
-    uint64_t periods =
-        (now - cache->period_start_ms) * CACHE_PERIODS_PER_SWEEP / tc_purge_policy().period_ms;
-    if (periods) {
-        cache->period_start_ms = now;
-        tc_cache_decay(cache, (unsigned)tc_min(periods, MOST_HALVINGS));
+    long calls = tc_calls_until_tick(cache->tick_calls, now - cache->tick_ms);
+    if (now != cache->tick_ms || !cache->period_start_ms || tc_load(&sweep.unfinished)) {
+        tc_store(&cache->tick_ms, now);
+        tc_arena_note_active(cache->arena, now);
+        if (!cache->period_start_ms)
+            cache->period_start_ms = now;
+        if (now >= cache->period_start_ms + tc_upkeep_round_ms()) {
+            cache->period_start_ms = now;
+            tc_cache_end_period(cache);
+        }
+        if (tc_budget_is_over_share(cache))
+            tc_cache_halve(cache);
+        if (sweep_if_due(now, tc_slice_begin(0)))
+            calls = 0;
     }
-    sweep_if_due(now);
+    tc_cache_set_countdown(cache, calls);
 }
 
 void tc_heap_gather(struct tc_cache *cache)
 {
     if (cache)
         tc_cache_flush(cache);
-    tc_threads_reap(SIZE_MAX);
-    tc_arenas_drain_stores();
+    tc_threads_visit(SIZE_MAX, TC_QUIET_MS);
+    tc_arenas_drain_stores(false);
 }
 
 size_t tc_heap_trim(struct tc_cache *cache, size_t keep)
@@ -88,5 +145,5 @@ size_t tc_heap_trim(struct tc_cache *cache, size_t keep)
     size_t before = tc_resident_bytes();
     tc_heap_gather(cache);
     size_t returned = tc_excess(before, tc_resident_bytes());
-    return returned + tc_arenas_purge_slabs(true) + tc_purge_all(keep);
+    return returned + tc_arenas_purge_all() + tc_purge_all(keep);
 }

@@ -152,8 +152,8 @@ bool tc_roots_scan(struct tc_reach *reach, const struct tc_world *world)
     struct roots roots = {.reach = reach, .world = world};
     tc_blocks_walk(TC_EVERY_KIND & ~TC_KIND(TC_DEBUG), scan_block, reach);
     tc_spans_walk(leave_out_span, &roots);
-    if (tc_pool_exists())
-        leave_out(tc_pool.start, tc_pool.size, &roots);
+    if (tc_guard_pool_exists())
+        leave_out(tc_guard_pool.start, tc_guard_pool.size, &roots);
     tc_metadata_walk(leave_out, &roots);
     tc_threads_walk(leave_out, &roots);
     leave_out((const char *)&tc_tables, sizeof tc_tables, &roots);

@@ -1,2 +1,2 @@
-sources += meta/classes.c meta/classes.h meta/pagemap.c meta/pagemap.h meta/records.c
-sources += meta/records.h meta/slabmap.h meta/tables.c meta/tables.h
+sources += meta/classes.c meta/classes.h meta/pagemap.c meta/pagemap.h meta/records.c meta/records.h
+sources += meta/slabmap.h meta/tables.c meta/tables.h

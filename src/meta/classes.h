@@ -33,7 +33,7 @@ struct tc_class {
     uint32_t magic;
     uint32_t slab_size;
     uint16_t step;
-    uint16_t blocks; /* in a slab */
+    uint16_t blocks; /* in a slab that was made for this class */
 };
 
 _Static_assert(((uint64_t)1 << 32) / TC_SMALL_MAX >= TC_SLAB_MAX, "the equations need this");
@@ -55,13 +55,16 @@ TC_INLINE size_t tc_block_index(size_t offset, uint32_t magic)
     return (offset * magic) >> 32;
 }
 
-/*
- * Whether a small block with this many usable bytes can stand for a request of
- * `size`. realloc moves a block that cannot, so a sized free can rely on it.
- */
+/* Whether a sized free may claim `size` for a small block with this many usable bytes. */
 TC_INLINE bool tc_small_size_fits(size_t size, size_t usable)
 {
     return usable - size <= usable / 2 + TC_ALIGNMENT / 2 && size <= usable;
+}
+
+/* Whether realloc leaves such a block where it is: it then wastes at most 3/8, or a few bytes. */
+TC_INLINE bool tc_small_size_suits(size_t size, size_t usable)
+{
+    return usable - size <= usable * 3 / 8 + TC_ALIGNMENT / 2 + 2 && size <= usable;
 }
 
 #endif

@@ -22,15 +22,17 @@ void tc_pagemap_settle_leaf(struct tc_leaf *leaf, const char *start)
 {
     size_t index = (uintptr_t)start >> (TC_PAGE_SHIFT + TC_LEAF_BITS);
     tc_lock_acquire(&lock, TC_RANK_PAGEMAP);
-    bool needed = start && !tc_tables.leaves[index];
+    struct tc_leaf **bucket = &tc_tables.leaves[index % TC_LEAF_BUCKETS];
+    bool needed = start && !tc_pagemap_leaf((uintptr_t)start >> TC_PAGE_SHIFT);
     struct tc_leaf **place = needed ? &lowest_leaf : &spare_leaves;
     while (needed && *place && (*place)->index < index)
         place = &(*place)->next;
     leaf->index = index;
+    leaf->same_bucket = *bucket;
     leaf->next = *place;
     tc_store_release(place, leaf); /* a fork may come between any two of these stores */
     if (needed)
-        tc_store_release(&tc_tables.leaves[index], leaf);
+        tc_store_release(bucket, leaf);
     tc_lock_release(&lock, TC_RANK_PAGEMAP);
 }
 
@@ -39,13 +41,15 @@ bool tc_pagemap_prepare(const char *start, size_t size)
     const size_t reach = TC_LEAF_PAGES * TC_PAGE;
     if (((uintptr_t)start + size - 1) >> TC_ADDRESS_BITS)
         return false;
-    for (const char *p = start; p < start + size; p += reach - (uintptr_t)p % reach) {
+    /* Downwards, so that each new leaf finds its place in the list at once. */
+    for (const char *p = start + size; p > start;) {
+        p = tc_align_down((char *)p - 1, reach);
         if (tc_pagemap_leaf((uintptr_t)p >> TC_PAGE_SHIFT))
             continue;
         struct tc_leaf *leaf = tc_pagemap_borrow_leaf();
         if (!leaf)
             return false;
-        tc_pagemap_settle_leaf(leaf, p);
+        tc_pagemap_settle_leaf(leaf, p < start ? start : p);
     }
     return true;
 }
@@ -72,7 +76,7 @@ void tc_pagemap_set_range(const char *start, size_t size, struct tc_span *span)
 
 const struct tc_leaf *tc_pagemap_first_leaf(void)
 {
-    return lowest_leaf;
+    return tc_load_acquire(&lowest_leaf);
 }
 
 void tc_pagemap_lock_step(enum tc_lock_step step)

@@ -20,14 +20,15 @@
 #include "sys/lock.h"
 
 #define TC_LEVEL_BITS 4
-#define TC_LEVELS 5
+#define TC_LEVELS 4
 
 struct tc_span;
 
 struct tc_leaf {
-    struct tc_span *spans[TC_LEAF_PAGES];
-    struct tc_leaf *next; /* in address order */
     size_t index;
+    struct tc_leaf *same_bucket;
+    struct tc_leaf *next; /* in address order */
+    struct tc_span *spans[TC_LEAF_PAGES];
 };
 
 /* Makes the leaves for a range. Its owner calls this once, before it registers any part. */
@@ -44,14 +45,17 @@ void tc_pagemap_settle_leaf(struct tc_leaf *leaf, const char *start);
 /* Registers a range, as far as its leaves exist. */
 void tc_pagemap_set_range(const char *start, size_t size, struct tc_span *span);
 
-/* The lowest leaf. The list holds still while the page map's lock is held. */
+/* The lowest leaf. The list only gains leaves, so it can be followed with no lock. */
 const struct tc_leaf *tc_pagemap_first_leaf(void);
 void tc_pagemap_lock_step(enum tc_lock_step step);
 
 TC_INLINE struct tc_leaf *tc_pagemap_leaf(uintptr_t page)
 {
     size_t index = page >> TC_LEAF_BITS;
-    return tc_likely(index < TC_LEAVES) ? tc_load_acquire(&tc_tables.leaves[index]) : NULL;
+    struct tc_leaf *leaf = tc_load_acquire(&tc_tables.leaves[index % TC_LEAF_BUCKETS]);
+    while (tc_likely(leaf) && tc_unlikely(leaf->index != index))
+        leaf = leaf->same_bucket;
+    return leaf;
 }
 
 /* The entry for the address rounded down to a level. Any address will do. */
@@ -66,7 +70,9 @@ TC_INLINE struct tc_span *tc_pagemap_get(const void *p, unsigned level)
 TC_INLINE void tc_pagemap_set(const char *p, struct tc_span *span)
 {
     uintptr_t page = (uintptr_t)p >> TC_PAGE_SHIFT;
-    struct tc_leaf *leaf = tc_load_acquire(&tc_tables.leaves[page >> TC_LEAF_BITS]);
+    struct tc_leaf *leaf = tc_pagemap_leaf(page);
+    if (!leaf)
+        __builtin_unreachable(); /* its owner has prepared the range */
     tc_store(&leaf->spans[page % TC_LEAF_PAGES], span);
 }
 

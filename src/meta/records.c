@@ -65,13 +65,16 @@ size_t tc_metadata_size(void)
 
 void tc_metadata_walk(tc_range_visitor *visit, void *context)
 {
-    for (const struct chunk *chunk = chunks; chunk; chunk = chunk->next)
+    for (const struct chunk *chunk = tc_load_acquire(&chunks); chunk; chunk = chunk->next)
         visit(chunk->start, (size_t)((const char *)(chunk + 1) - chunk->start), context);
 }
 
 static struct tc_spare *new_batch(unsigned kind)
 {
-    size_t size = tc_max(kind, 1) * TC_CACHE_LINE;
+    size_t lines = kind < TC_SURVIVORS_RECORD
+                       ? tc_max(kind, 1)
+                       : 1 + (kind - TC_SURVIVORS_RECORD + 1) * TC_SURVIVOR_LINES;
+    size_t size = lines * TC_CACHE_LINE;
     char *memory = tc_metadata_alloc(TC_RECORD_BATCH * size);
     for (size_t i = 1; memory && i < TC_RECORD_BATCH; i++)
         ((struct tc_spare *)(memory + (i - 1) * size))->next =

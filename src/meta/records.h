@@ -14,8 +14,19 @@
 
 #include "sys/lock.h"
 
-/* Span records, then slab records of one cache line, two lines and so on. */
-enum { TC_SPAN_RECORD, TC_SLAB_RECORD, TC_RECORD_KINDS = TC_SLAB_RECORD + 9 };
+/*
+ * Span records; slab records of one to nine cache lines; and the survivors of recast slabs of one
+ * to four units.
+ */
+enum {
+    TC_SPAN_RECORD,
+    TC_SLAB_RECORD,
+    TC_SURVIVORS_RECORD = TC_SLAB_RECORD + 9,
+    TC_RECORD_KINDS = TC_SURVIVORS_RECORD + 4
+};
+
+/* A record of survivors has one line, and then this many for each unit of its slab. */
+#define TC_SURVIVOR_LINES 16
 
 struct tc_spare {
     struct tc_spare *next;
@@ -37,7 +48,7 @@ void *tc_metadata_alloc(size_t size);
 size_t tc_metadata_size(void);
 
 typedef void tc_range_visitor(const char *start, size_t size, void *context);
-/* Visits the mappings that metadata has come from, besides tc_tables. Needs the records lock. */
+/* Visits the mappings that metadata has come from, besides tc_tables. */
 void tc_metadata_walk(tc_range_visitor *visit, void *context);
 
 bool tc_stash_refill(struct tc_stash *stash, unsigned kind);

@@ -3,12 +3,13 @@
  * The slab map: a direct-mapped cache of the page map, with an entry for each
  * 64 KiB of a slab. It takes free from an address to a class in one load.
  *
- * Addresses 16 GiB apart share an entry. The entry names its slab's start, so
+ * Addresses that lie far apart share an entry. The entry names its slab's start, so
  * no other address can pass for one of that slab's blocks. A slab that finds
  * its entry taken goes without, and is found through the page map.
  *
  * An entry is written under the lock of its slab's arena, and read with none.
- * It cannot change hands while the slab has a live block.
+ * It cannot change hands while the slab has a live block. Its key changes only while its bound
+ * is zero, so a free reads the bound first.
  */
 #ifndef TC_META_SLABMAP_H
 #define TC_META_SLABMAP_H
@@ -16,28 +17,46 @@
 #include "base/atomic.h"
 #include "meta/tables.h"
 
-TC_INLINE struct tc_slab_entry *tc_slab_map_entry(const void *p)
+/* A larger table is published before its mask, so the mask is read first. No table is unmapped. */
+struct tc_slab_map {
+    struct tc_slab_entry *entries;
+    size_t mask; /* of an entry's offset in bytes */
+};
+
+#define TC_SLAB_MAP_MASK(entries) (((entries)-1) * sizeof(struct tc_slab_entry))
+
+extern TC_HIDDEN struct tc_slab_map tc_slab_map;
+
+TC_INLINE struct tc_slab_entry *tc_slab_map_entry_in(const struct tc_slab_map *map, const void *p)
 {
     /* One shift and one mask give the byte offset; compilers make three steps of an index. */
-    const size_t width = sizeof(struct tc_slab_entry);
-    size_t offset = (uintptr_t)p / (TC_SLAB_UNIT / width) & (TC_SLAB_MAP_ENTRIES - 1) * width;
-    return (struct tc_slab_entry *)((char *)tc_tables.slab_map + offset);
+    size_t offset =
+        (uintptr_t)p / (TC_SLAB_UNIT / sizeof *map->entries) & tc_load_leading(&map->mask);
+    __asm__ volatile("" : "+r"(offset) : : "memory");
+    return (struct tc_slab_entry *)((char *)tc_load_leading(&map->entries) + offset);
+}
+
+TC_INLINE struct tc_slab_entry *tc_slab_map_entry(const void *p)
+{
+    return tc_slab_map_entry_in(&tc_slab_map, p);
 }
 
 /* The slab that an address lies in, if the slab map has it. */
 TC_INLINE struct tc_slab *tc_slab_map_find(const void *p)
 {
     const struct tc_slab_entry *entry = tc_slab_map_entry(p);
-    return (uintptr_t)p - tc_load(&entry->start) < TC_SLAB_MAX ? tc_load(&entry->slab) : NULL;
+    return (uintptr_t)p - tc_load(&entry->start) < TC_SLAB_MAX ? tc_load_acquire(&entry->slab)
+                                                               : NULL;
 }
 
 /*
  * The first entries stay empty. A vacant entry's start is zero, so NULL could
  * otherwise pass by reading that start and then a newcomer's bound.
  */
-TC_INLINE bool tc_slab_map_is_reserved(const struct tc_slab_entry *entry)
+TC_INLINE bool tc_slab_map_is_reserved(const struct tc_slab_map *map,
+                                       const struct tc_slab_entry *entry)
 {
-    return entry < tc_tables.slab_map + TC_SLAB_MAX / TC_SLAB_UNIT;
+    return entry < map->entries + TC_SLAB_MAX / TC_SLAB_UNIT;
 }
 
 #endif

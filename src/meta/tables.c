@@ -2,9 +2,12 @@
 /* The large static tables. */
 #include "meta/tables.h"
 
+#include "meta/slabmap.h"
 #include "sys/memory.h"
 
 struct tc_tables tc_tables;
+struct tc_slab_map tc_slab_map TC_LINE_ALIGNED = {tc_tables.first_slab_map,
+                                                  TC_SLAB_MAP_MASK(TC_FIRST_SLAB_MAP_ENTRIES)};
 
 void tc_tables_init(void)
 {

@@ -16,12 +16,13 @@
 /* Spans are measured in pages of this size, whatever the kernel's is. */
 #define TC_PAGE_SHIFT 12
 #define TC_PAGE ((size_t)1 << TC_PAGE_SHIFT)
-/* A leaf of the page map covers 1 GiB. */
-#define TC_LEAF_BITS 18
+/* A leaf of the page map covers 128 MiB. Larger leaves cost every process address space. */
+#define TC_LEAF_BITS 15
 #define TC_LEAF_PAGES ((size_t)1 << TC_LEAF_BITS)
-#define TC_LEAVES ((size_t)1 << (TC_ADDRESS_BITS - TC_PAGE_SHIFT - TC_LEAF_BITS))
-/* Covers 16 GiB of slabs. More would cost every process address space. */
-#define TC_SLAB_MAP_ENTRIES ((size_t)1 << 18)
+/* Leaves 512 GiB apart share a bucket. */
+#define TC_LEAF_BUCKETS ((size_t)1 << 12)
+/* The first slab map covers 1 GiB, and is replaced by a larger one when slabs collide in it. */
+#define TC_FIRST_SLAB_MAP_ENTRIES ((size_t)1 << 14)
 
 struct tc_leaf;
 struct tc_slab;
@@ -41,10 +42,10 @@ struct tc_slab_entry {
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "cls must overlay the key's low byte");
 
 struct tc_tables {
-    struct tc_slab_entry slab_map[TC_SLAB_MAP_ENTRIES];
-    struct tc_leaf *leaves[TC_LEAVES];
-    /* Room for a leaf, a cache and the first records: a small program maps no metadata. */
-    char first_metadata[3 * TC_MIB];
+    struct tc_slab_entry first_slab_map[TC_FIRST_SLAB_MAP_ENTRIES];
+    struct tc_leaf *leaves[TC_LEAF_BUCKETS];
+    /* Room for two leaves, a cache and the first records: a small program maps no metadata. */
+    char first_metadata[TC_MIB];
 } TC_LINE_ALIGNED;
 
 extern TC_HIDDEN struct tc_tables tc_tables;

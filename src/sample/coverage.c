@@ -42,15 +42,16 @@ static bool is_worth_saying(size_t size, size_t alignment, enum tc_miss why)
 void tc_coverage_miss(size_t size, size_t alignment, enum tc_miss why)
 {
     static const char *const no_slot[] = {
-        [TC_POOL_GROWING] = "the pool cannot grow to hold it",
-        [TC_POOL_FIXED_BY_OPTIONS] = "the pool, which guard_pool limits, has no slot for it",
-        [TC_POOL_FIXED_BY_KERNEL] =
+        [TC_GUARD_POOL_GROWING] = "the pool cannot grow to hold it",
+        [TC_GUARD_POOL_FIXED_BY_OPTIONS] = "the pool, which guard_pool limits, has no slot for it",
+        [TC_GUARD_POOL_FIXED_BY_KERNEL] =
             "the pool has no slot for it, and cannot grow without MADV_GUARD_INSTALL (Linux 6.13)",
-        [TC_POOL_FIXED_BY_LIMITS] =
+        [TC_GUARD_POOL_FIXED_BY_LIMITS] =
             "the pool has no slot for it, and limits on virtual memory keep it from growing",
     };
     tc_atomic_add(&totals.unguarded, 1);
     if (is_worth_saying(size, alignment, why) && !tc_exchange(&said, true))
         tc_log("guard: a %zu-byte block goes unguarded: %s; stats=1 counts such blocks", size,
-               why == TC_MISS_PROFILED ? "the heap profile has sampled it" : no_slot[tc_pool.kind]);
+               why == TC_MISS_PROFILED ? "the heap profile has sampled it"
+                                       : no_slot[tc_guard_pool.kind]);
 }

@@ -42,7 +42,7 @@ static TC_COLD void *alloc_unguarded(const struct tc_request *request)
 void *tc_guard_alloc(const struct tc_request *request, enum tc_call call)
 {
     struct tc_block block;
-    if (!tc_pool_take(request->size, request->alignment, &block))
+    if (!tc_guard_pool_take(request->size, request->alignment, &block))
         return alloc_unguarded(request);
     char *tail = block.start + block.size;
     tc_chain_install();
@@ -106,16 +106,16 @@ bool tc_guard_free(const struct tc_block *block, struct tc_event event)
     block->slot->freed = event;
     tc_coverage_remove(block);
     tc_chain_install();
-    tc_pool_give(block);
+    tc_guard_pool_give(block);
     return true;
 }
 
 bool tc_guard_culprit(const char *address, struct tc_history *culprit)
 {
     struct tc_block block;
-    if (!tc_pool_holds(address))
+    if (!tc_guard_pool_holds(address))
         return false;
-    tc_pool_locate(address, &block);
+    tc_guard_pool_locate(address, &block);
     *culprit = tc_guard_history(&block);
     /* A fault in a live block's own pages is not ours: the program protected or executed them. */
     return block.state == TC_BLOCK_FREED ||

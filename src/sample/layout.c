@@ -64,7 +64,7 @@ static void add_row(struct tc_layout *layout, struct tc_row_shape shape)
     layout->size += tc_row_extent(&shape, shape.count);
 }
 
-static bool reserve_fixed(struct tc_layout *layout, enum tc_pool_kind kind)
+static bool reserve_fixed(struct tc_layout *layout, enum tc_guard_pool_kind kind)
 {
     /* A live block costs the kernel two mappings, and the program must keep about half. */
     size_t most_blocks = kernel_setting("/proc/sys/vm/max_map_count", USUAL_MAPPING_LIMIT) / 4;
@@ -80,7 +80,7 @@ static bool reserve_fixed(struct tc_layout *layout, enum tc_pool_kind kind)
 /* Most blocks fit in a page, so the first row gets half of the addresses. */
 static bool reserve_growing(struct tc_layout *layout, size_t addresses)
 {
-    *layout = (struct tc_layout){.kind = TC_POOL_GROWING};
+    *layout = (struct tc_layout){.kind = TC_GUARD_POOL_GROWING};
     for (size_t room = tc_page_size; room <= LARGEST_ROOM; room *= 2) {
         bool first = room == tc_page_size;
         size_t share = addresses / 2 / (first ? 1 : TC_MOST_ROWS - 1);
@@ -98,13 +98,13 @@ static bool reserve_growing(struct tc_layout *layout, size_t addresses)
 bool tc_layout_reserve(struct tc_layout *layout)
 {
     if (tc_options.guard_pool_is_set || tc_options.guard >= SPARSE_RATE)
-        return reserve_fixed(layout, TC_POOL_FIXED_BY_OPTIONS);
+        return reserve_fixed(layout, TC_GUARD_POOL_FIXED_BY_OPTIONS);
     if (!tc_pages_can_be_marked())
-        return reserve_fixed(layout, TC_POOL_FIXED_BY_KERNEL);
+        return reserve_fixed(layout, TC_GUARD_POOL_FIXED_BY_KERNEL);
     /* Some kernels give a process as little as 512 GiB. */
     for (size_t addresses = addresses_to_spare(); addresses >= LEAST_ADDRESSES; addresses /= 4) {
         if (reserve_growing(layout, addresses))
             return true;
     }
-    return reserve_fixed(layout, TC_POOL_FIXED_BY_LIMITS);
+    return reserve_fixed(layout, TC_GUARD_POOL_FIXED_BY_LIMITS);
 }

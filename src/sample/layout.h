@@ -14,11 +14,11 @@
 /* With pages of 4 KiB, doubling reaches 4 GiB in this many. */
 #define TC_MOST_ROWS 21
 
-enum tc_pool_kind {
-    TC_POOL_GROWING,
-    TC_POOL_FIXED_BY_OPTIONS,
-    TC_POOL_FIXED_BY_KERNEL, /* it has no markers */
-    TC_POOL_FIXED_BY_LIMITS, /* on address space or overcommit */
+enum tc_guard_pool_kind {
+    TC_GUARD_POOL_GROWING,
+    TC_GUARD_POOL_FIXED_BY_OPTIONS,
+    TC_GUARD_POOL_FIXED_BY_KERNEL, /* it has no markers */
+    TC_GUARD_POOL_FIXED_BY_LIMITS, /* on address space or overcommit */
 };
 
 struct tc_row_shape {
@@ -27,7 +27,7 @@ struct tc_row_shape {
 };
 
 struct tc_layout {
-    enum tc_pool_kind kind;
+    enum tc_guard_pool_kind kind;
     char *start;
     size_t size;
     size_t rows;

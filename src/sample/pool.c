@@ -21,13 +21,13 @@ struct row {
     struct tc_slot *oldest, *newest;
 };
 
-struct tc_pool tc_pool;
+struct tc_guard_pool tc_guard_pool;
 
 static struct row *rows;
 static size_t row_count;
 static struct tc_lock lock;
 
-bool tc_pool_create(void)
+bool tc_guard_pool_create(void)
 {
     struct tc_layout layout;
     if (!tc_layout_reserve(&layout))
@@ -47,9 +47,9 @@ bool tc_pool_create(void)
         tc_memory_unmap(layout.start, layout.size);
         return false;
     }
-    tc_pool.kind = layout.kind;
-    tc_pool.start = layout.start;
-    tc_store_release(&tc_pool.size, layout.size);
+    tc_guard_pool.kind = layout.kind;
+    tc_guard_pool.start = layout.start;
+    tc_store_release(&tc_guard_pool.size, layout.size);
     return true;
 }
 
@@ -139,7 +139,7 @@ static struct tc_slot *take_slot(struct row *row)
 static struct row *row_for(size_t size, size_t alignment)
 {
     size_t leeway = tc_excess(alignment, tc_page_size);
-    if (leeway && tc_pool.kind != TC_POOL_GROWING)
+    if (leeway && tc_guard_pool.kind != TC_GUARD_POOL_GROWING)
         return NULL;
     for (struct row *row = rows; row < rows + row_count; row++) {
         if (size <= tc_excess(row->shape.room, leeway))
@@ -156,7 +156,7 @@ static char *place(const struct row *row, size_t index, size_t size, size_t alig
                : tc_align_down(room + row->shape.room - size, alignment);
 }
 
-bool tc_pool_take(size_t size, size_t alignment, struct tc_block *block)
+bool tc_guard_pool_take(size_t size, size_t alignment, struct tc_block *block)
 {
     size_t bytes = tc_max(size, 1);
     struct row *row = row_for(bytes, alignment);
@@ -178,7 +178,7 @@ bool tc_pool_take(size_t size, size_t alignment, struct tc_block *block)
 }
 
 /* A slot that the kernel will not close is not used again. */
-void tc_pool_give(const struct tc_block *block)
+void tc_guard_pool_give(const struct tc_block *block)
 {
     if (tc_pages_close(block->base, block->room, block->size >= tc_page_size))
         enqueue(row_at(block->base), block->slot);
@@ -192,7 +192,7 @@ static size_t distance(const struct tc_slot *slot, const char *p)
     return tc_excess(start, (uintptr_t)p) + tc_excess((uintptr_t)p, start + tc_load(&slot->size));
 }
 
-void tc_pool_locate(const void *p, struct tc_block *block)
+void tc_guard_pool_locate(const void *p, struct tc_block *block)
 {
     const struct row *row = row_at(p);
     size_t offset = (size_t)((const char *)p - row->start);
@@ -210,10 +210,10 @@ void tc_pool_locate(const void *p, struct tc_block *block)
             (struct tc_block){.state = TC_BLOCK_UNUSED, .kind = TC_GUARDED, .cls = TC_NO_CLASS};
 }
 
-void tc_pool_walk(tc_block_visitor *visit, void *context)
+void tc_guard_pool_walk(tc_block_visitor *visit, void *context)
 {
     struct tc_block block;
-    for (size_t i = 0; tc_pool_exists() && i < row_count; i++) {
+    for (size_t i = 0; tc_guard_pool_exists() && i < row_count; i++) {
         struct tc_slot *slot;
         for (size_t index = 0; (slot = slot_at(&rows[i], index)); index++) {
             describe(slot, &block);
@@ -223,7 +223,7 @@ void tc_pool_walk(tc_block_visitor *visit, void *context)
     }
 }
 
-void tc_pool_lock_step(enum tc_lock_step step)
+void tc_guard_pool_lock_step(enum tc_lock_step step)
 {
     tc_lock_step(&lock, TC_RANK_GUARDS, step);
 }

@@ -26,39 +26,39 @@ struct tc_slot {
     struct tc_event allocated, freed;
 };
 
-struct tc_pool {
+struct tc_guard_pool {
     char *start;
     size_t size; /* zero if there is no pool */
-    enum tc_pool_kind kind;
+    enum tc_guard_pool_kind kind;
 };
 
-extern TC_HIDDEN struct tc_pool tc_pool;
+extern TC_HIDDEN struct tc_guard_pool tc_guard_pool;
 
-TC_INLINE bool tc_pool_exists(void)
+TC_INLINE bool tc_guard_pool_exists(void)
 {
-    return tc_load_acquire(&tc_pool.size);
+    return tc_load_acquire(&tc_guard_pool.size);
 }
 
-TC_INLINE bool tc_pool_holds(const void *p)
+TC_INLINE bool tc_guard_pool_holds(const void *p)
 {
-    size_t size = tc_load_acquire(&tc_pool.size);
-    return tc_unlikely(size) && (uintptr_t)p - (uintptr_t)tc_pool.start < size;
+    size_t size = tc_load_acquire(&tc_guard_pool.size);
+    return tc_unlikely(size) && (uintptr_t)p - (uintptr_t)tc_guard_pool.start < size;
 }
 
 /* Called once. */
-bool tc_pool_create(void);
+bool tc_guard_pool_create(void);
 
 /* Opens a block in a free slot, as near as it can be to the page on the side of `guard_side`. */
-bool tc_pool_take(size_t size, size_t alignment, struct tc_block *block);
+bool tc_guard_pool_take(size_t size, size_t alignment, struct tc_block *block);
 /* Makes the block inaccessible, and queues its slot. */
-void tc_pool_give(const struct tc_block *block);
+void tc_guard_pool_give(const struct tc_block *block);
 
 /* Describes the block, live or freed, at or nearest an address in the pool. Signal-safe. */
-void tc_pool_locate(const void *p, struct tc_block *block);
+void tc_guard_pool_locate(const void *p, struct tc_block *block);
 
 /* Visits the live blocks, in address order. */
-void tc_pool_walk(tc_block_visitor *visit, void *context);
+void tc_guard_pool_walk(tc_block_visitor *visit, void *context);
 
-void tc_pool_lock_step(enum tc_lock_step step);
+void tc_guard_pool_lock_step(enum tc_lock_step step);
 
 #endif

@@ -61,7 +61,7 @@ static struct tc_span *span_for_small(struct tc_cache *cache, size_t size, size_
         span = tc_medium_pop(&cache->medium, tc_medium_class_of(size));
     return span ? span
                 : tc_span_alloc(tc_cache_arena(cache)->space, tc_round_up(size, TC_PAGE),
-                                tc_max(alignment, TC_PAGE), TC_USE_UNKNOWN);
+                                tc_max(alignment, TC_PAGE), 0);
 }
 
 void *tc_profile_alloc(struct tc_cache *cache, const struct tc_request *request)

@@ -12,12 +12,13 @@ struct tally {
 
 void tc_spans_walk(void (*visit)(struct tc_span *span, void *context), void *context)
 {
-    for (const struct tc_leaf *leaf = tc_pagemap_first_leaf(); leaf; leaf = leaf->next) {
+    for (const struct tc_leaf *leaf = tc_pagemap_first_leaf(); leaf;
+         leaf = tc_load_acquire(&leaf->next)) {
         for (size_t page = 0; page < TC_LEAF_PAGES; page++) {
-            struct tc_span *span = leaf->spans[page];
+            struct tc_span *span = tc_load(&leaf->spans[page]);
             if (span && tc_span_state(span) != TC_SPAN_SPARE &&
                 tc_load(&span->space) != TC_NO_SPACE &&
-                (uintptr_t)span->start == (leaf->index * TC_LEAF_PAGES + page) * TC_PAGE)
+                (uintptr_t)tc_load(&span->start) == (leaf->index * TC_LEAF_PAGES + page) * TC_PAGE)
                 visit(span, context);
         }
     }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Walking the spans, and checking the spaces' invariants. The caller holds every lock. */
+/* Walking the spans, and checking the spaces' invariants, which needs every lock. */
 #ifndef TC_SPAN_AUDIT_H
 #define TC_SPAN_AUDIT_H
 
@@ -19,7 +19,7 @@ TC_INLINE bool tc_audit(struct tc_damage *damage, bool holds, const char *what, 
     return holds;
 }
 
-/* Visits every span of every space, free or not, in address order. */
+/* Visits every span, in address order. Without every lock, a span may change under the visitor. */
 void tc_spans_walk(void (*visit)(struct tc_span *span, void *context), void *context);
 
 void tc_spaces_audit(struct tc_damage *damage);

@@ -1,17 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Mapping memory for a space, and faulting it in. */
+/* Mapping memory for a space, and taking it into use. */
 #include "span/fresh.h"
 
-#include "span/purge.h"
+#include "span/bets.h"
+#include "span/policy.h"
 #include "span/resident.h"
-
-/* Past this, a block's huge pages are left to be faulted in: it may use only its first part. */
-#define MOST_POPULATED (2 * TC_REGION)
+#include "span/supply.h"
 
 struct request {
-    size_t size;
-    enum tc_use use;
-    bool huge_pages;
+    size_t size, block_size;
+    struct tc_bet bet;
 };
 
 static bool map_more(struct tc_space *space, size_t needed)
@@ -41,31 +39,14 @@ static bool map_more(struct tc_space *space, size_t needed)
     return span != NULL;
 }
 
-static bool may_pad(void)
-{
-    size_t padding = 0;
-    size_t live = 0;
-    tc_for_each_space (space) {
-        padding += tc_load(&space->padding);
-        live += tc_load(&space->used);
-    }
-    return tc_may_pad(padding, live);
-}
-
-static struct request prepare(struct tc_space *space, size_t size, enum tc_use use)
-{
-    bool huge_pages = tc_density_wants_huge_pages(&space->density, tc_load(&space->used), size);
-    return (struct request){size, use, huge_pages};
-}
-
 /* Under the lock. For huge pages, takes the rest of the last region too if all of it is clean. */
 static struct tc_span *claim(struct tc_space *space, struct tc_span *clean, char *start,
                              struct request request)
 {
     char *region_end = tc_align_up(start + request.size, TC_REGION);
     size_t size = (size_t)(region_end - start);
-    bool padded =
-        request.huge_pages && size >= TC_REGION && region_end <= tc_span_end(clean) && may_pad();
+    bool padded = request.bet.huge_pages && size >= TC_REGION && size <= request.bet.stake &&
+                  region_end <= tc_span_end(clean);
     if (!padded || !tc_resident_add(size)) {
         size = request.size;
         if (!tc_resident_add(size))
@@ -74,69 +55,33 @@ static struct tc_span *claim(struct tc_space *space, struct tc_span *clean, char
     struct tc_span *span = tc_space_cut(space, clean, start, size);
     if (!span)
         tc_resident_remove(size);
-    else if (size > request.size)
-        tc_store(&space->padding, true);
     return span;
 }
 
-static void populate_small_pages(char *start, char *end)
-{
-    start = tc_align_up(start, tc_page_size);
-    end = tc_align_down(end, tc_page_size);
-    if (start < end)
-        tc_memory_populate(start, (size_t)(end - start));
-}
-
-static void populate_huge_pages(struct tc_span *span, size_t wanted)
-{
-    char *first = tc_align_up(span->start, TC_REGION);
-    char *end = tc_align_down(tc_span_end(span), TC_REGION);
-    if (first >= end) {
-        populate_small_pages(span->start, tc_span_end(span));
-        return;
-    }
-    populate_small_pages(span->start, first);
-    if ((size_t)(end - first) > MOST_POPULATED) {
-        char *own_end = tc_align_down(span->start + wanted, TC_REGION);
-        tc_memory_allow_huge_pages(first, (size_t)(own_end - first), true);
-        span->advised = true;
-        first = own_end;
-    }
-    if (first < end)
-        tc_memory_populate_huge(first, (size_t)(end - first));
-}
-
-/* Outside the lock: faults in what is expected to be used, and frees any padding as dirty. */
+/* Outside the lock: places the bet, and frees the rest of its last region as dirty. */
 static struct tc_span *settle(struct tc_space *space, struct tc_span *span, struct request request)
 {
     if (!span)
         return NULL;
-    tc_purge_for_growth(span->size, request.size);
-    tc_density_note(&space->density, request.use, span->start, request.size, span->size);
-    if (request.huge_pages)
-        populate_huge_pages(span, request.size);
-    else if (request.use == TC_USE_DENSE)
-        populate_small_pages(span->start, tc_span_end(span));
+    if (request.block_size)
+        tc_usage_note(&space->usage, request.block_size, span->start, request.size);
+    tc_bet_place(space, span, request.size, request.bet);
     if (span->size == request.size)
         return span;
 
     tc_space_lock(space);
-    tc_store(&space->padding, false);
     bool shortened = tc_space_shorten(space, span, request.size, span->zero);
     tc_space_unlock(space);
     if (shortened)
         return span;
-    tc_span_withdraw_advice(span);
-    tc_space_lock(space);
-    tc_space_put(space, span, TC_SPAN_DIRTY);
-    tc_space_unlock(space);
+    tc_span_free(span);
     return NULL;
 }
 
 struct tc_span *tc_fresh_alloc(struct tc_space *space, size_t size, size_t alignment,
-                               enum tc_use use, bool may_map)
+                               size_t block_size, bool may_map)
 {
-    struct request request = prepare(space, size, use);
+    struct request request = {size, block_size, tc_bet_on(space, block_size)};
     for (;;) {
         tc_space_lock(space);
         struct tc_span *clean = tc_lists_find(&space->clean_spans, size, alignment);
@@ -150,23 +95,14 @@ struct tc_span *tc_fresh_alloc(struct tc_space *space, size_t size, size_t align
     }
 }
 
-struct tc_span *tc_fresh_alloc_at(struct tc_space *space, char *start, size_t size)
+struct tc_span *tc_fresh_alloc_at(struct tc_space *space, char *start, size_t size,
+                                  size_t block_size)
 {
-    struct request request = prepare(space, size, TC_USE_UNKNOWN);
+    struct request request = {size, block_size, tc_bet_on(space, block_size)};
     tc_space_lock(space);
     struct tc_span *clean = tc_space_free_span_at(space, start);
     bool fits = clean && clean->state == TC_SPAN_CLEAN && clean->size >= size;
     struct tc_span *span = fits ? claim(space, clean, start, request) : NULL;
     tc_space_unlock(space);
     return settle(space, span, request);
-}
-
-void tc_span_withdraw_advice(struct tc_span *span)
-{
-    if (!span->advised)
-        return;
-    char *start = tc_align_up(span->start, tc_page_size);
-    char *end = tc_align_down(tc_span_end(span), tc_page_size);
-    tc_memory_allow_huge_pages(start, (size_t)(end - start), false);
-    span->advised = false;
 }

@@ -2,7 +2,7 @@
 /* Mapping, remapping and unmapping huge blocks. */
 #include "span/huge.h"
 
-#include "span/fresh.h"
+#include "span/bets.h"
 #include "span/purge.h"
 #include "span/resident.h"
 #include "span/shed.h"
@@ -10,8 +10,6 @@
 
 /* A larger block always goes straight back to the kernel. */
 #define MOST_KEPT (128 * TC_MIB)
-/* From this size, a block can afford the unused part of its last huge page. */
-#define LEAST_ADVISED (4 * TC_REGION)
 
 struct tc_huge_peaks tc_huge_peaks;
 
@@ -72,12 +70,6 @@ static struct tc_space *leave(struct tc_span *span)
     return space;
 }
 
-static void advise(struct tc_span *span)
-{
-    tc_memory_allow_huge_pages(span->start, span->size, true);
-    span->advised = true;
-}
-
 struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignment)
 {
     size = tc_round_up(size, tc_page_size);
@@ -99,12 +91,9 @@ struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignm
         tc_memory_unmap(start, size);
         return NULL;
     }
-    size_t used = tc_load(&space->used) + tc_load(&space->huge_bytes);
-    if (size >= LEAST_ADVISED && tc_density_wants_huge_pages(&space->density, used, size))
-        advise(span);
-    tc_density_note(&space->density, TC_USE_UNKNOWN, start, size, size);
+    tc_bet_place(space, span, size, tc_bet_on(space, size));
+    tc_usage_note(&space->usage, size, start, size);
     tc_span_enter(space, span, TC_SPAN_HUGE);
-    tc_purge_for_growth(size, size);
     return span;
 }
 
@@ -112,23 +101,23 @@ void tc_huge_free(struct tc_span *span)
 {
     struct tc_space *space = leave(span);
     size_t size = span->size;
+    span->zero = false;
     /* A program that sets the threshold expects its mappings to go back at once. */
     bool keepable = size <= MOST_KEPT && tc_load(&tc_options.mmap_threshold) == TC_UNSET;
     if (!(keepable && tc_purge_has_room(size))) {
-        tc_density_settle(&space->density, span->start);
+        tc_usage_filled(&space->usage, size);
         if (tc_span_unmap(space, span)) {
             tc_resident_remove(size);
-            tc_purge_note_returned(keepable ? size : 0);
-            tc_purge_review(); /* the cap has fallen with the live bytes */
+            tc_purge_note_spill(keepable ? size : 0);
+            tc_store(&tc_review_is_due, true); /* the cap has fallen with the live bytes */
             return;
         }
     }
 
     tc_span_withdraw_advice(span);
     if (tc_pagemap_prepare(span->start, size)) {
-        span->zero = false;
         tc_span_enter(space, span, TC_SPAN_DIRTY);
-        tc_purge_if_due(space);
+        tc_purge_watch(space);
     } else if (tc_span_unmap(space, span) || tc_memory_purge(span->start, size)) {
         tc_resident_remove(size);
     }
@@ -157,16 +146,22 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
 {
     enum tc_span_state state = tc_span_state(span);
     size_t old_size = span->size;
-    bool filled = size > old_size && size >= LEAST_ADVISED && tc_load(&tc_options.huge_pages) &&
-                  tc_range_looks_filled(span->start, old_size);
+    /* A block that fills itself as it grows is its own evidence, and its last huge page the stake.
+     */
+    bool filled =
+        size > old_size && size / TC_BET_SHARE >= TC_REGION && tc_options.huge_pages &&
+        tc_range_looks_filled(span->start, tc_max(tc_min(span->requested, old_size), TC_PAGE));
     /* Recent kernels align a mapping to huge pages if its size is a multiple of them. */
     size = tc_round_up(size, filled ? TC_REGION : tc_page_size);
     size_t growth = tc_excess(size, old_size);
     if (!tc_resident_add(growth))
         return false;
     /* mremap wants one mapping, with the same advice throughout. */
-    if (state != TC_SPAN_HUGE || !filled)
-        tc_span_withdraw_advice(span);
+    tc_span_withdraw_advice(span);
+    tc_space_withdraw_advice(&tc_spaces[span->space]);
+    if (size < old_size || state != TC_SPAN_HUGE)
+        tc_memory_split_around(span->start + (size < old_size ? size : 0),
+                               size < old_size ? old_size - size : old_size);
 
     struct tc_space *space = leave(span);
     char *start = remap(span, size);
@@ -177,12 +172,10 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
     }
     tc_span_set_range(span, start, size);
     tc_resident_remove(tc_excess(old_size, size));
-    if (filled && !span->advised)
-        advise(span);
+    if (filled)
+        tc_memory_allow_huge_pages(start, size, true);
+    span->advised = filled;
     tc_span_enter(space, span, TC_SPAN_HUGE);
-    if (growth)
-        tc_purge_for_growth(growth, size);
-    else
-        tc_purge_review();
+    tc_store(&tc_review_is_due, true);
     return true;
 }

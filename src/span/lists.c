@@ -2,9 +2,6 @@
 /* Searching the free lists. */
 #include "span/lists.h"
 
-/* Spans looked at in one list: a closer fit, against a cache miss each. */
-#define LOOKS 8
-
 static bool has_room(const struct tc_span *span, size_t size, size_t alignment)
 {
     return size + (-(uintptr_t)span->start & (alignment - 1)) <= span->size;
@@ -17,7 +14,7 @@ struct tc_span *tc_lists_find(const struct tc_lists *lists, size_t size, size_t 
          list = tc_lists_next(lists, list + 1)) {
         struct tc_span *best = NULL;
         struct tc_span *span = tc_span_of_link(lists->heads[list].next);
-        for (unsigned looks = 0; span && looks < LOOKS; looks++) {
+        for (unsigned looks = 0; span && looks < TC_LOOKS; looks++) {
             if (has_room(span, size, alignment) && (!best || span->size < best->size)) {
                 best = span;
                 if (list != exact || span->size == size)

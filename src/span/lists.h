@@ -16,6 +16,9 @@
 /* The last list takes everything from about 1 GiB up. */
 #define TC_LISTS 128
 
+/* Candidates that any search tries: a better choice, against a cache miss each. */
+#define TC_LOOKS 8
+
 struct tc_lists {
     uint64_t occupied[TC_LISTS / 64];
     struct cds_hlist_head heads[TC_LISTS];

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* How much dirty memory is kept, and when huge pages pay. Pure functions. */
+/* The caps on dirty memory and on bets, and the size of mappings. Pure functions. */
 #ifndef TC_SPAN_POLICY_H
 #define TC_SPAN_POLICY_H
 
@@ -9,43 +9,44 @@
 /* Spaces trade memory, and purge it where they can, in aligned regions of this size. */
 #define TC_REGION TC_HUGE_PAGE_SIZE
 
+/* From this size, saving a block's page faults or its clearing is worth a search or a system call.
+ */
+#define TC_WORTH_A_CALL (128 * TC_KIB)
+
+/* Growth, or dirty bytes, between two reviews of the caps: less sharing, against looser caps. */
+#define TC_REVIEW_STEP (256 * TC_KIB)
+
+/* What a strategy decides. More and longer save page faults, and cost memory. */
 struct tc_purge_policy {
     size_t floor;        /* dirty bytes that may always stay */
     unsigned live_shift; /* or the live bytes, shifted right by this */
-    bool adapts;         /* whether faulting purged pages back in raises the cap */
-    unsigned period_ms;  /* dirty memory goes back after one whole period unused */
+    bool adapts;         /* whether the dirty pool grows when purged pages are missed */
+    unsigned period_ms;  /* memory goes back after one whole period unused */
 };
 
-/* `bonus` is what the program has shown that it reuses, by faulting it back in. */
-TC_INLINE size_t tc_dirty_cap(struct tc_purge_policy policy, size_t live, size_t bonus)
+/* `keep` is what the dirty pool has grown by. */
+TC_INLINE size_t tc_dirty_cap(struct tc_purge_policy policy, size_t live, size_t keep)
 {
-    return tc_max(policy.floor, live >> policy.live_shift) + bonus;
+    return tc_max(policy.floor, live >> policy.live_shift) + keep;
 }
 
-/* A purge goes this far under the cap, so that the next is some way off. */
-TC_INLINE size_t tc_dirty_target(struct tc_purge_policy policy, size_t live, size_t bonus)
+/* Keep a quarter of the cap free, so that the next purge is not due at once. */
+TC_INLINE size_t tc_dirty_target(struct tc_purge_policy policy, size_t live, size_t keep)
 {
-    return tc_dirty_cap(policy, live, 0) / 4 * 3 + bonus;
+    return tc_dirty_cap(policy, live, 0) / 4 * 3 + keep;
 }
 
-/*
- * The cap while the heap is growing: whatever stays then adds to the peak. But
- * blocks find a fit only among enough gaps: some for each request, and in a heap
- * that keeps faulting back what it purges, a share of the whole.
- */
-TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t live, size_t bonus,
+/* The share of live memory that may lie free while the heap grows, and so add to its peak. */
+#define TC_IDLE_SHARE 16
+/* A request finds a gap that fits only among several. More gaps mean fewer page faults. */
+#define TC_GAPS_PER_REQUEST 6
+
+/* The cap while the heap grows for a request that no dirty span could hold. */
+TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t live, size_t keep,
                                         size_t request)
 {
-    size_t gaps = 32 * request + tc_min(bonus / 8, live / 16);
-    return tc_max(policy.floor / 2, live >> (policy.live_shift + 4)) +
-           tc_min(tc_min(bonus, live / 2), gaps);
-}
-
-/* The bonus after a period in which `unused` dirty bytes lay untouched, and `dirty` remain. */
-TC_INLINE size_t tc_bonus_after_period(size_t bonus, size_t unused, size_t dirty)
-{
-    bonus = tc_excess(bonus, unused);
-    return bonus - tc_excess(bonus, dirty) / 8;
+    return tc_dirty_cap(policy, live, 0) / TC_IDLE_SHARE +
+           tc_min(keep, live / TC_IDLE_SHARE + TC_GAPS_PER_REQUEST * request);
 }
 
 /*
@@ -54,60 +55,47 @@ TC_INLINE size_t tc_bonus_after_period(size_t bonus, size_t unused, size_t dirty
  */
 TC_INLINE bool tc_space_can_lend(size_t dirty, size_t used, bool idle)
 {
-    return idle || dirty >= 256 * TC_KIB + used / 32;
+    return idle || dirty > used / TC_IDLE_SHARE / 2 + 256 * TC_KIB;
 }
 
-/*
- * How many spaces the arenas divide among them. Threads that cannot run at once
- * do not contend, and fewer, larger spaces find a dirty fit more often.
- */
+/* Threads that cannot run at once do not contend, and a larger space finds a fit more often. */
+#define TC_SPACES_PER_CPU 2
+
 TC_INLINE size_t tc_spaces_for(size_t cpus)
 {
-    return tc_min(cpus, TC_MAX_ARENAS) * 2;
+    return tc_min(cpus, TC_MAX_ARENAS) * TC_SPACES_PER_CPU;
 }
 
-#define TC_MOST_MAPPING_STEP (64 * TC_MIB)
+/* Larger mappings take fewer calls and give longer runs, against unused address space. */
+#define TC_LEAST_MAPPING TC_MIB
+#define TC_MOST_MAPPING (64 * TC_MIB)
 
-/* How much a space maps at a time: few calls and long runs, against unused address space. */
+/* A space doubles, and leaves room behind a request for it to grow. */
 TC_INLINE size_t tc_mapping_step(size_t mapped, size_t request)
 {
-    return tc_round_up(
-        tc_min(tc_max(tc_max(mapped, 4 * request), 4 * TC_MIB), TC_MOST_MAPPING_STEP), TC_REGION);
+    size_t size = tc_min(tc_max(mapped, 4 * request), TC_MOST_MAPPING);
+    return size <= TC_LEAST_MAPPING ? TC_LEAST_MAPPING : tc_round_up(size, TC_REGION);
 }
 
 /*
- * Whether a space should unmap its clean spans. Some save mapping again. `kept` is what the
- * last attempt had to leave: waiting for that to double spreads the cost of looking at it.
+ * Whether a space should unmap its clean spans. `kept` is what the last attempt had to leave.
+ * The next waits until there is twice that, so that those spans are not looked at again and again.
  */
 TC_INLINE bool tc_clean_is_surplus(size_t clean, size_t used, size_t kept)
 {
-    return clean > used + TC_MOST_MAPPING_STEP + 2 * kept;
+    return clean > used + TC_MOST_MAPPING + 2 * kept;
 }
 
-/* A space of this size can afford the unused part of one huge page. */
-#define TC_LARGE_ENOUGH (4 * TC_MIB)
+/* A bet stays under one part in this many of what the program is known to have touched. */
+#define TC_BET_SHARE 8
 
 /*
- * `dense` is the fresh memory that the program has been seen to fill, less twice
- * what it has left empty. The stake on its filling the next request too is kept
- * in proportion.
+ * The bytes that may be made resident before the program touches them. `similar` is what it has
+ * been seen to fill in blocks of about this size, and `known` in blocks of any.
  */
-TC_INLINE bool tc_huge_pages_pay(size_t dense, size_t used, size_t request)
+TC_INLINE size_t tc_stake(size_t similar, size_t known, size_t used)
 {
-    return used >= TC_LARGE_ENOUGH && tc_max(request, TC_HUGE_PAGE_SIZE) <= 2 * dense;
-}
-
-/* Spaces that all grow at once would each add a huge page to the peak. */
-TC_INLINE bool tc_may_pad(size_t spaces_padding, size_t live)
-{
-    return spaces_padding * TC_HUGE_PAGE_SIZE <= live / 256;
-}
-
-TC_INLINE size_t tc_dense_after_probe(size_t dense, size_t probed, bool filled)
-{
-    /* However long the record, a few empty findings in a row must be able to undo it. */
-    const size_t forgiven = 8 * TC_MIB;
-    return filled ? dense + probed : tc_excess(tc_min(dense, dense / 4 + forgiven), 2 * probed);
+    return tc_min(similar, tc_min(known, used) / TC_BET_SHARE);
 }
 
 #endif

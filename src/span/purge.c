@@ -2,11 +2,10 @@
 /* The cap on dirty memory, and the purges that hold it. */
 #include "span/purge.h"
 
+#include "base/pool.h"
+#include "span/bets.h"
 #include "span/shed.h"
 #include "sys/options.h"
-
-/* A space may gain at least this much between reviews: less sharing, against a looser cap. */
-#define REVIEW_STEP (256 * TC_KIB)
 
 static const struct tc_purge_policy POLICIES[] = {
     [TC_SPEED] = {.floor = 64 * TC_MIB, .live_shift = 0, .adapts = true, .period_ms = 10000},
@@ -14,11 +13,8 @@ static const struct tc_purge_policy POLICIES[] = {
     [TC_MEMORY] = {.floor = TC_MIB, .live_shift = 5, .adapts = false, .period_ms = 250},
 };
 
-/* Updated without a lock: a lost update only shifts the cap a little. */
-static struct {
-    size_t bonus;
-    size_t lately_returned;
-} learned TC_LINE_ALIGNED;
+/* Each space notes its own low-water mark. A lost update here only shifts the cap a little. */
+static struct tc_pool dirty_pool TC_LINE_ALIGNED;
 
 struct totals {
     size_t live;
@@ -51,92 +47,138 @@ static struct totals add_up(void)
     return totals;
 }
 
-void tc_purge_note_returned(size_t size)
+size_t tc_bytes_in_use(void)
 {
-    tc_store(&learned.lately_returned, tc_load(&learned.lately_returned) + size);
+    return add_up().live;
 }
 
-static void note_growth(size_t size)
+static struct tc_pool read_pool(void)
 {
-    size_t returned = tc_load(&learned.lately_returned);
-    size_t regretted = tc_min(size, returned);
-    if (regretted && tc_purge_policy().adapts) {
-        tc_store(&learned.lately_returned, returned - regretted);
-        tc_store(&learned.bonus, tc_load(&learned.bonus) + regretted);
-    }
+    return (struct tc_pool){.keep = tc_load(&dirty_pool.keep),
+                            .spilled = tc_load(&dirty_pool.spilled)};
+}
+
+static void write_pool(struct tc_pool pool)
+{
+    tc_store(&dirty_pool.keep, pool.keep);
+    tc_store(&dirty_pool.spilled, pool.spilled);
+}
+
+void tc_purge_note_spill(size_t size)
+{
+    struct tc_pool pool = read_pool();
+    tc_pool_note_spill(&pool, size);
+    write_pool(pool);
+}
+
+/* A step is a region, unless the slice has time for more. */
+static size_t purge_step(struct tc_space *space, size_t wanted, struct tc_slice *slice)
+{
+    if (!wanted || tc_slice_is_over(slice))
+        return 0;
+    size_t purged = tc_space_purge_one(space, tc_min(wanted, tc_max(slice->own_bytes, TC_REGION)));
+    tc_slice_gave_back(slice, purged);
+    return purged;
 }
 
 /* The totals are read afresh at each step, since other threads may be purging too. */
-static void purge_down_to(size_t target, size_t most)
+static size_t purge_down_to(size_t target, size_t most, struct tc_slice *slice)
 {
     size_t done = 0;
     for (size_t step = 1; step && done < most; done += step) {
         struct totals totals = add_up();
-        size_t wanted = tc_min(tc_excess(totals.dirty, target), most - done);
-        step = wanted ? tc_space_purge_one(totals.dirtiest, wanted) : 0;
+        step = purge_step(totals.dirtiest, tc_min(tc_excess(totals.dirty, target), most - done),
+                          slice);
     }
     if (done)
-        tc_purge_note_returned(done);
+        tc_purge_note_spill(done);
+    return done;
 }
 
-void tc_purge_review(void)
+void tc_purge_review(struct tc_slice *slice)
 {
     tc_sharing_count(TC_GLOBAL_WRITES);
     struct tc_purge_policy policy = tc_purge_policy();
-    size_t bonus = tc_load(&learned.bonus);
+    size_t keep = read_pool().keep;
     struct totals totals = add_up();
-    size_t cap = tc_dirty_cap(policy, totals.live, bonus);
-    if (totals.dirty > cap) {
-        purge_down_to(tc_dirty_target(policy, totals.live, bonus), totals.dirty);
+    size_t cap = tc_dirty_cap(policy, totals.live, keep);
+    if (totals.dirty > cap &&
+        purge_down_to(tc_dirty_target(policy, totals.live, keep), totals.dirty, slice)) {
         totals = add_up();
+        if (totals.dirty > cap)
+            tc_store(&tc_review_is_due, true);
     }
     /* Half the headroom, because the cap falls as live memory turns dirty. */
     size_t share = tc_excess(cap, totals.dirty) / 2 / tc_load(&tc_spaces_in_use);
     tc_for_each_space (space)
-        tc_store(&space->review_at, tc_load(&space->dirty) + tc_max(share, REVIEW_STEP));
+        tc_store(&space->review_at, tc_load(&space->dirty) + tc_max(share, TC_REVIEW_STEP));
+}
+
+size_t tc_purge_for_growth(size_t size, size_t request, struct tc_slice *slice)
+{
+    struct tc_purge_policy policy = tc_purge_policy();
+    struct tc_pool pool = read_pool();
+    /* The rest of a region that has just been opened to a huge page is about to be used. */
+    size_t cap = tc_dirty_cap_in_growth(policy, add_up().live, pool.keep, request);
+    tc_for_each_space (space)
+        cap += tc_load(&space->open_region) ? TC_REGION : 0;
+    if (policy.adapts && pool.spilled) {
+        pool.keep += tc_pool_note_miss(&pool, size);
+        write_pool(pool);
+    }
+    return purge_down_to(cap, size, slice);
 }
 
 bool tc_purge_has_room(size_t size)
 {
     struct totals totals = add_up();
-    return totals.dirty + size <=
-           tc_dirty_cap(tc_purge_policy(), totals.live, tc_load(&learned.bonus));
+    return totals.dirty + size <= tc_dirty_cap(tc_purge_policy(), totals.live, read_pool().keep);
 }
 
-void tc_purge_for_growth(size_t size, size_t request)
-{
-    size_t bonus = tc_load(&learned.bonus);
-    note_growth(size);
-    purge_down_to(tc_dirty_cap_in_growth(tc_purge_policy(), add_up().live, bonus, request), size);
-}
-
-void tc_purge_decay(void)
+void tc_purge_end_period(void)
 {
     /* A trim threshold is a promise that so much stays. */
     size_t threshold = tc_load(&tc_options.trim_threshold);
-    size_t spare = tc_excess(add_up().dirty, threshold == TC_UNSET ? 0 : threshold);
-    size_t purged = 0;
+    size_t dirty = add_up().dirty;
+    size_t spare = tc_excess(dirty, threshold == TC_UNSET ? 0 : threshold);
+    struct tc_pool pool = read_pool();
     tc_for_each_space (space) {
+        tc_space_withdraw_advice(space);
         tc_space_lock(space);
-        size_t unused = space->dirty_low;
+        size_t unused = tc_min(space->dirty_low, spare - pool.low);
         space->dirty_low = space->dirty;
         tc_space_unlock(space);
-        purged += tc_space_purge(space, tc_min(unused, tc_excess(spare, purged)));
+        tc_store(&space->owed, unused);
+        pool.low += unused;
     }
-    size_t bonus = tc_load(&learned.bonus);
-    tc_store(&learned.bonus, tc_bonus_after_period(bonus, purged, add_up().dirty));
-    tc_store(&learned.lately_returned, tc_load(&learned.lately_returned) / 2 + purged);
-    tc_purge_review();
+    tc_pool_end_period(&pool, dirty);
+    write_pool(pool);
+    tc_store(&tc_review_is_due, true);
+}
+
+bool tc_purge_owed(struct tc_slice *slice)
+{
+    tc_for_each_space (space) {
+        for (size_t owed; (owed = tc_load(&space->owed));) {
+            if (tc_slice_is_over(slice))
+                return false;
+            size_t purged = purge_step(space, owed, slice);
+            if (purged || !tc_slice_is_over(slice))
+                tc_store(&space->owed, purged ? tc_excess(owed, purged) : 0);
+        }
+    }
+    return true;
 }
 
 size_t tc_purge_all(size_t keep)
 {
     size_t purged = 0;
-    tc_for_each_space (space)
-        purged +=
-            tc_space_purge(space, tc_min(tc_load(&space->dirty), tc_excess(add_up().dirty, keep)));
-    tc_store(&learned.bonus, 0);
-    tc_store(&learned.lately_returned, 0);
-    tc_purge_review();
+    tc_for_each_space (space) {
+        size_t wanted = tc_min(tc_load(&space->dirty), tc_excess(add_up().dirty, keep));
+        for (size_t step = 1; step && wanted; wanted = tc_excess(wanted, step))
+            purged += step = tc_space_purge_one(space, wanted);
+    }
+    write_pool((struct tc_pool){0});
+    tc_purge_review(&TC_ENDLESS_SLICE);
     return purged;
 }

@@ -2,12 +2,16 @@
 /* The resident count and its limit. */
 #include "span/resident.h"
 
+#include "span/policy.h"
 #include "sys/options.h"
 #include "sys/sharing.h"
 
 static struct {
     size_t bytes;
+    size_t growth;
 } resident TC_LINE_ALIGNED;
+
+bool tc_review_is_due TC_LINE_ALIGNED;
 
 static bool passes_limit(size_t bytes)
 {
@@ -22,6 +26,8 @@ bool tc_resident_add(size_t size)
         if (passes_limit(bytes + size))
             return false;
     } while (!tc_compare_swap(&resident.bytes, &bytes, bytes + size));
+    if (tc_atomic_add(&resident.growth, size) >= TC_REVIEW_STEP)
+        tc_store(&tc_review_is_due, true);
     return true;
 }
 
@@ -40,4 +46,9 @@ size_t tc_resident_bytes(void)
 bool tc_resident_at_limit(size_t size)
 {
     return passes_limit(tc_resident_bytes() + size);
+}
+
+size_t tc_resident_take_growth(void)
+{
+    return tc_load(&resident.growth) ? tc_exchange(&resident.growth, 0) : 0;
 }

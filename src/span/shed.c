@@ -2,6 +2,7 @@
 /* Choosing free spans, and purging or unmapping them. */
 #include "span/shed.h"
 
+#include "span/bets.h"
 #include "span/policy.h"
 #include "span/resident.h"
 #include "sys/futex.h"
@@ -32,6 +33,9 @@ static struct tc_span *cut_units(struct tc_space *space, struct tc_span *span, s
 bool tc_span_unmap(struct tc_space *space, struct tc_span *span)
 {
     tc_assert(span->state == TC_SPAN_BUSY && span->space == TC_NO_SPACE);
+    tc_space_withdraw_advice(space);
+    if (!span->zero)
+        tc_memory_split_around(span->start, span->size);
     if (!tc_memory_unmap(span->start, span->size))
         return false;
     tc_space_lock(space);
@@ -90,9 +94,9 @@ static void unmap_free_spans(struct tc_space *space, enum tc_span_state state, s
 }
 
 /*
- * Blocks that outlive their neighbours leave islands between the holes. Small dirty spans are the
- * first to be reused and the last to be purged, so they would keep those for ever: they go too.
- * Each pass bares spans of the other state.
+ * Small dirty spans are the last to be purged, and one between two holes would keep a mapping of
+ * its own for ever; so they go too. Unmapping spans of one state can leave those of the other at
+ * the end of a mapping, hence the second pass.
  */
 static void unmap_surplus(struct tc_space *space)
 {
@@ -119,8 +123,10 @@ static struct tc_span *cut_victim(struct tc_space *space, size_t wanted)
 /* Purges a BUSY span, or its start if a page is locked. Returns the bytes that become clean. */
 static size_t purge_span(struct tc_space *space, struct tc_span *span)
 {
-    tc_assert(span->state == TC_SPAN_BUSY && tc_ranks_held == 0);
+    tc_assert(span->state == TC_SPAN_BUSY);
     size_t size = span->size;
+    tc_space_withdraw_advice(space);
+    tc_memory_split_around(span->start, size);
     enum tc_purge_result result;
     while ((result = tc_memory_try_purge(span->start, size)) == TC_PURGE_MET_LOCK &&
            size > LEAST_SET_ASIDE)
@@ -158,20 +164,23 @@ static size_t purge_one(struct tc_space *space, size_t wanted)
     return purged;
 }
 
+/* A free span is all dirty or all clean. Counting the pages again could pass the limit. */
+void tc_span_free_part_purged(struct tc_span *span, size_t purged)
+{
+    struct tc_space *space = &tc_spaces[span->space];
+    span->zero = tc_memory_purge(span->start, span->size);
+    tc_resident_remove(span->size - purged);
+    tc_space_lock(space);
+    tc_space_put(space, span, TC_SPAN_CLEAN);
+    tc_space_unlock(space);
+}
+
 size_t tc_space_purge_one(struct tc_space *space, size_t wanted)
 {
     tc_atomic_add(&space->shedding, 1);
     size_t purged = purge_one(space, wanted);
     tc_atomic_sub(&space->shedding, 1);
     return purged;
-}
-
-size_t tc_space_purge(struct tc_space *space, size_t wanted)
-{
-    size_t done = 0;
-    for (size_t step = 1; step && done < wanted; done += step)
-        step = tc_space_purge_one(space, wanted - done);
-    return done;
 }
 
 void tc_spaces_unmap_free(void)

@@ -11,8 +11,8 @@
 /* Purges one dirty span, or about `wanted` bytes of it. Returns the bytes, or 0 if it cannot. */
 size_t tc_space_purge_one(struct tc_space *space, size_t wanted);
 
-/* The same, until that makes `wanted` bytes. */
-size_t tc_space_purge(struct tc_space *space, size_t wanted);
+/* Frees a span of which some bytes have been purged, and so no longer count as resident. */
+void tc_span_free_part_purged(struct tc_span *span, size_t purged);
 
 /* Unmaps nearly all free spans, for a process that is short of address space. */
 void tc_spaces_unmap_free(void);

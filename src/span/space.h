@@ -9,14 +9,14 @@
  * registered in the page map at its first and last page, any other as a range.
  * All zeroes is an empty space.
  *
- * The lock guards all but the pending frees and the fields from `density` on. No system call is
+ * The lock guards all but the pending frees and the fields from `usage` on. No system call is
  * made under it, except to map more metadata. Other threads read the counters as hints.
  */
 #ifndef TC_SPAN_SPACE_H
 #define TC_SPAN_SPACE_H
 
-#include "span/density.h"
 #include "span/lists.h"
+#include "span/usage.h"
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps readers off a busy line */
 struct tc_space {
@@ -36,8 +36,9 @@ struct tc_space {
     size_t clean_kept; /* the least that has been clean since it last unmapped what it could */
     size_t huge_bytes;
     size_t huge_blocks;
-    struct tc_density density;
-    bool padding;      /* a thread is faulting in a huge page that it needs only part of */
+    struct tc_usage usage;
+    size_t owed;       /* dirty bytes that went unused for a period, and are yet to be purged */
+    char *open_region; /* still open to a huge page, which the program's first touch will bring */
     uint32_t shedding; /* threads that are giving one of its free spans back to the kernel */
     uint64_t active_ms TC_LINE_ALIGNED; /* when a thread of its arenas last looked at the clock */
 } TC_LINE_ALIGNED;

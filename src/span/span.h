@@ -48,7 +48,10 @@ struct tc_span {
     char *start;
     size_t size;
     struct tc_slab *slab; /* SLAB */
-    size_t requested;     /* MEDIUM, HUGE: what the program asked for */
+    union {
+        size_t requested;      /* MEDIUM, HUGE: what the program asked for */
+        uint64_t purged_pages; /* SLAB: a bit for each page that has been given back */
+    };
     uint32_t version; /* counts the moves of `start`, which happen only in states before PENDING */
     uint8_t state;
     uint8_t space;

@@ -2,15 +2,13 @@
 /* The order in which memory is looked for. */
 #include "span/supply.h"
 
+#include "span/bets.h"
 #include "span/fresh.h"
 #include "span/purge.h"
 #include "sys/clock.h"
 
-/* From this size, it pays to look for a dirty span that clean memory behind it would complete. */
-#define LEAST_COMPLETED (128 * TC_KIB)
-#define COMPLETION_LOOKS 8
-/* Free spans that one block may grow across. */
-#define GROWTH_LOOKS 4
+#include <string.h>
+
 /* No cap sees pending frees, and whoever drains them does not purge. Past this, a free waits. */
 #define MOST_PENDING (4 * TC_MIB)
 
@@ -64,7 +62,7 @@ struct tc_span *tc_span_borrow(struct tc_space *space, size_t size, size_t align
 static size_t free_run_at(const struct tc_space *space, const char *start, size_t wanted)
 {
     size_t run = 0;
-    for (unsigned looks = 0; looks < GROWTH_LOOKS && run < wanted; looks++) {
+    for (unsigned looks = 0; looks < TC_LOOKS && run < wanted; looks++) {
         const struct tc_span *span = tc_space_free_span_at(space, start + run);
         if (!span)
             break;
@@ -89,7 +87,7 @@ bool tc_span_grow(struct tc_span *span, size_t least, size_t most)
             piece = tc_space_cut(space, next, next->start, size);
         } else {
             tc_space_unlock(space);
-            piece = tc_fresh_alloc_at(space, tc_span_end(span), size);
+            piece = tc_fresh_alloc_at(space, tc_span_end(span), size, least);
             tc_space_lock(space);
         }
         if (!piece)
@@ -106,7 +104,7 @@ static struct tc_span *complete_dirty_span(struct tc_space *space, size_t size)
     struct tc_span *span = NULL;
     struct tc_span *dirty = NULL;
     tc_space_lock(space);
-    for (unsigned looks = 0; !span && looks < COMPLETION_LOOKS; looks++) {
+    for (unsigned looks = 0; !span && looks < TC_LOOKS; looks++) {
         dirty = tc_lists_descend(&space->dirty_spans, dirty);
         if (!dirty)
             break;
@@ -122,31 +120,31 @@ static struct tc_span *complete_dirty_span(struct tc_space *space, size_t size)
 }
 
 /* The kernel has refused: any free memory in any space will do. */
-static TC_COLD struct tc_span *scrape(size_t size, size_t alignment)
+static TC_COLD struct tc_span *take_from_any_space(size_t size, size_t alignment)
 {
     struct tc_span *span = NULL;
     tc_for_each_space (space) {
         if (!span)
             span = tc_span_reuse(space, size, alignment);
         if (!span)
-            span = tc_fresh_alloc(space, size, alignment, TC_USE_LIGHT, false);
+            span = tc_fresh_alloc(space, size, alignment, 0, false);
     }
     return span;
 }
 
 struct tc_span *tc_span_alloc(struct tc_space *space, size_t size, size_t alignment,
-                              enum tc_use use)
+                              size_t block_size)
 {
     tc_assert(size % TC_PAGE == 0 && tc_is_power_of_two(alignment) && alignment >= TC_PAGE);
     struct tc_span *span = tc_span_reuse(space, size, alignment);
     if (tc_likely(span))
         return span;
     span = tc_span_borrow(space, size, alignment);
-    if (!span && size >= LEAST_COMPLETED && alignment == TC_PAGE)
+    if (!span && size >= TC_WORTH_A_CALL && alignment == TC_PAGE)
         span = complete_dirty_span(space, size);
     if (!span)
-        span = tc_fresh_alloc(space, size, alignment, use, true);
-    return span ? span : scrape(size, alignment);
+        span = tc_fresh_alloc(space, size, alignment, block_size, true);
+    return span ? span : take_from_any_space(size, alignment);
 }
 
 void tc_span_free(struct tc_span *span)
@@ -171,7 +169,7 @@ void tc_span_free(struct tc_span *span)
         cds_lfs_push(&space->pending, &span->pending);
         tc_space_drain(space);
     }
-    tc_purge_if_due(space);
+    tc_purge_watch(space);
 }
 
 void tc_span_shrink(struct tc_span *span, size_t size)
@@ -181,5 +179,24 @@ void tc_span_shrink(struct tc_span *span, size_t size)
     tc_space_lock(space);
     tc_space_shorten(space, span, size, false);
     tc_space_unlock(space);
-    tc_purge_if_due(space);
+    tc_purge_watch(space);
+}
+
+void tc_span_clear(struct tc_span *span, size_t size)
+{
+    struct tc_usage *usage = &tc_spaces[span->space].usage;
+    char *first = tc_align_up(span->start, tc_page_size);
+    char *end = tc_align_down(span->start + size, tc_page_size);
+    bool purged = size >= TC_WORTH_A_CALL && !tc_usage_filled(usage, size);
+    if (purged) {
+        tc_span_withdraw_advice(span);
+        tc_space_withdraw_advice(&tc_spaces[span->space]);
+        tc_memory_split_around(first, (size_t)(end - first));
+        purged = tc_memory_purge(first, (size_t)(end - first));
+    }
+    memset(span->start, 0, purged ? (size_t)(first - span->start) : size);
+    if (purged)
+        memset(end, 0, (size_t)(span->start + size - end));
+    if (size >= TC_WORTH_A_CALL)
+        tc_usage_note(usage, size, span->start, size);
 }

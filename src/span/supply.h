@@ -16,9 +16,9 @@ struct tc_span *tc_span_reuse(struct tc_space *space, size_t size, size_t alignm
 /* From the dirty memory that other spaces can spare. */
 struct tc_span *tc_span_borrow(struct tc_space *space, size_t size, size_t alignment);
 
-/* From anywhere, trying first what costs no page faults. */
+/* From anywhere, trying first what costs no page faults. See tc_fresh_alloc for `block_size`. */
 struct tc_span *tc_span_alloc(struct tc_space *space, size_t size, size_t alignment,
-                              enum tc_use use);
+                              size_t block_size);
 
 /* Takes a span in use that is the caller's alone. */
 void tc_span_free(struct tc_span *span);
@@ -31,5 +31,8 @@ bool tc_span_grow(struct tc_span *span, size_t least, size_t most);
 
 /* Frees the end of a span, unless there is no record for it. */
 void tc_span_shrink(struct tc_span *span, size_t size);
+
+/* Zeroes the first `size` bytes of a block: by writing them only if the program is likely to. */
+void tc_span_clear(struct tc_span *span, size_t size);
 
 #endif

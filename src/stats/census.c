@@ -2,8 +2,12 @@
 /* Counting blocks and slabs by class. */
 #include "stats/census.h"
 
+#include "arena/recast.h"
 #include "block/find.h"
+#include "block/whole.h"
+#include "cache/gate.h"
 #include "cache/threads.h"
+#include "debug/ledger.h"
 #include "span/audit.h"
 #include "stats/totals.h"
 
@@ -12,31 +16,56 @@ static size_t large_class(size_t size)
     return TC_CLASSES + tc_highest_bit((size - 1) | TC_SMALL_MAX) - TC_SMALL_MAX_LOG;
 }
 
-static void count_slab(struct tcalloc_class_stats *classes, const struct tc_slab *slab)
+static void count_live(struct tcalloc_class_stats *classes, size_t cls, size_t blocks)
 {
-    struct tcalloc_class_stats *row = &classes[tc_slab_class(slab)];
-    const struct tc_class *shape = &tc_classes[tc_slab_class(slab)];
-    size_t out = (size_t)(shape->blocks - slab->free);
+    classes[cls].live_blocks += blocks;
+    classes[cls].live_bytes += blocks * tc_classes[cls].size;
+}
+
+/* Each survivor counts in its own class. Returns their bytes. */
+static size_t count_survivors(struct tcalloc_class_stats *classes,
+                              const struct tc_survivors *survivors)
+{
+    size_t bytes = 0;
+    for (size_t word = 0; survivors && word < tc_load(&survivors->words); word++) {
+        for (uint64_t starts = tc_load(&tc_starts(survivors)[word]); starts; starts &= starts - 1) {
+            struct tc_spot spot =
+                tc_survivor_at(survivors, (word * 64 + tc_lowest_bit(starts)) * TC_ALIGNMENT);
+            count_live(classes, spot.cls, 1);
+            bytes += spot.size;
+        }
+    }
+    return bytes;
+}
+
+static void count_slab(struct tcalloc_class_stats *classes, const struct tc_slab *slab, size_t size)
+{
+    size_t cls = (uint8_t)tc_load(&slab->key);
+    struct tcalloc_class_stats *row = &classes[cls];
+    size_t out = tc_slab_blocks_out(slab);
+    size_t bytes =
+        out * tc_classes[cls].size + count_survivors(classes, tc_load_acquire(&slab->survivors));
+    size_t capacity = tc_max((size_t)tc_load(&slab->blocks) * tc_classes[cls].size, bytes);
     row->slabs++;
-    row->slab_bytes += shape->slab_size;
-    row->free_blocks += slab->free;
-    row->live_blocks += out;
-    row->live_bytes += out * shape->size;
-    row->fullness[out * (TC_COUNT_OF(row->fullness) - 1) / shape->blocks]++;
+    row->slab_bytes += size;
+    row->free_blocks += tc_load(&slab->free);
+    count_live(classes, cls, out);
+    row->fullness[bytes * (TC_COUNT_OF(row->fullness) - 1) / tc_max(capacity, 1)]++;
 }
 
 static void count_span(struct tc_span *span, void *context)
 {
     struct tcalloc_class_stats *classes = context;
-    struct tcalloc_class_stats *row = &classes[large_class(span->size)];
+    size_t size = tc_load(&span->size);
+    struct tcalloc_class_stats *row = &classes[large_class(size)];
     enum tc_span_state state = tc_span_state(span);
     if (state == TC_SPAN_SLAB) {
-        count_slab(classes, span->slab);
+        count_slab(classes, tc_load_acquire(&span->slab), size);
     } else if (state == TC_SPAN_CACHED) {
         row->cached_blocks++;
     } else if (state >= TC_SPAN_MEDIUM) {
         row->live_blocks++;
-        row->live_bytes += span->size;
+        row->live_bytes += size;
     }
 }
 
@@ -68,11 +97,16 @@ void tc_census_classes(struct tcalloc_class_stats classes[TC_CENSUS_CLASSES])
                 cls < TC_CLASSES ? tc_classes[cls].size : 2 * TC_SMALL_MAX << (cls - TC_CLASSES)};
     }
     tc_spans_walk(count_span, classes);
+    tc_gate_notice_child(false);
     tc_threads_count(&caches);
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         tc_for_each_arena (arena)
-            caches.blocks[cls] += arena->shelves[cls].store.count;
+            caches.blocks[cls] += tc_load(&arena->shelves[cls].store.count);
         count_as_cached(&classes[cls], caches.blocks[cls], classes[cls].size);
     }
-    tc_blocks_walk(TC_KIND(TC_DEBUG), discount, classes);
+    if (tc_debug_blocks_exist()) {
+        bool taken = tc_lock_all();
+        tc_blocks_walk(TC_KIND(TC_DEBUG), discount, classes);
+        tc_unlock_all(taken);
+    }
 }

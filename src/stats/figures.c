@@ -2,7 +2,6 @@
 /* The statistics as a summary, as text and as JSON. */
 #include "stats/figures.h"
 
-#include "block/whole.h"
 #include "sample/coverage.h"
 #include "stats/census.h"
 #include "stats/totals.h"
@@ -173,11 +172,9 @@ static void print_json(struct tc_text *text, const struct figures *figures)
 static TC_SLOW void print_everything(struct tc_text *text, enum tcalloc_format format)
 {
     struct figures figures;
-    bool taken = tc_lock_all();
     tc_stats_read(&figures.stats);
     tc_census_classes(figures.classes);
     figures.have_footprint = tc_census_footprint(&figures.footprint);
-    tc_unlock_all(taken);
     (format == TCALLOC_JSON ? print_json : print_text)(text, &figures);
 }
 

@@ -3,6 +3,7 @@
  * Asking the kernel what is resident. No counter could tell: a slab has purged pages and
  * an uncarved tail, and the program need not touch all of a block.
  */
+#include "cache/gate.h"
 #include "cache/threads.h"
 #include "span/audit.h"
 #include "stats/census.h"
@@ -69,13 +70,15 @@ static void add_span(struct tc_span *span, void *context)
     size_t *figure = state == TC_SPAN_SLAB     ? &footprint->slabs
                      : state >= TC_SPAN_CACHED ? &footprint->large
                                                : &footprint->unused;
-    if (figure != survey->figure || span->start != survey->end) {
+    const char *start = tc_load(&span->start);
+    size_t size = tc_load(&span->size);
+    if (figure != survey->figure || start != survey->end) {
         settle(survey);
-        survey->start = span->start;
+        survey->start = start;
         survey->figure = figure;
     }
-    survey->end = tc_span_end(span);
-    footprint->address_space += span->size;
+    survey->end = start + size;
+    footprint->address_space += size;
 }
 
 static void add_metadata(const char *start, size_t size, void *context)
@@ -100,7 +103,14 @@ bool tc_census_footprint(struct tcalloc_footprint *footprint)
     settle(&survey);
     add_metadata((const char *)&tc_tables, sizeof tc_tables, &survey);
     tc_metadata_walk(add_metadata, &survey);
+    bool locked = tc_holds_every_lock;
+    if (!locked) {
+        tc_gate_notice_child(false);
+        tc_threads_lock_step(TC_LOCK_ALL);
+    }
     tc_threads_walk(add_cache, &survey);
+    if (!locked)
+        tc_threads_lock_step(TC_UNLOCK_ALL);
     tc_presence_close(survey.pagemap);
     footprint->resident =
         footprint->slabs + footprint->large + footprint->unused + footprint->metadata;

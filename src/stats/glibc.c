@@ -21,8 +21,7 @@ struct heap {
 
 static struct amount free_in_slabs(const struct tc_arena *arena, size_t cls)
 {
-    const struct tc_shelf *shelf = &arena->shelves[cls];
-    size_t count = tc_excess(tc_load(&shelf->slabs) * tc_classes[cls].blocks, tc_load(&shelf->out));
+    size_t count = tc_load(&arena->shelves[cls].free);
     return (struct amount){count, count * tc_classes[cls].size};
 }
 

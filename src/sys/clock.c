@@ -54,3 +54,10 @@ uint64_t tc_clock_ms(void)
     read_clock(CLOCK_MONOTONIC_COARSE, &now);
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
+
+uint64_t tc_clock_us(void)
+{
+    struct timespec now = {0, 0};
+    read_clock(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}

@@ -8,5 +8,7 @@
 void tc_clock_init(void);
 /* Monotonic milliseconds, in steps of the kernel's tick. */
 uint64_t tc_clock_ms(void);
+/* The exact clock, which costs some tens of nanoseconds. */
+uint64_t tc_clock_us(void);
 
 #endif

@@ -9,10 +9,11 @@
 #include <sys/mman.h>
 
 /* Not in every C library's headers. */
-enum { ADVICE_POPULATE_WRITE = 23, ADVICE_COLLAPSE = 25 };
+enum { ADVICE_COLD = 20, ADVICE_POPULATE_WRITE = 23, ADVICE_COLLAPSE = 25 };
 
 size_t tc_page_size;
 bool tc_huge_pages_refused;
+static bool huge_pages_were_allowed;
 long (*tc_memory_hook)(long number, long a, long b, long c, long d, long e);
 
 static long call(long number, char *start, size_t size, long c, long d, long e)
@@ -82,6 +83,8 @@ void tc_memory_populate(char *start, size_t size)
 
 void tc_memory_allow_huge_pages(char *start, size_t size, bool allow)
 {
+    if (allow && !tc_load(&huge_pages_were_allowed))
+        tc_store(&huge_pages_were_allowed, true);
     advise(start, size, allow ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
@@ -96,22 +99,27 @@ static bool huge_pages_are_refused(char *start)
            advise(start, 0, ADVICE_COLLAPSE);
 }
 
-/*
- * The advice is withdrawn as soon as the pages are in, and they stay huge.
- * Left on, it would split the mapping, and khugepaged would fill in whatever
- * is purged from it later.
- */
-void tc_memory_populate_huge(char *start, size_t size)
+void tc_memory_invite_huge_pages(char *start, size_t size)
 {
     /* An empty page table left by earlier use would rule out a huge page; this drops it. */
     tc_memory_purge(start, size);
     tc_memory_allow_huge_pages(start, size, true);
     if (huge_pages_are_refused(start))
         tc_store(&tc_huge_pages_refused, true);
-    /* Where no huge page is to be had, this costs one small one. */
-    for (size_t offset = 0; offset < size; offset += TC_HUGE_PAGE_SIZE)
-        *(volatile char *)(start + offset) = 0;
-    tc_memory_allow_huge_pages(start, size, false);
+}
+
+/* Told that one of its small pages is cold, the kernel splits a huge page. */
+void tc_memory_split_around(char *start, size_t size)
+{
+    char *end = start + size;
+    if (!tc_load(&huge_pages_were_allowed))
+        return;
+    bool cuts_first = !tc_is_aligned(start, TC_HUGE_PAGE_SIZE);
+    if (cuts_first)
+        advise(start, tc_page_size, ADVICE_COLD);
+    if (!tc_is_aligned(end, TC_HUGE_PAGE_SIZE) &&
+        (!cuts_first || tc_align_down(end, TC_HUGE_PAGE_SIZE) > start))
+        advise(end - tc_page_size, tc_page_size, ADVICE_COLD);
 }
 
 /*

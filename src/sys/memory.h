@@ -50,8 +50,13 @@ TC_INLINE bool tc_memory_purge(char *start, size_t size)
 /* Faults the pages in with one call, where the kernel can. Their contents stay. */
 void tc_memory_populate(char *start, size_t size);
 void tc_memory_allow_huge_pages(char *start, size_t size, bool allow);
-/* Backs an untouched range, aligned to huge pages and all the caller's own, with huge pages. */
-void tc_memory_populate_huge(char *start, size_t size);
+/* Opens an untouched range, aligned to huge pages and all the caller's own, to huge pages. */
+void tc_memory_invite_huge_pages(char *start, size_t size);
+/*
+ * Call it before giving a range back. The kernel would keep all of a huge page that the range
+ * covers only in part, though RSS would fall.
+ */
+void tc_memory_split_around(char *start, size_t size);
 /* Whether the aligned 32-bit word at an address is readable and not zero. It cannot fault. */
 bool tc_memory_peek(const char *address);
 

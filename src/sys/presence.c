@@ -57,14 +57,16 @@ size_t tc_presence_shared_zeroes(long pagemap, const char *start, const char *en
         uint64_t inverted, required, any_of, returned;
     } scan = {.size = sizeof scan,
               .walk_end = (uintptr_t)tc_align_up((char *)start, tc_page_size),
-              .end = (uintptr_t)tc_align_down((char *)end, tc_page_size),
               .runs = (uintptr_t)runs,
               .most_runs = TC_COUNT_OF(runs),
               .required = is_shared_zero,
               .returned = is_shared_zero};
     size_t bytes = 0;
-    for (long count = 1; count > 0 && scan.walk_end < scan.end;) {
+    uintptr_t last = (uintptr_t)tc_align_down((char *)end, tc_page_size);
+    for (long count = 0; count >= 0 && scan.walk_end < last;) {
         scan.start = scan.walk_end;
+        /* In pieces, as other threads cannot map or unmap anything meanwhile. */
+        scan.end = tc_min(last, scan.start + TC_PAGES_AT_ONCE * tc_page_size * 16);
         count = tc_syscall3(SYS_ioctl, pagemap, pagemap_scan, (long)&scan);
         for (long i = 0; i < count; i++)
             bytes += runs[i].end - runs[i].start;

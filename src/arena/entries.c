@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Writing the slab map, and replacing it with a larger one. */
+#include "arena/entries.h"
+
+#include "span/audit.h"
+
+/* Each map has this many times the entries of the one before: fewer moves, against address space.
+ */
+#define MAP_GROWTH 16
+#define ENDS_AT_A_PAGE (((uint64_t)1 << 32) / TC_PAGE)
+#define ENDS_ANYWHERE ((uint64_t)1 << 32)
+
+uint64_t tc_magic_without_entry = ENDS_AT_A_PAGE;
+
+static bool collided;
+
+#define for_each_unit(unit, span) \
+    for (char *(unit) = (span)->start; (unit) < tc_span_end(span); (unit) += TC_SLAB_UNIT)
+
+/*
+ * A free that began before a recast may still read the key, so that stays as long as a survivor
+ * does. The largest magic tells the checked memcpy that a block may end anywhere.
+ */
+static void fill(struct tc_slab_entry *entry, const struct tc_slab *slab)
+{
+    const struct tc_class *shape = &tc_classes[tc_slab_class(slab)];
+    if (tc_slab_needs_slow_free(slab))
+        tc_store(&entry->bound, 0);
+    if (!slab->survivors && entry->key != slab->key)
+        tc_store(&entry->key, slab->key);
+    tc_store(&entry->magic, slab->survivors ? UINT32_MAX : shape->magic);
+    if (!tc_slab_needs_slow_free(slab))
+        tc_store_release(&entry->bound, (uint32_t)slab->carved * shape->step);
+}
+
+/* Returns whether the slab got all its entries. */
+static bool claim_in(const struct tc_slab_map *map, struct tc_slab *slab)
+{
+    bool whole = true;
+    for_each_unit (unit, slab->span) {
+        struct tc_slab_entry *entry = tc_slab_map_entry_in(map, unit);
+        struct tc_slab *vacant = NULL;
+        if (tc_slab_map_is_reserved(map, entry) || !tc_compare_swap(&entry->slab, &vacant, slab)) {
+            whole = false;
+            continue;
+        }
+        fill(entry, slab);
+        tc_store_release(&entry->start, (uintptr_t)slab->span->start);
+    }
+    return whole;
+}
+
+void tc_entries_claim(struct tc_slab *slab)
+{
+    if (!claim_in(&tc_slab_map, slab)) {
+        tc_store(&tc_magic_without_entry, ENDS_ANYWHERE);
+        tc_store(&collided, true);
+    }
+}
+
+void tc_entries_release(const struct tc_slab *slab)
+{
+    for_each_unit (unit, slab->span) {
+        struct tc_slab_entry *entry = tc_slab_map_entry(unit);
+        if (tc_load(&entry->slab) != slab)
+            continue;
+        tc_store(&entry->bound, 0);
+        tc_store(&entry->start, 0);
+        tc_store_release(&entry->slab, NULL);
+    }
+}
+
+void tc_entries_suspend(const struct tc_slab *slab)
+{
+    for_each_unit (unit, slab->span) {
+        struct tc_slab_entry *entry = tc_slab_map_entry(unit);
+        if (tc_load(&entry->slab) == slab)
+            tc_store(&entry->bound, 0);
+    }
+    tc_compiler_barrier();
+}
+
+void tc_entries_update(const struct tc_slab *old, struct tc_slab *slab)
+{
+    for_each_unit (unit, slab->span) {
+        struct tc_slab_entry *entry = tc_slab_map_entry(unit);
+        if (tc_load(&entry->slab) != old)
+            continue;
+        fill(entry, slab);
+        tc_store_release(&entry->slab, slab);
+    }
+}
+
+static size_t entries_in_use(void)
+{
+    return tc_load(&tc_slab_map.mask) / sizeof(struct tc_slab_entry) + 1;
+}
+
+/* In a map that is mostly empty, a collision is chance, and a larger one would not rule it out. */
+bool tc_entries_need_room(size_t bytes_in_use)
+{
+    size_t entries = entries_in_use();
+    return tc_load(&collided) &&
+           (entries == TC_FIRST_SLAB_MAP_ENTRIES || bytes_in_use > entries * TC_SLAB_UNIT / 2) &&
+           tc_exchange(&collided, false);
+}
+
+struct tc_slab_map tc_entries_larger_map(void)
+{
+    size_t entries = entries_in_use() * MAP_GROWTH;
+    return (struct tc_slab_map){tc_metadata_alloc(entries * sizeof(struct tc_slab_entry)),
+                                TC_SLAB_MAP_MASK(entries)};
+}
+
+struct move {
+    struct tc_slab_map map;
+    bool whole;
+};
+
+static void move_slab(struct tc_span *span, void *context)
+{
+    struct move *move = context;
+    if (tc_span_state(span) == TC_SPAN_SLAB)
+        move->whole &= claim_in(&move->map, span->slab);
+}
+
+void tc_entries_move_to(struct tc_slab_map map)
+{
+    struct move move = {map, true};
+    if (map.mask <= tc_slab_map.mask)
+        return;
+    tc_spans_walk(move_slab, &move);
+    tc_store_release(&tc_slab_map.entries, map.entries);
+    tc_store_release(&tc_slab_map.mask, map.mask);
+    tc_store(&tc_magic_without_entry, move.whole ? ENDS_AT_A_PAGE : ENDS_ANYWHERE);
+}

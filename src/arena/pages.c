@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Purging inside a slab. */
+#include "arena/pages.h"
+
+#include "arena/entries.h"
+#include "arena/recast.h"
+#include "span/bets.h"
+#include "span/resident.h"
+#include "sys/memory.h"
+
+_Static_assert(TC_SLAB_MAX / TC_PAGE <= 64, "one word has a bit for each page of a slab");
+
+/* The bits of the kernel's pages that a range touches. */
+static uint64_t pages_under(size_t offset, size_t end)
+{
+    return tc_bits_in_word((offset & -tc_page_size) / TC_PAGE,
+                           tc_round_up(end, tc_page_size) / TC_PAGE);
+}
+
+static uint64_t pages_in_use(const struct tc_slab *slab)
+{
+    size_t size = tc_classes[tc_slab_class(slab)].size;
+    uint64_t pages = 0;
+    for (size_t index = 0; (index = tc_slab_next_block(slab, index, false)) < slab->carved;) {
+        size_t end = slab->survivors ? index + 1 : tc_slab_next_block(slab, index, true);
+        if (!slab->survivors || tc_slab_look(slab, index * size).state == TC_SPOT_OUT)
+            pages |= pages_under(index * size, end * size);
+        index = end;
+    }
+    for (size_t offset = 0; slab->survivors && offset < slab->span->size; offset += TC_PAGE) {
+        if (tc_bits_any(tc_covered(slab->survivors), offset / TC_ALIGNMENT,
+                        (offset + TC_PAGE) / TC_ALIGNMENT))
+            pages |= pages_under(offset, offset + TC_PAGE);
+    }
+    return pages;
+}
+
+size_t tc_slab_purge(struct tc_slab *slab)
+{
+    struct tc_span *span = slab->span;
+    uint64_t pages = pages_under(0, span->size) & ~pages_in_use(slab) & ~span->purged_pages;
+    size_t bytes = (size_t)__builtin_popcountll(pages) * TC_PAGE;
+    if (!pages)
+        return 0;
+    if (!slab->purged) {
+        tc_entries_suspend(slab);
+        tc_space_withdraw_advice(&tc_spaces[span->space]);
+        tc_memory_split_around(span->start, span->size);
+    }
+    slab->purged = true;
+    span->purged_pages |= pages;
+    while (pages) {
+        uint64_t after = pages + (pages & -pages); /* the carry clears the lowest run */
+        tc_memory_purge(span->start + tc_lowest_bit(pages) * TC_PAGE,
+                        (size_t)__builtin_popcountll(pages & ~after) * TC_PAGE);
+        pages &= after;
+    }
+    tc_resident_remove(bytes);
+    return bytes;
+}
+
+bool tc_slab_revive(struct tc_slab *slab)
+{
+    if (!slab->purged)
+        return true;
+    if (!tc_resident_add(tc_slab_purged_bytes(slab)))
+        return false;
+    tc_slab_mark_free_blocks(slab, true);
+    slab->purged = false;
+    slab->span->purged_pages = 0;
+    tc_entries_update(slab, slab);
+    return true;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The pages inside a slab on which no block is out. The callers hold the lock of its arena. */
+#ifndef TC_ARENA_PAGES_H
+#define TC_ARENA_PAGES_H
+
+#include "arena/slab.h"
+
+/* Purges them. Returns the bytes that were not purged already. */
+size_t tc_slab_purge(struct tc_slab *slab);
+
+/* Takes them into use again, with their marks. Fails if that would pass the limit. */
+bool tc_slab_revive(struct tc_slab *slab);
+
+#endif

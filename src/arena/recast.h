@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Recasting: giving a part-empty slab to another class. The blocks that are out stay where they
+ * are, as survivors. The new class's blocks lie on their usual grid, and one that overlaps a
+ * survivor is blocked until that comes back. With its last survivor gone, the slab is ordinary.
+ *
+ * Two bitmaps, with a bit for each 16 bytes, describe survivors of any number of classes: the
+ * bytes that they cover, and where each starts. Its size then tells a survivor's class.
+ *
+ * A recast slab gets new records, so that a free which is reading the old ones is not misled.
+ * All but tc_slab_look needs the lock of the slab's arena.
+ */
+#ifndef TC_ARENA_RECAST_H
+#define TC_ARENA_RECAST_H
+
+#include "arena/arena.h"
+#include "base/bitmap.h"
+
+struct tc_survivors {
+    uint32_t count, bytes;
+    uint32_t blocked; /* blocks of the slab's own class */
+    uint32_t unused;  /* so that `words` lies past what a spare record overwrites */
+    size_t words;     /* in each bitmap */
+    uint64_t bitmaps[] TC_LINE_ALIGNED;
+};
+
+TC_INLINE uint64_t *tc_covered(const struct tc_survivors *survivors)
+{
+    return (uint64_t *)survivors->bitmaps;
+}
+
+TC_INLINE uint64_t *tc_starts(const struct tc_survivors *survivors)
+{
+    return tc_covered(survivors) + tc_load(&survivors->words);
+}
+
+TC_INLINE unsigned tc_survivors_record_kind(const struct tc_span *span)
+{
+    return TC_SURVIVORS_RECORD + (unsigned)(span->size / TC_SLAB_UNIT) - 1;
+}
+
+/* What lies at an offset in a slab. */
+struct tc_spot {
+    uint32_t offset, size;
+    uint8_t cls;
+    enum { TC_SPOT_OUT, TC_SPOT_SURVIVOR, TC_SPOT_FREE, TC_SPOT_UNUSED } state;
+};
+
+/* The survivor that covers an offset. */
+struct tc_spot tc_survivor_at(const struct tc_survivors *survivors, size_t offset);
+
+/*
+ * Takes no lock. The answer is right for a block that the caller holds, provided that the slab
+ * and its version are the same afterwards. Whatever the record holds, nothing outside it is read.
+ */
+TC_INLINE struct tc_spot tc_slab_look(const struct tc_slab *slab, size_t offset)
+{
+    uint8_t cls = (uint8_t)tc_load(&slab->key);
+    const struct tc_class *shape = &tc_classes[cls];
+    size_t index = tc_block_index(offset, shape->magic);
+    struct tc_spot spot = {(uint32_t)(index * shape->size), shape->size, cls, TC_SPOT_UNUSED};
+    const struct tc_survivors *survivors = tc_load_acquire(&slab->survivors);
+    if (tc_unlikely(survivors)) {
+        size_t bits = tc_load(&survivors->words) * 64;
+        if (offset / TC_ALIGNMENT < bits &&
+            tc_bit_is_set(tc_covered(survivors), offset / TC_ALIGNMENT))
+            return tc_survivor_at(survivors, offset);
+        if (tc_bits_any(tc_covered(survivors), spot.offset / TC_ALIGNMENT,
+                        tc_min((spot.offset + spot.size) / TC_ALIGNMENT, bits)))
+            return (struct tc_spot){(uint32_t)(offset & -TC_ALIGNMENT), TC_ALIGNMENT, cls,
+                                    TC_SPOT_UNUSED};
+    }
+    if (index < tc_load(&slab->carved))
+        spot.state = tc_slab_block_is_free(slab, index) ? TC_SPOT_FREE : TC_SPOT_OUT;
+    return spot;
+}
+
+struct tc_sighting {
+    struct tc_spot spot;
+    char *start;
+    uint64_t key; /* for the spot's class */
+};
+
+/* What lies at any address, if that is in a slab. Takes no lock. */
+TC_INLINE bool tc_slab_sight(const void *p, struct tc_sighting *seen)
+{
+    for (const struct tc_slab *slab; (slab = tc_slab_of(p));) {
+        uint32_t version = tc_load_acquire(&slab->version);
+        const struct tc_span *span = tc_load(&slab->span);
+        char *first = tc_load(&span->start);
+        size_t offset = (uintptr_t)p - (uintptr_t)first;
+        size_t size = tc_min(tc_load(&span->size), TC_SLAB_MAX);
+        seen->spot = tc_slab_look(slab, offset < size ? offset : 0);
+        /* What is left over after the last block counts as a shorter one, which is never used. */
+        seen->spot.size = (uint32_t)tc_min(seen->spot.size, size - seen->spot.offset);
+        seen->start = first + seen->spot.offset;
+        seen->key = tc_key_for_class(tc_load(&slab->key), seen->spot.cls);
+        tc_loads_are_done();
+        if (tc_likely(tc_slab_of(p) == slab && tc_load(&slab->version) == version))
+            return offset < size;
+    }
+    return false;
+}
+
+/* The blocks of its own class that are out, and the bytes of all that are. */
+size_t tc_slab_blocks_out(const struct tc_slab *slab);
+size_t tc_slab_bytes_out(const struct tc_slab *slab);
+
+/* The blocks that the slab would have in another class. */
+size_t tc_recast_blocks(const struct tc_slab *slab, size_t cls);
+
+/* Fills in the bytes that `survivors` would cover, and returns the blocks that would be free. */
+size_t tc_recast_try(const struct tc_slab *slab, size_t cls, struct tc_survivors *survivors);
+
+/* After that: has `recast` take the place of `slab`, which is not purged and is then spare. */
+void tc_recast(const struct tc_slab *slab, size_t cls, struct tc_survivors *survivors,
+               struct tc_slab *recast);
+
+/* Takes a survivor back. Returns the record of survivors if that was the last, and is now spare. */
+struct tc_survivors *tc_recast_release(struct tc_slab *slab, struct tc_spot survivor);
+
+#endif

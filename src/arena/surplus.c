@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* When the heap grows, the free bytes of classes that are not using them go to those that are. */
+#include "arena/pages.h"
+#include "arena/recast.h"
+#include "arena/shelf.h"
+
+struct donor {
+    struct tc_arena *arena;
+    size_t cls;
+};
+
+/* The shelf with the most to spare, of any class but `except`. A hint, since nothing is locked. */
+static struct donor find_donor(size_t except)
+{
+    struct donor best = {NULL, 0};
+    size_t most = 0;
+    tc_for_each_arena (arena) {
+        for (uint64_t shelves = tc_load(&arena->roomy_shelves); shelves; shelves &= shelves - 1) {
+            size_t cls = tc_lowest_bit(shelves);
+            struct tc_shelf *shelf = &arena->shelves[cls];
+            size_t free = tc_load(&shelf->free);
+            size_t before = tc_load(&shelf->free_at_growth);
+            size_t surplus =
+                tc_shelf_surplus(free, before, tc_load(&shelf->slabs), tc_classes[cls]);
+            if (free != before)
+                tc_store(&shelf->free_at_growth, free);
+            if (surplus > most && cls != except) {
+                most = surplus;
+                best = (struct donor){arena, cls};
+            }
+        }
+    }
+    return best;
+}
+
+/* Both arenas are locked. */
+static bool recast(struct tc_arena *arena, size_t cls, struct tc_arena *donor, struct tc_slab *slab)
+{
+    struct tc_stash *records = arena->records;
+    unsigned survivors_kind = tc_survivors_record_kind(slab->span);
+    unsigned slab_kind = tc_slab_record_kind(tc_recast_blocks(slab, cls));
+    if (slab->span->size - tc_slab_bytes_out(slab) < tc_classes[cls].size ||
+        !tc_stash_reserve(&records[survivors_kind], survivors_kind, 1) ||
+        !tc_stash_reserve(&records[slab_kind], slab_kind, 1))
+        return false;
+    struct tc_survivors *survivors = tc_stash_take(&records[survivors_kind]);
+    size_t yield = tc_recast_try(slab, cls, survivors) * tc_classes[cls].size;
+    /* Purged pages cost as much to use as fresh ones. */
+    if (!tc_recast_pays(tc_excess(yield, tc_slab_purged_bytes(slab)), slab->span->size) ||
+        !tc_slab_revive(slab)) {
+        tc_stash_put(&records[survivors_kind], survivors_kind, survivors);
+        return false;
+    }
+    struct tc_slab *recast = tc_stash_take(&records[slab_kind]);
+    tc_shelf_remove(donor, slab);
+    tc_store(&recast->arena, arena->index);
+    tc_recast(slab, cls, survivors, recast);
+    tc_shelf_add(arena, recast);
+    tc_shelf_make_current(arena, recast);
+
+    if (slab->survivors)
+        tc_stash_put(&donor->records[survivors_kind], survivors_kind, slab->survivors);
+    slab_kind = tc_slab_record_kind(slab->blocks);
+    tc_stash_put(&donor->records[slab_kind], slab_kind, slab);
+    return true;
+}
+
+/* A slab that yields too little goes to the end of its list. */
+static bool recast_one_of(struct tc_arena *arena, size_t cls, struct donor donor)
+{
+    for (unsigned looks = 0; looks < TC_LOOKS / 2; looks++) {
+        struct tc_slab *slab = tc_shelf_emptiest(&donor.arena->shelves[donor.cls], looks % 2 == 0);
+        if (!slab && looks == 0)
+            tc_store(&donor.arena->roomy_shelves,
+                     donor.arena->roomy_shelves & ~((uint64_t)1 << donor.cls));
+        if (!slab)
+            continue;
+        if (recast(arena, cls, donor.arena, slab))
+            return true;
+        (slab->place == TC_SLAB_RESTING ? tc_shelf_rest : tc_shelf_refile)(donor.arena, slab);
+    }
+    return false;
+}
+
+/* The second lock is only tried, so the order does not matter. */
+bool tc_shelf_restock_by_recast(struct tc_arena *arena, size_t cls)
+{
+    struct donor donor = tc_load(&tc_recasting_is_off) ? (struct donor){NULL, 0} : find_donor(cls);
+    if (!donor.arena || (donor.arena != arena && !tc_lock_try(&donor.arena->lock, TC_RANK_ARENA)))
+        return false;
+    bool done = recast_one_of(arena, cls, donor);
+    if (donor.arena != arena)
+        tc_arena_unlock(donor.arena);
+    return done;
+}
+
+/* Purges one of the shelf's emptiest slabs. Returns false if it has none that is worth a look. */
+static bool purge_one(struct tc_arena *arena, size_t cls, size_t *bytes)
+{
+    tc_arena_lock(arena);
+    struct tc_slab *slab = tc_shelf_emptiest(&arena->shelves[cls], false);
+    if (slab) {
+        *bytes += tc_slab_purge(slab);
+        tc_shelf_rest(arena, slab);
+    }
+    tc_arena_unlock(arena);
+    return slab;
+}
+
+/* Each shelf with a surplus gives in turn, and the search ends where slabs have no free page. */
+void tc_arenas_purge_for_growth(size_t bytes, struct tc_slice *slice)
+{
+    size_t purged = 0;
+    size_t looks = TC_LOOKS + bytes / TC_PAGE / TC_LOOKS;
+    tc_for_each_arena (arena) {
+        for (uint64_t shelves = tc_load(&arena->roomy_shelves); shelves; shelves &= shelves - 1) {
+            size_t cls = tc_lowest_bit(shelves);
+            struct tc_shelf *shelf = &arena->shelves[cls];
+            size_t free = tc_load(&shelf->free);
+            size_t surplus = tc_shelf_surplus(free, tc_load(&shelf->free_at_growth),
+                                              tc_load(&shelf->slabs), tc_classes[cls]);
+            size_t goal = tc_min(bytes, purged + surplus);
+            tc_store(&shelf->free_at_growth, free);
+            for (size_t before = purged; purged < goal && looks && !tc_slice_is_over(slice);
+                 before = purged) {
+                if (!purge_one(arena, cls, &purged))
+                    break;
+                tc_slice_gave_back(slice, tc_max(purged - before, TC_SLAB_UNIT));
+                looks -= purged == before;
+            }
+        }
+    }
+}

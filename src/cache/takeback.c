@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Closing a cache, emptying it, and opening it again. */
+#include "cache/takeback.h"
+
+#include "cache/budget.h"
+#include "cache/gate.h"
+#include "cache/medium.h"
+#include "sys/clock.h"
+
+#include <string.h>
+
+/* A thread that enters the gate reads the state afterwards, so one of the two sees the other. */
+static void close_cache(struct tc_cache *cache)
+{
+    (void)tc_exchange(&cache->state, TC_CACHE_CLOSED);
+    if (tc_load_ordered(&cache->inside)) {
+        tc_store(&cache->state, TC_CACHE_OPEN);
+        return;
+    }
+    tc_store_trailing(&cache->bins.limit, 0);
+    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+        tc_store_trailing(&cache->bins.end[cls], NULL);
+        tc_store_trailing(&cache->bins.head[cls], NULL);
+    }
+    cache->closed_us = tc_clock_us();
+}
+
+static void take_bin(struct tc_cache *cache, size_t cls)
+{
+    /* `head` first: a malloc that has got past it has lowered `top` already. */
+    size_t count = tc_load_ordered(&cache->bins.head[cls]) ? 0 : tc_bin_peek(cache, cls);
+    /* Once the gate has closed, the block that was freed last may be the side heap's. */
+    if (tc_gate_is_closed())
+        return;
+    struct tc_bin_state *state = &cache->states[cls];
+    tc_store(&state->taken, (uint16_t)count);
+    state->pool = (struct tc_pool){.spilled = count};
+    /* From a copy, as a flush reorders its array, and a call under way may read a slot. */
+    void *blocks[TC_BIN_FIRST_ROOM * 4];
+    for (size_t done = 0, step; (step = tc_min(count - done, TC_COUNT_OF(blocks))); done += step) {
+        memcpy(blocks, cache->bins.base[cls] + done, step * sizeof *blocks);
+        tc_arena_flush(NULL, cls, blocks, step);
+    }
+}
+
+static void take_blocks(struct tc_cache *cache)
+{
+    for (size_t cls = 0; cls < TC_CLASSES; cls++)
+        take_bin(cache, cls);
+    if (!tc_load_ordered(&cache->medium.in_use))
+        tc_medium_shrink(&cache->medium, 0);
+    tc_budget_hold(cache, 0);
+    tc_budget_count_awake(-1);
+    tc_store(&cache->state, TC_CACHE_TAKEN);
+}
+
+void tc_takeback_advance(struct tc_cache *cache, uint64_t idle_ms)
+{
+    tc_assert(tc_gate_depth > 0);
+    if (cache->state == TC_CACHE_OPEN && tc_load(&cache->tick_ms) + idle_ms <= tc_clock_ms())
+        close_cache(cache);
+    else if (cache->state == TC_CACHE_CLOSED &&
+             cache->closed_us + TC_QUIET_MS * 1000 <= tc_clock_us())
+        take_blocks(cache);
+}
+
+void tc_takeback_undo(struct tc_cache *cache)
+{
+    struct tc_bins *bins = &cache->bins;
+    size_t held = cache->medium.pool.keep;
+    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+        struct tc_bin_state *state = &cache->states[cls];
+        void **base = bins->base[cls];
+        if (!base)
+            continue;
+        tc_assert(base + state->taken <= bins->top[cls]);
+        size_t count = (size_t)(bins->top[cls] - base) - state->taken;
+        if (state->taken)
+            memmove(base, base + state->taken, count * sizeof *base);
+        tc_store(&state->taken, 0);
+        state->pool.keep = tc_max(state->pool.keep, count);
+        bins->end[cls] = base + state->pool.keep;
+        tc_bin_set_top(bins, cls, base + count);
+        held += state->pool.keep * tc_classes[cls].size;
+    }
+    tc_budget_hold(cache, held);
+    if (cache->state == TC_CACHE_TAKEN)
+        tc_budget_count_awake(1);
+    tc_store(&cache->state, TC_CACHE_OPEN);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Taking back the cache of a thread that sleeps, at no cost to its fast paths.
+ *
+ * First the cache is closed: every bin then looks both empty and full, so its thread's next call
+ * goes the slow way and opens it again. A fast call may already be under way, and may stay so for
+ * any time. But malloc lowers `top` before it reads `head`, and free raises it last. So once the
+ * stores of both threads have been seen, no call touches a block below `top` in a bin whose `head`
+ * is still NULL. They have after TC_QUIET_MS; a system call would be sooner, but a filter may
+ * forbid it.
+ *
+ * The callers are inside the gate, and hold the registry's lock.
+ */
+#ifndef TC_CACHE_TAKEBACK_H
+#define TC_CACHE_TAKEBACK_H
+
+#include "cache/cache.h"
+
+/* Takes the next step, if any is due: closing it after so long without a tick, or emptying it. */
+void tc_takeback_advance(struct tc_cache *cache, uint64_t idle_ms);
+
+/* For the cache's thread, or whoever disposes of it. It frees nothing, and leaves `limit` alone. */
+void tc_takeback_undo(struct tc_cache *cache);
+
+#endif

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * Whether the program fills the blocks that a space gives it. Huge pages, prefaulting and calloc's
+ * clearing are bets that it will; they are several times cheaper than page faults if it does.
+ *
+ * Blocks of up to a page fill their slabs. Of larger ones, a sample is remembered for each range
+ * of sizes, and a few of its words are read when the next block is asked for. No lock guards these
+ * figures: a lost update only shifts a guess.
+ */
+#ifndef TC_SPAN_USAGE_H
+#define TC_SPAN_USAGE_H
+
+#include "base/compiler.h"
+
+/* Up to a page, then each four times as large as the one before. */
+#define TC_SIZE_GROUPS 10
+
+struct tc_usage {
+    struct tc_size_group {
+        size_t filled;    /* bytes, since a sample was last found with an empty page */
+        size_t unchecked; /* bytes that the sample stands for */
+        const char *sample;
+        size_t sample_size;
+    } groups[TC_SIZE_GROUPS];
+};
+
+/* Records that a range of zeroes has been given out for blocks of this size. */
+void tc_usage_note(struct tc_usage *usage, size_t block_size, const char *start, size_t size);
+
+/* Looks at the sample if that is due. Call it before such a block's contents go, too. */
+size_t tc_usage_filled(struct tc_usage *usage, size_t block_size);
+
+/* The bytes that may be bet on such blocks, in a space with `used` bytes in use. */
+size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used);
+
+/* Whether the pages that it tries, all over a page-aligned range, hold data. */
+bool tc_range_looks_filled(const char *start, size_t size);
+
+#endif
