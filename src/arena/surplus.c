@@ -111,7 +111,6 @@ static bool purge_one(struct tc_arena *arena, size_t cls, size_t *bytes)
 void tc_arenas_purge_for_growth(size_t bytes, struct tc_slice *slice)
 {
     size_t purged = 0;
-    size_t looks = TC_LOOKS + bytes / TC_PAGE / TC_LOOKS;
     tc_for_each_arena (arena) {
         for (uint64_t shelves = tc_load(&arena->roomy_shelves); shelves; shelves &= shelves - 1) {
             size_t cls = tc_lowest_bit(shelves);
@@ -121,12 +120,11 @@ void tc_arenas_purge_for_growth(size_t bytes, struct tc_slice *slice)
                                               tc_load(&shelf->slabs), tc_classes[cls]);
             size_t goal = tc_min(bytes, purged + surplus);
             tc_store(&shelf->free_at_growth, free);
-            for (size_t before = purged; purged < goal && looks && !tc_slice_is_over(slice);
+            for (size_t before = purged; purged < goal && !tc_slice_is_over(slice);
                  before = purged) {
                 if (!purge_one(arena, cls, &purged))
                     break;
                 tc_slice_gave_back(slice, tc_max(purged - before, TC_SLAB_UNIT));
-                looks -= purged == before;
             }
         }
     }

@@ -2,6 +2,7 @@
 /* Sharing the cache budget. */
 #include "cache/budget.h"
 
+#include "span/purge.h"
 #include "sys/options.h"
 
 static struct {
@@ -15,11 +16,6 @@ static size_t whole_budget(void)
     return tc_options.cache_budget == TC_UNSET ? TC_MIB : tc_options.cache_budget;
 }
 
-static size_t share(void)
-{
-    return tc_cache_share(whole_budget(), tc_load(&all.awake));
-}
-
 void tc_budget_hold(struct tc_cache *cache, size_t bytes)
 {
     if (bytes == cache->held)
@@ -31,7 +27,7 @@ void tc_budget_hold(struct tc_cache *cache, size_t bytes)
 
 bool tc_budget_take(struct tc_cache *cache, size_t bytes)
 {
-    if (cache->held + bytes > share() || tc_load(&all.held) + bytes > whole_budget()) {
+    if (cache->held + bytes > cache->share || tc_load(&all.held) + bytes > whole_budget()) {
         cache->refused = true;
         return false;
     }
@@ -39,14 +35,14 @@ bool tc_budget_take(struct tc_cache *cache, size_t bytes)
     return true;
 }
 
-bool tc_budget_is_over_share(const struct tc_cache *cache)
+void tc_budget_update_share(struct tc_cache *cache)
 {
-    return cache->held > share();
+    cache->share = tc_cache_share(whole_budget(), tc_bytes_in_use(), tc_load(&all.awake));
 }
 
 bool tc_budget_is_short(void)
 {
-    return tc_load(&all.held) + share() > whole_budget();
+    return tc_load(&all.held) > whole_budget() - tc_cache_share(whole_budget(), 0, 1);
 }
 
 void tc_budget_count_awake(int change)

@@ -11,7 +11,7 @@ bool tc_budget_take(struct tc_cache *cache, size_t bytes);
 /* Has it hold this much, whatever the cap. */
 void tc_budget_hold(struct tc_cache *cache, size_t bytes);
 
-bool tc_budget_is_over_share(const struct tc_cache *cache);
+void tc_budget_update_share(struct tc_cache *cache);
 /* Whether so little is left that a thread within its share could be refused. */
 bool tc_budget_is_short(void);
 

@@ -75,6 +75,7 @@ struct tc_cache {
     struct tc_bin_state states[TC_CLASSES];
 
     size_t held;
+    size_t share; /* of the budget, as of its last tick */
     bool refused; /* it wanted more in this period */
 
     long tick_calls; /* what `countdown` last started from */

@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "meta/tables.h"
+#include "span/policy.h"
 
 /* Larger bins go to the arena less often; smaller ones hand out blocks that lie closer together. */
 #define TC_BIN_MOST_BLOCKS ((size_t)512)
@@ -41,12 +42,13 @@ TC_INLINE size_t tc_bin_grown(size_t capacity, size_t size, size_t missed)
     return tc_min(tc_max(capacity + missed, batch), tc_bin_most(size));
 }
 
-/* The budget is cut into at least this many shares, so that later threads find some left. */
-#define TC_LEAST_SHARES 8
-
-TC_INLINE size_t tc_cache_share(size_t budget, size_t threads_awake)
+/*
+ * What one cache may hold. The caches of a small heap get a quarter of the budget, and a larger
+ * heap adds in proportion. One share is left over for the next thread.
+ */
+TC_INLINE size_t tc_cache_share(size_t budget, size_t live, size_t threads_awake)
 {
-    return budget / tc_max(threads_awake, TC_LEAST_SHARES);
+    return tc_min(budget / 4 + live / TC_IDLE_SHARE / 2, budget) / (threads_awake + 1);
 }
 
 /* Calls between looks at the clock: the cost of a look, against noticing a quiet spell late. */

@@ -157,6 +157,7 @@ static struct tc_cache *register_cache(void)
     cache->arena = tc_arena_join();
     cache->tick_ms = tc_clock_ms();
     tc_budget_count_awake(1);
+    tc_budget_update_share(cache);
     hold_alive_mutex(cache);
     tc_lock_acquire(&lock, TC_RANK_CACHES);
     cache->bins.limit = fast_limit;

@@ -21,9 +21,12 @@ static bool shrink(struct tc_span *span, size_t size)
 {
     if (tc_heap_span_suits(span, size))
         return true;
-    if (size > TC_SMALL_MAX)
+    /* What is left of a huge block would keep page tables, and spoil the range for the next. */
+    bool stays = size > TC_SMALL_MAX &&
+                 (size >= LEAST_REMAPPED || tc_heap_is_huge(size) || !tc_heap_is_huge(span->size));
+    if (stays)
         shrink_to(span, size);
-    return size > TC_SMALL_MAX;
+    return stays;
 }
 
 static bool dirty_span_would_hold(const struct tc_cache *cache, size_t size)

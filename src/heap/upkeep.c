@@ -38,6 +38,14 @@ static TC_COLD void enlarge_slab_map(void)
     tc_upkeep_after_reading();
 }
 
+static size_t live_bytes(void)
+{
+    size_t free = 0;
+    tc_for_each_arena (arena)
+        free += tc_excess(tc_load(&arena->slab_bytes), tc_load(&arena->bytes_out));
+    return tc_excess(tc_bytes_in_use(), free);
+}
+
 /* Growth is paid for with idle memory, if there is any: dirty spans first, then pages in slabs. */
 void tc_upkeep_review_now(size_t own_bytes)
 {
@@ -47,7 +55,7 @@ void tc_upkeep_review_now(size_t own_bytes)
     struct tc_slice slice = tc_slice_begin(own_bytes);
     size_t growth = tc_resident_take_growth();
     if (growth) {
-        size_t paid = tc_purge_for_growth(growth, tc_min(own_bytes, growth), &slice);
+        size_t paid = tc_purge_for_growth(growth, tc_min(own_bytes, growth), live_bytes(), &slice);
         tc_arenas_purge_for_growth(tc_excess(growth, paid), &slice);
     }
     tc_purge_review(&slice);
@@ -123,7 +131,8 @@ void tc_upkeep_tick(struct tc_cache *cache)
             cache->period_start_ms = now;
             tc_cache_end_period(cache);
         }
-        if (tc_budget_is_over_share(cache))
+        tc_budget_update_share(cache);
+        if (cache->held > cache->share)
             tc_cache_halve(cache);
         if (sweep_if_due(now, tc_slice_begin(0)))
             calls = 0;

@@ -114,12 +114,12 @@ void tc_purge_review(struct tc_slice *slice)
         tc_store(&space->review_at, tc_load(&space->dirty) + tc_max(share, TC_REVIEW_STEP));
 }
 
-size_t tc_purge_for_growth(size_t size, size_t request, struct tc_slice *slice)
+size_t tc_purge_for_growth(size_t size, size_t request, size_t live, struct tc_slice *slice)
 {
     struct tc_purge_policy policy = tc_purge_policy();
     struct tc_pool pool = read_pool();
     /* The rest of a region that has just been opened to a huge page is about to be used. */
-    size_t cap = tc_dirty_cap_in_growth(policy, add_up().live, pool.keep, request);
+    size_t cap = tc_dirty_cap_in_growth(policy, live, pool.keep, request);
     tc_for_each_space (space)
         cap += tc_load(&space->open_region) ? TC_REGION : 0;
     if (policy.adapts && pool.spilled) {

@@ -31,7 +31,7 @@ void tc_purge_review(struct tc_slice *slice);
  * The heap has grown by `size`, because no dirty span would hold `request`. Purges up to as much
  * in exchange, if too much lies dirty, and returns how much.
  */
-size_t tc_purge_for_growth(size_t size, size_t request, struct tc_slice *slice);
+size_t tc_purge_for_growth(size_t size, size_t request, size_t live, struct tc_slice *slice);
 
 /* Whether `size` more dirty bytes would stay under the cap. */
 bool tc_purge_has_room(size_t size);
