@@ -84,6 +84,7 @@ Test(pagemap, a_stale_record_that_is_changing_never_passes_for_the_right_one)
     size_t wrong = 0;
 
     enter(&stale, BASE + TC_PAGE, TC_PAGE);
+    tc_span_set_state(&stale, TC_SPAN_DIRTY);
     tc_span_set_range(&stale, BASE - TC_PAGE, TC_PAGE);
     enter(&live, BASE, TC_SLAB_UNIT);
     pthread_t thread = start_thread(recycle_record, NULL);
