@@ -5,6 +5,7 @@
 #include "heap/fast.h"
 #include "heap/pile.h"
 #include "heap/side.h"
+#include "sys/futex.h"
 
 #include <string.h>
 
@@ -18,6 +19,8 @@ struct deferred_free {
 
 /* The frees that the side heap cannot take, under its lock. */
 static struct tc_pile deferred;
+/* The threads that have opened the gate and are still making such frees. */
+static size_t catching_up;
 
 void tc_block_report_pointer(enum tc_call call, void *p, const struct tc_block *around)
 {
@@ -29,11 +32,15 @@ void *tc_block_alloc(const struct tc_request *request, struct tc_event event)
 {
     void *block;
     bool again;
+    unsigned waited_ms = 0;
     do {
         if (tc_gate_enter()) {
+            bool frees_are_due = tc_load_acquire(&catching_up);
             block = tc_kinds_alloc(tc_thread_cache(), request, event);
             tc_gate_leave();
-            again = false;
+            again = !block && frees_are_due && waited_ms++ < SHORTAGE_PATIENCE_MS;
+            if (tc_unlikely(again))
+                tc_sleep_ms(1);
         } else {
             block = tc_side_alloc(request);
             tc_side_unlock();
@@ -102,6 +109,7 @@ struct backlog {
 static void take_over(void *context)
 {
     struct backlog *backlog = context;
+    tc_atomic_add(&catching_up, 1);
     tc_side_hand_over(&backlog->blocks);
     if (deferred.newest) {
         backlog->frees = deferred;
@@ -121,5 +129,6 @@ void tc_blocks_end_fork(void)
         if (tc_block_expect(next.event.call, next.start, &block))
             tc_block_free(&block, next.event);
     }
+    __atomic_sub_fetch(&catching_up, 1, __ATOMIC_RELEASE);
     tc_gate_leave();
 }
