@@ -78,6 +78,13 @@ INVALID='invalid pointer'
     passes log=/dev/null "$BIN/misuse/helper" twice_at_the_same_instant $((40 << 20)) 500 free
 }
 
+@test "and so it is whichever instruction of one the other comes after" {
+    skip_in_debug_build
+    for size in 102400 1000000; do
+        passes log=/dev/null "$BIN/misuse/helper" twice_at_each_step "$size"
+    done
+}
+
 # Once pages have gone back to the kernel, nothing need remember that they were a block.
 @test "a double free after a trim" {
     caught "$DOUBLE|$INVALID" twice_after_trim
@@ -151,6 +158,11 @@ INVALID='invalid pointer'
     calls=(free_sized free_aligned_sized)
     sizes=(16384 "${MEDIUM_SIZES[@]}" "${HUGE_SIZES[@]}")
     caught 'invalid size 8 for' wrong_size 8
+}
+
+@test "an alignment that the block does not have" {
+    aborts "" "$BIN/misuse/helper" wrong_alignment
+    says '^tcalloc: free_aligned_sized\(\): invalid size or alignment: .* not aligned to 64'
 }
 
 @test "the report gives a small block's size" {

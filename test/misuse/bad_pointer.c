@@ -82,3 +82,14 @@ SCENARIO(size_just_past_usable)
 
     release_badly(arguments, block, malloc_usable_size(block) + 1);
 }
+
+/* The size is right, even when it is rounded up to the alignment. */
+SCENARIO(wrong_alignment)
+{
+    void *block;
+
+    do
+        block = realloc(malloc(80), 64);
+    while (is_aligned(block, 64));
+    free_aligned_sized(block, 64, 64);
+}

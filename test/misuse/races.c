@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "support/scenario.h"
+#include "support/steps.h"
 
 static size_t size, rounds;
 static bool resizes;
@@ -79,5 +80,49 @@ SCENARIO(twice_at_the_same_instant)
     pthread_barrier_init(&meeting, NULL, 2);
     signal(SIGABRT, count_report);
     run_threads(2, race);
+    tcalloc_check_heap();
+}
+
+static void free_and_survive(void)
+{
+    if (sigsetjmp(after_report, true) == 0)
+        free(block);
+}
+
+static void *free_in_between(void *unused)
+{
+    for (meet(); block; meet()) {
+        free_and_survive();
+        meet();
+    }
+    return unused;
+}
+
+static void let_the_other_free(void)
+{
+    meet();
+    meet();
+}
+
+/* The other thread's free comes after each instruction of this one's in turn. Argument: the size.
+ */
+SCENARIO(twice_at_each_step)
+{
+    size = parse_number(arguments[0]);
+    pthread_barrier_init(&meeting, NULL, 2);
+    signal(SIGABRT, count_report);
+    pthread_t other = start_thread(free_in_between, NULL);
+
+    for (rounds = 1;; rounds++) {
+        free(opaque(malloc(size)));
+        block = malloc(size);
+        if (!stop_at_step(free_and_survive, rounds, let_the_other_free))
+            break;
+        CHECK(reports == rounds);
+    }
+    block = NULL;
+    meet();
+    join_thread(other);
+    CHECK(rounds > 30);
     tcalloc_check_heap();
 }

@@ -80,11 +80,25 @@ during_fork() {
 }
 
 @test "a child's heap is whole wherever the fork finds a thread in the side heap" {
-    during_fork passes debug=0 fork_between_steps 29
+    during_fork passes debug=0 fork_between_steps tiers 29
+    during_fork passes debug=0 fork_between_steps slab 1
+}
+
+@test "the heap rests during a fork, at whichever instruction of a call the fork began" {
+    during_fork passes debug=0 heap_rests_during_fork 3
+    during_fork passes debug=0 heap_rests_during_fork 11 without_cache
+}
+
+@test "a report handler may wait for another thread's fork" {
+    TIME_LIMIT=60 passes_on_both debug,stack_depth=0 "$HELPER" report_handler_waits_for_fork
 }
 
 @test "the limit holds during a fork" {
     during_fork passes limit=32m limit_holds_during_fork
+}
+
+@test "a request at the limit waits for the frees that a fork has put off" {
+    during_fork passes debug=0,limit=32m shortage_outwaits_fork
 }
 
 @test "a double free during a fork is reported" {
@@ -94,6 +108,8 @@ during_fork() {
             says '^tcalloc: free\(\): .*double free'
         done
     done
+    during_fork aborts "" double_free_and_reuse_during_fork
+    says '^tcalloc: free\(\): .*double free'
 }
 
 @test "a debug block that is freed during a fork keeps the stack of that call" {

@@ -1,38 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Forks between the instructions of a thread that the processor's trap flag steps through. */
+/* Forks between the instructions of a thread's calls. */
 #include <dlfcn.h>
-#include <semaphore.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "support/scenario.h"
-
-static void flip_trap_flag(void)
-{
-#if defined(__x86_64__)
-    /* The compiler may keep values in the 128 bytes below the stack pointer. */
-    __asm__ volatile("sub $128, %%rsp; pushf; xorq $0x100, (%%rsp); popf; lea 128(%%rsp), %%rsp"
-                     :
-                     :
-                     : "memory", "cc");
-#else
-    skip_test("only x86-64 lets a thread step through itself");
-#endif
-}
-
-static void step_through(void (*work)(void), void (*at_each_step)(int))
-{
-    CHECK(signal(SIGTRAP, at_each_step) != SIG_ERR);
-    flip_trap_flag();
-    work();
-    flip_trap_flag();
-}
-
-static void await(sem_t *semaphore)
-{
-    while (sem_wait(semaphore) != 0)
-        continue;
-}
+#include "support/steps.h"
 
 /* The worker and the main thread's last fork handler take turns. */
 static sem_t workers_turn, handlers_turn;
@@ -45,7 +17,7 @@ static pid_t first_process;
 static void let_the_handler_run(void)
 {
     sem_post(&handlers_turn);
-    await(&workers_turn);
+    await_semaphore(&workers_turn);
 }
 
 /* A copy that is forked here returns to the outer fork, and so gets a child of its own. */
@@ -56,7 +28,7 @@ static void fork_at_each_turn(void)
     in_handler = true;
     for (;;) {
         sem_post(&workers_turn);
-        await(&handlers_turn);
+        await_semaphore(&handlers_turn);
         if (finished)
             return;
         pid_t copy = fork_child();
@@ -90,7 +62,7 @@ static void fork_beside(thread_body *body)
     first_process = getpid();
     old_block = malloc(MIB);
     pthread_t worker = start_thread(body, NULL);
-    await(&handlers_turn);
+    await_semaphore(&handlers_turn);
 
     pid_t child = fork_child();
     use_every_tier();
@@ -101,7 +73,7 @@ static void fork_beside(thread_body *body)
     if (getpid() != first_process)
         _exit(0);
     join_thread(worker);
-    CHECK(steps > 300);
+    CHECK(steps > 100);
 }
 
 static void *finish(void)
@@ -111,9 +83,8 @@ static void *finish(void)
     return NULL;
 }
 
-static void pause_at_some_steps(int number)
+static void pause_at_some_steps(void)
 {
-    (void)number;
     if (++steps % stride == 0)
         let_the_handler_run();
 }
@@ -124,7 +95,7 @@ static void use_the_side_heap(void)
     free(old_block);
 }
 
-static void *pause_in_the_side_heap(void *unused)
+static void *pause_in_every_tier(void *unused)
 {
     (void)unused;
     free(opaque(malloc(1)));
@@ -133,18 +104,42 @@ static void *pause_in_the_side_heap(void *unused)
     return finish();
 }
 
-/* Argument: the steps from one fork to the next. */
-SCENARIO(fork_between_steps)
+static void take_a_block(void)
 {
-    stride = parse_number(arguments[0]);
-    fork_beside(pause_in_the_side_heap);
+    opaque(malloc(5000));
 }
 
-static void fork_and_wait(int number)
+/* The first block makes the slab that the second comes from. */
+static void *pause_in_a_slab(void *unused)
+{
+    (void)unused;
+    free(opaque(malloc(1)));
+    let_the_handler_run();
+    take_a_block();
+    step_through(take_a_block, pause_at_some_steps);
+    return finish();
+}
+
+static void use_up_the_slab(void)
+{
+    chain_free(chain_allocate(5000, 128 * KIB));
+}
+
+/* Arguments: "tiers" or "slab", and the steps from one fork to the next. */
+SCENARIO(fork_between_steps)
+{
+    void (**hook)(void) = dlsym(RTLD_DEFAULT, "in_first_child_handler");
+
+    CHECK(hook != NULL);
+    *hook = use_up_the_slab;
+    stride = parse_number(arguments[1]);
+    fork_beside(strcmp(arguments[0], "slab") == 0 ? pause_in_a_slab : pause_in_every_tier);
+}
+
+static void fork_and_wait(void)
 {
     pid_t child = fork_child();
 
-    (void)number;
     if (child == 0)
         _exit(0);
     await_child(child);

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -25,9 +26,13 @@ static void wait_for_the_holder(void)
     pthread_mutex_unlock(&mutex);
 }
 
+static size_t warm_size = 1;
+
 static void *hold_and_work(void *work)
 {
     pthread_mutex_lock(&mutex);
+    for (int i = 0; i < 10; i++)
+        free(filled_block(warm_size, 0));
     free(filled_block(1, 0));
     sem_post(&holding);
     while (sem_wait(&forking) != 0)
@@ -126,15 +131,21 @@ SCENARIO(every_tier_during_fork)
     CHECK_AT_MOST(bytes_in_use(), before + 64 * KIB);
 }
 
+static atomic_bool handler_is_over;
+
 static void start_the_holder(void)
 {
+    handler_is_over = false;
     sem_post(&forking);
     usleep(1000);
+    handler_is_over = true;
 }
 
+/* It stops in time: after the fork, glibc reads its list with no lock, and it must not move then.
+ */
 static void register_handlers(void)
 {
-    for (int i = 0; i < 5000; i++)
+    for (int i = 0; i < 5000 && !handler_is_over; i++)
         CHECK(pthread_atfork(nothing, nothing, nothing) == 0);
 }
 
@@ -219,6 +230,28 @@ SCENARIO(double_free_during_fork)
     fork_around(free_twice, nothing);
 }
 
+static void *free_once(void *unused)
+{
+    free(blocks[0].start);
+    return unused;
+}
+
+/* If the second free went to the cache, the block would be live again when the first is made. */
+static void free_twice_and_reuse(void)
+{
+    run_in_thread(free_once, NULL);
+    keep(1, malloc(warm_size), warm_size);
+    free_once(NULL);
+    keep(2, malloc(warm_size), warm_size);
+}
+
+SCENARIO(double_free_and_reuse_during_fork)
+{
+    warm_size = 20000;
+    blocks[0].start = malloc(warm_size);
+    fork_around(free_twice_and_reuse, nothing);
+}
+
 static void pass_the_limit(void)
 {
     errno = 0;
@@ -229,6 +262,34 @@ static void pass_the_limit(void)
 SCENARIO(limit_holds_during_fork)
 {
     fork_around(pass_the_limit, check_and_free_all);
+}
+
+static atomic_bool chain_is_freed;
+
+static void wait_for_the_frees(void)
+{
+    sem_post(&forking);
+    while (!chain_is_freed)
+        usleep(1000);
+    usleep(10000);
+}
+
+static void replace_the_chain(void)
+{
+    chain_free(chain);
+    chain_is_freed = true;
+    free(filled_block(24 * MIB, 1));
+}
+
+/* For limit=32m. The frees are put off, so the request can only be met after the fork. */
+SCENARIO(shortage_outwaits_fork)
+{
+    last_handler = wait_for_the_frees;
+    for (int round = 0; round < 5; round++) {
+        chain = chain_allocate(20000, 24 * MIB);
+        chain_is_freed = false;
+        fork_around(replace_the_chain, nothing);
+    }
 }
 
 __attribute__((noinline)) static void free_first_block(void)
