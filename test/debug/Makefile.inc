@@ -9,6 +9,7 @@ check_PROGRAMS += debug/helper debug/errors debug/patterns
 debug_helper_SOURCES = \
 	debug/catch.c debug/catch.h debug/damage.c debug/leaks.c debug/modes.c debug/races.c \
 	debug/altstack.c debug/host.c debug/stacks.c debug/traces.c debug/uring.c
+debug_helper_SOURCES += debug/edges.c
 # Reports must name lines, and find callers with no frame pointer to follow.
 debug_helper_CFLAGS = $(AM_CFLAGS) -g -fomit-frame-pointer -fno-optimize-sibling-calls
 debug_errors_SOURCES = debug/errors.cc debug/hazards.cc

@@ -13,10 +13,12 @@ load common
 
 @test "every byte of the red zones is watched, at any alignment and across threads" {
     passes_on_both "$QUICK" "$HELPER" every_zone_byte
+    passes_on_both "$QUICK" "$HELPER" longest_tail_zone
 }
 
 @test "the red zone and the fill follow realloc" {
     passes_on_both "$QUICK" "$HELPER" zones_follow_realloc
+    passes_on_both "$QUICK" "$HELPER" growth_spares_the_tail_zone
 }
 
 @test "an overflow across many blocks does not mislead the reporter" {
@@ -54,6 +56,14 @@ load common
 
 @test "a block larger than the quarantine is kept too, and displaces no small one" {
     passes "$QUICK,quarantine=1m" "$HELPER" larger_than_the_quarantine
+}
+
+@test "a block that has left the quarantine is still known to a second free" {
+    passes_on_both "$QUICK,quarantine=0" "$HELPER" double_free_after_the_quarantine
+}
+
+@test "the quarantine is emptied before a request fails" {
+    passes_on_both "$QUICK,quarantine=32m,limit=16m" "$HELPER" quarantine_yields_to_a_shortage
 }
 
 @test "check_every finds damage in a block that is never freed" {

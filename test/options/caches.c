@@ -48,3 +48,29 @@ SCENARIO(flush_is_harmless)
     CHECK(is_filled(block, 100, 3));
     tcalloc_check_heap();
 }
+
+enum { BATCH_BLOCKS = 600 };
+
+static void *blocks[BATCH_BLOCKS];
+
+static void *allocate_and_park(void *unused)
+{
+    for (size_t i = 0; i < BATCH_BLOCKS; i++)
+        blocks[i] = filled_block(1000, 1);
+    tcalloc_thread_flush();
+    pthread_barrier_wait(&parked);
+    pause();
+    return unused;
+}
+
+/* Blocks that are on their way back to a sleeping thread are in nobody's cache. */
+SCENARIO(trim_takes_blocks_in_transit)
+{
+    pthread_barrier_init(&parked, NULL, 2);
+    start_thread(allocate_and_park, NULL);
+    pthread_barrier_wait(&parked);
+    for (size_t i = 0; i < BATCH_BLOCKS / 2; i++)
+        free(blocks[i]);
+    malloc_trim(0);
+    CHECK(mallinfo2().fsmblks == 0);
+}

@@ -58,6 +58,10 @@ prints() {
     each_way MALLOC_TRIM_THRESHOLD_ trim_threshold $((256 << 20)) trim_threshold prints -ge 60
 }
 
+@test "calloc clears what such a threshold has kept of a huge block" {
+    passes_on_both "" "$HELPER" calloc_after_kept_huge_block
+}
+
 @test "a low trim threshold returns freed memory" {
     each_way MALLOC_TRIM_THRESHOLD_ trim_threshold $((128 << 10)) trim_threshold prints -le 2
 }
@@ -66,6 +70,11 @@ prints() {
     passes "" "$HELPER" mmap_threshold
     prints -eq 0
     each_way MALLOC_MMAP_THRESHOLD_ mmap_threshold $((1 << 20)) mmap_threshold prints -eq 1
+}
+
+@test "with no mappings allowed, a later threshold changes nothing" {
+    passes "" MALLOC_MMAP_MAX_=0 "$HELPER" mmap_threshold $((1 << 20))
+    prints -eq 0
 }
 
 @test "malformed glibc settings do no harm" {

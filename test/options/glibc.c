@@ -49,3 +49,13 @@ SCENARIO(mmap_threshold)
     free(smaller);
     free(larger);
 }
+
+/* With a high threshold, the huge block's pages stay as they are and serve smaller ones. */
+SCENARIO(calloc_after_kept_huge_block)
+{
+    CHECK(mallopt(M_TRIM_THRESHOLD, 256 * MIB) == 1);
+    char *huge = filled_block(40 * MIB, 1);
+    free(opaque(huge));
+    char *block = calloc(1, 8 * MIB);
+    CHECK(block >= huge && block < huge + 40 * MIB && is_filled(block, 8 * MIB, 0));
+}

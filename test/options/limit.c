@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* limit=64m and its handler. */
 #include <errno.h>
+#include <sys/resource.h>
 
 #include "support/scenario.h"
 
@@ -77,6 +78,7 @@ static int release_reserve(size_t size)
     free(reserve);
     reserve = NULL;
     free(filled_block(100 * KIB, 1));
+    errno = EIO;
     return 1;
 }
 
@@ -86,7 +88,8 @@ SCENARIO(handler_makes_room)
     reserve = filled_block(40 * MIB, 1);
     CHECK(handler_calls == 0);
 
-    CHECK(malloc(41 * MIB) != NULL);
+    errno = 0;
+    CHECK(malloc(41 * MIB) != NULL && errno == 0);
     CHECK(handler_calls == 1 && handler_size == 41 * MIB);
 
     errno = 0;
@@ -110,6 +113,13 @@ SCENARIO(handler_serves_every_tier)
         CHECK(handler_calls == 2);
         chain_free(chain);
     }
+}
+
+SCENARIO(handler_is_only_for_the_limit)
+{
+    tcalloc_set_limit_handler(release_reserve);
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){0, 0}) == 0);
+    CHECK(malloc(40 * MIB) == NULL && handler_calls == 0);
 }
 
 static int ask_for_too_much(size_t size)

@@ -104,6 +104,12 @@ complains() {
     complains "log=/$long" /xxxx
 }
 
+@test "a path may have 999 bytes, and no more" {
+    path=$(printf '/%.0s' {1..991})dev/null
+    sets "log=$path"
+    complains "log=/$path" "for log; give a path of 1 to 999 bytes"
+}
+
 @test "a path keeps its case, spaces and colons, and ends at a comma" {
     path="$BATS_TEST_TMPDIR/My Log:One=1.TXT"
     passes "log=$path,stats" "$HELPER" hello

@@ -23,6 +23,10 @@ setup() {
     passes_on_both limit=64m "$HELPER" handler_serves_every_tier
 }
 
+@test "the limit handler is not called when it is the kernel that refuses" {
+    passes_on_both limit=64m "$HELPER" handler_is_only_for_the_limit
+}
+
 @test "a limit handler that hits the limit does not recurse for ever" {
     passes_on_both limit=64m "$HELPER" handler_hits_the_limit_itself
 }
@@ -45,6 +49,10 @@ setup() {
 
 @test "tcalloc_thread_flush works before, between and after allocations" {
     passes_on_both "" "$HELPER" flush_is_harmless
+}
+
+@test "malloc_trim takes the blocks that one thread has freed for another" {
+    passes_on_both "" "$HELPER" trim_takes_blocks_in_transit
 }
 
 @test "tcalloc_thread_flush and cache_budget each shrink what sleeping threads hold" {

@@ -24,6 +24,19 @@ Test(spans, neighbours_merge_in_every_order)
     }
 }
 
+/* The padding of a huge page is freed as dirty, and still zero. */
+Test(spans, untouched_memory_is_no_longer_zero_once_it_merges_with_used_memory)
+{
+    struct tc_span *untouched = new_span(5 * TC_PAGE);
+
+    free_span(new_span(5 * TC_PAGE));
+    assert_true(untouched->zero);
+    tc_space_lock(tc_spaces);
+    struct tc_span *merged = tc_space_put(tc_spaces, untouched, TC_SPAN_DIRTY);
+    tc_space_unlock(tc_spaces);
+    assert_true(merged->size == 10 * TC_PAGE && !merged->zero);
+}
+
 Test(spans, grow_over_dirty_and_clean_memory_but_not_over_a_neighbour)
 {
     struct tc_span *span = new_span(8 * TC_PAGE);
