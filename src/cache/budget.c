@@ -42,7 +42,7 @@ void tc_budget_update_share(struct tc_cache *cache)
 
 bool tc_budget_is_short(void)
 {
-    return tc_load(&all.held) > whole_budget() - tc_cache_share(whole_budget(), 0, 1);
+    return tc_load(&all.held) > whole_budget() - whole_budget() / 4;
 }
 
 void tc_budget_count_awake(int change)

@@ -9,7 +9,7 @@
 
 /* Larger bins go to the arena less often; smaller ones hand out blocks that lie closer together. */
 #define TC_BIN_MOST_BLOCKS ((size_t)512)
-#define TC_BIN_MOST_BYTES (256 * TC_KIB)
+#define TC_BIN_MOST_BYTES (128 * TC_KIB)
 /* A bin is also a batch, which shares the cost of a lock. Up to this size, any use doubles it. */
 #define TC_BATCH_BYTES (32 * TC_KIB)
 
@@ -17,6 +17,9 @@
 #define TC_CACHED_MAX (256 * TC_KIB)
 #define TC_MEDIUM_STEPS 33
 _Static_assert(TC_CLASS_BITS == 3 && TC_CACHED_MAX / TC_PAGE == 64, "64 pages are step 32");
+
+/* The medium part grows to hold this many blocks of a size that misses. */
+#define TC_MEDIUM_MOST_BLOCKS 16
 
 TC_INLINE size_t tc_bin_most(size_t size)
 {

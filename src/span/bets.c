@@ -32,7 +32,8 @@ void tc_bet_place(struct tc_space *space, struct tc_span *span, size_t size, str
 {
     char *end = span->start + tc_min(span->size, bet.stake);
     char *first_region = tc_align_up(span->start, TC_REGION);
-    char *regions_end = tc_align_down(end, TC_REGION);
+    size_t reach = tc_excess(span->size, (size_t)(first_region - span->start));
+    char *regions_end = first_region + tc_min(reach, bet.stake) / TC_REGION * TC_REGION;
     if (bet.huge_pages && first_region < regions_end) {
         tc_memory_invite_huge_pages(first_region, (size_t)(regions_end - first_region));
         span->advised = first_region + TC_REGION <= span->start + size;

@@ -105,7 +105,6 @@ void tc_huge_free(struct tc_span *span)
     /* A program that sets the threshold expects its mappings to go back at once. */
     bool keepable = size <= MOST_KEPT && tc_load(&tc_options.mmap_threshold) == TC_UNSET;
     if (!(keepable && tc_purge_has_room(size))) {
-        tc_usage_filled(&space->usage, size);
         if (tc_span_unmap(space, span)) {
             tc_resident_remove(size);
             tc_purge_note_spill(keepable ? size : 0);

@@ -34,8 +34,10 @@ bool tc_span_unmap(struct tc_space *space, struct tc_span *span)
 {
     tc_assert(span->state == TC_SPAN_BUSY && span->space == TC_NO_SPACE);
     tc_space_withdraw_advice(space);
-    if (!span->zero)
+    if (!span->zero) {
+        tc_usage_before_loss(&space->usage, span->start, span->size);
         tc_memory_split_around(span->start, span->size);
+    }
     if (!tc_memory_unmap(span->start, span->size))
         return false;
     tc_space_lock(space);
@@ -126,6 +128,7 @@ static size_t purge_span(struct tc_space *space, struct tc_span *span)
     tc_assert(span->state == TC_SPAN_BUSY);
     size_t size = span->size;
     tc_space_withdraw_advice(space);
+    tc_usage_before_loss(&space->usage, span->start, size);
     tc_memory_split_around(span->start, size);
     enum tc_purge_result result;
     while ((result = tc_memory_try_purge(span->start, size)) == TC_PURGE_MET_LOCK &&

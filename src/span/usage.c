@@ -55,17 +55,33 @@ void tc_usage_note(struct tc_usage *usage, size_t block_size, const char *start,
     }
 }
 
+static void look(struct tc_size_group *group, size_t least_unchecked)
+{
+    size_t unchecked = tc_load(&group->unchecked);
+    size_t sample_size = tc_load(&group->sample_size);
+    if (unchecked < least_unchecked || sample_size < TC_PAGE)
+        return;
+    bool filled = tc_range_looks_filled(tc_load(&group->sample), sample_size);
+    tc_store(&group->filled, filled ? tc_load(&group->filled) + unchecked : 0);
+    tc_store(&group->unchecked, 0);
+    tc_store(&group->sample_size, 0);
+}
+
+void tc_usage_before_loss(struct tc_usage *usage, const char *start, size_t size)
+{
+    for (struct tc_size_group *group = usage->groups; group < usage->groups + TC_SIZE_GROUPS;
+         group++) {
+        uintptr_t sample = (uintptr_t)tc_load(&group->sample);
+        if (sample < (uintptr_t)start + size &&
+            (uintptr_t)start < sample + tc_load(&group->sample_size))
+            look(group, 0);
+    }
+}
+
 size_t tc_usage_filled(struct tc_usage *usage, size_t block_size)
 {
     struct tc_size_group *group = group_of(usage, block_size);
-    size_t unchecked = tc_load(&group->unchecked);
-    size_t sample_size = tc_load(&group->sample_size);
-    if (unchecked >= LOOK_EVERY && sample_size >= TC_PAGE) {
-        bool filled = tc_range_looks_filled(tc_load(&group->sample), sample_size);
-        tc_store(&group->filled, filled ? tc_load(&group->filled) + unchecked : 0);
-        tc_store(&group->unchecked, 0);
-        tc_store(&group->sample_size, 0);
-    }
+    look(group, LOOK_EVERY);
     return tc_load(&group->filled);
 }
 
@@ -75,7 +91,9 @@ size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used)
         return used + block_size >= TC_REGION ? SIZE_MAX : 0;
     size_t similar = tc_usage_filled(usage, block_size);
     size_t known = 0;
-    for (size_t group = 0; similar && group < TC_SIZE_GROUPS; group++)
+    for (size_t group = 0; similar && group < TC_SIZE_GROUPS; group++) {
+        look(&usage->groups[group], TC_BET_SHARE * LOOK_EVERY / 2);
         known += tc_load(&usage->groups[group].filled);
+    }
     return tc_stake(similar, known, used);
 }

@@ -27,7 +27,10 @@ struct tc_usage {
 /* Records that a range of zeroes has been given out for blocks of this size. */
 void tc_usage_note(struct tc_usage *usage, size_t block_size, const char *start, size_t size);
 
-/* Looks at the sample if that is due. Call it before such a block's contents go, too. */
+/* Looks at any sample in a range whose contents are about to go. */
+void tc_usage_before_loss(struct tc_usage *usage, const char *start, size_t size);
+
+/* Looks at the sample if that is due. */
 size_t tc_usage_filled(struct tc_usage *usage, size_t block_size);
 
 /* The bytes that may be bet on such blocks, in a space with `used` bytes in use. */

@@ -104,8 +104,11 @@ void tc_memory_invite_huge_pages(char *start, size_t size)
     /* An empty page table left by earlier use would rule out a huge page; this drops it. */
     tc_memory_purge(start, size);
     tc_memory_allow_huge_pages(start, size, true);
-    if (huge_pages_are_refused(start))
-        tc_store(&tc_huge_pages_refused, true);
+    if (!huge_pages_are_refused(start))
+        return;
+    /* It also refuses in a mapping that has never had a page. */
+    tc_memory_populate(start, tc_page_size);
+    tc_store(&tc_huge_pages_refused, huge_pages_are_refused(start));
 }
 
 /* Told that one of its small pages is cold, the kernel splits a huge page. */
