@@ -95,9 +95,7 @@ void *tc_block_resize(struct tc_block *block, size_t size, struct tc_event event
         result = tc_block_alloc(&request, event);
     if (!result)
         return resize_in_place(block, size, event, true);
-    size_t kept = tc_min(size, block->size);
-    tc_opaque(kept); /* or gcc copies in line, and slowly */
-    memcpy(result, block->start, kept);
+    memcpy(result, block->start, tc_min(size, block->size));
     tc_block_free(block, event);
     return result;
 }

@@ -79,7 +79,8 @@ TC_INLINE bool tc_gate_try(void)
 /* Waits up to about `ms` for the gate to open, unless this thread is forking. True if it has. */
 bool tc_gate_await(unsigned ms);
 
-TC_COLD bool tc_gate_enter_when_closed(void);
+/* Not TC_COLD, for which gcc takes some callers to be cold throughout. */
+bool tc_gate_enter_when_closed(void);
 
 /* Enters; or returns false with the side heap's lock held, which keeps the gate closed. */
 TC_INLINE bool tc_gate_enter(void)
