@@ -6,6 +6,8 @@
 #include "api/valgrind.h"
 #include "block/calls.h"
 #include "block/whole.h"
+#include "heap/upkeep.h"
+#include "sample/sampler.h"
 #include "sys/options.h"
 #include "trace/self.h"
 
@@ -39,18 +41,26 @@ static TC_SLOW void *allocate(size_t size, size_t alignment, bool zeroed, enum t
     return or_enomem(tc_block_alloc(&request, (struct tc_event){.call = call}));
 }
 
-void *tc_slow_alloc(size_t size, enum tc_call call)
+/* The second tier: a cached block that is medium, or that only the countdown held back. */
+TC_INLINE void *alloc_cached(size_t size)
 {
     struct tc_cache *cache = tc_thread_cache();
-    if (size > TC_SMALL_MAX && size <= TC_CACHED_MAX && cache &&
-        tc_load(&cache->bins.limit) > TC_SMALL_MAX && cache->bins.countdown > 0) {
-        void *block = tc_heap_alloc_cached(cache, size);
-        if (block) {
-            cache->bins.countdown--;
-            return block;
-        }
-    }
-    return allocate(size, TC_ALIGNMENT, false, call);
+    void *block;
+    if (size > TC_CACHED_MAX || !cache || tc_load(&cache->bins.limit) <= TC_SMALL_MAX ||
+        (cache->bins.countdown <= 0 &&
+         (tc_sampler_is_wanted(cache) || !tc_upkeep_skip_tick(cache))))
+        return NULL;
+    if (size <= TC_SMALL_MAX)
+        return tc_fast_alloc(size, &block) ? block : NULL;
+    block = tc_heap_alloc_cached(cache, size);
+    cache->bins.countdown -= block != NULL;
+    return block;
+}
+
+void *tc_slow_alloc(size_t size, enum tc_call call)
+{
+    void *block = alloc_cached(size);
+    return block ? block : allocate(size, TC_ALIGNMENT, false, call);
 }
 
 void *tc_slow_alloc_zeroed(size_t size)
@@ -75,9 +85,8 @@ void tc_slow_free(void *p, enum tc_call call)
 {
     if (!p)
         return;
-    struct tc_cache *cache = tc_thread_cache();
     struct tc_span *span = tc_heap_live_span(p);
-    if (span ? !cache || !tc_heap_free_cached(cache, span, p) : !tc_fast_free_by_slab(p))
+    if (span ? !tc_heap_try_free_span(span, p) : !tc_fast_free_by_slab(p))
         free_any(p, call);
 }
 

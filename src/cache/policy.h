@@ -9,7 +9,7 @@
 
 /* Larger bins go to the arena less often; smaller ones hand out blocks that lie closer together. */
 #define TC_BIN_MOST_BLOCKS ((size_t)512)
-#define TC_BIN_MOST_BYTES (128 * TC_KIB)
+#define TC_BIN_MOST_BYTES (256 * TC_KIB)
 /* A bin is also a batch, which shares the cost of a lock. Up to this size, any use doubles it. */
 #define TC_BATCH_BYTES (32 * TC_KIB)
 
@@ -46,17 +46,17 @@ TC_INLINE size_t tc_bin_grown(size_t capacity, size_t size, size_t missed)
 }
 
 /*
- * What one cache may hold. The caches of a small heap get a quarter of the budget, and a larger
- * heap adds in proportion. One share is left over for the next thread.
+ * What one cache may hold. The caches of a small heap get a quarter of the budget, and those of
+ * a larger heap more in proportion. One share is left over for the next thread.
  */
 TC_INLINE size_t tc_cache_share(size_t budget, size_t live, size_t threads_awake)
 {
-    return tc_min(budget / 4 + live / TC_IDLE_SHARE / 2, budget) / (threads_awake + 1);
+    return tc_min(tc_max(budget / 4, live / TC_IDLE_SHARE), budget) / (threads_awake + 1);
 }
 
 /* Calls between looks at the clock: the cost of a look, against noticing a quiet spell late. */
 #define TC_TICK_LEAST_CALLS 8
-#define TC_TICK_MOST_CALLS 512
+#define TC_TICK_MOST_CALLS 1024
 
 /* A thread that has not looked for this long is quiet. It is also far longer than a store takes to
  * be seen. */

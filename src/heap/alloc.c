@@ -124,24 +124,60 @@ void *tc_heap_alloc(struct tc_cache *cache, const struct tc_request *request)
     return tc_likely(block) ? block : alloc_when_short(request);
 }
 
+/* The caller has claimed it. */
+static void free_span(struct tc_cache *cache, struct tc_span *span)
+{
+    size_t size = span->size;
+    if (tc_span_state(span) == TC_SPAN_HUGE)
+        tc_huge_free(span);
+    else if (cache && size <= TC_CACHED_MAX &&
+             (tc_medium_has_room(&cache->medium, size) ||
+              tc_medium_make_room(&cache->medium, size)))
+        tc_medium_push(&cache->medium, span);
+    else
+        tc_span_free(span);
+    tc_upkeep_count(cache, size);
+    tc_upkeep_review(size);
+}
+
 bool tc_heap_free(struct tc_cache *cache, const struct tc_block *block)
 {
-    struct tc_span *span = block->span;
     tc_assert(tc_gate_depth > 0);
     if (tc_unlikely(!tc_heap_claim_block(block)))
         return false;
     if (tc_block_is_small(block)) {
         tc_cache_push(cache, block->cls, block->base);
-    } else if (tc_span_state(span) == TC_SPAN_HUGE) {
-        tc_huge_free(span);
-    } else if (cache && span->size <= TC_CACHED_MAX &&
-               (tc_medium_has_room(&cache->medium, span->size) ||
-                tc_medium_make_room(&cache->medium, span->size))) {
-        tc_medium_push(&cache->medium, span);
+        tc_upkeep_count(cache, block->room);
+        tc_upkeep_review(block->room);
     } else {
-        tc_span_free(span);
+        free_span(cache, block->span);
     }
-    tc_upkeep_count(cache, block->room);
-    tc_upkeep_review(block->room);
     return true;
+}
+
+static TC_SLOW bool free_inside_gate(struct tc_cache *cache, struct tc_span *span, const void *p)
+{
+    if (!tc_gate_try())
+        return false;
+    bool claimed = tc_heap_claim(span, p);
+    if (claimed)
+        free_span(cache, span);
+    tc_gate_leave();
+    return claimed;
+}
+
+bool tc_heap_try_free_span(struct tc_span *span, const void *p)
+{
+    struct tc_cache *cache = tc_thread_cache();
+    size_t size = tc_load(&span->size);
+    /* While the gate is closed, an earlier free of the block may have been put off. */
+    if (!cache || tc_gate_is_closed())
+        return false;
+    bool cached = tc_span_state(span) == TC_SPAN_MEDIUM && size <= TC_CACHED_MAX &&
+                  tc_medium_begin_use(cache) && tc_medium_has_room(&cache->medium, size) &&
+                  tc_heap_claim(span, p);
+    if (cached)
+        tc_medium_push(&cache->medium, span);
+    tc_medium_end_use(cache);
+    return cached || free_inside_gate(cache, span, p);
 }

@@ -111,20 +111,8 @@ TC_INLINE struct tc_span *tc_heap_live_span(const void *p)
     return found && tc_load(&span->kind) == TC_ORDINARY ? span : NULL;
 }
 
-/* Caches the live, ordinary block at `p` if it is a medium one, and there is room for it. */
-TC_INLINE bool tc_heap_free_cached(struct tc_cache *cache, struct tc_span *span, const void *p)
-{
-    if (tc_span_state(span) != TC_SPAN_MEDIUM || tc_load(&span->size) > TC_CACHED_MAX)
-        return false;
-    /* While the gate is closed, an earlier free of the block may have been put off. */
-    bool cached = tc_medium_begin_use(cache) &&
-                  tc_medium_has_room(&cache->medium, tc_load(&span->size)) &&
-                  !tc_gate_is_closed() && tc_heap_claim(span, p);
-    if (cached)
-        tc_medium_push(&cache->medium, span);
-    tc_medium_end_use(cache);
-    return cached;
-}
+/* Frees the ordinary block that tc_heap_live_span found, unless that takes a wait or a report. */
+bool tc_heap_try_free_span(struct tc_span *span, const void *p);
 
 /* What is only a little too large stays so: it may be spare room, or about to grow again. */
 TC_INLINE bool tc_heap_span_suits(const struct tc_span *span, size_t size)

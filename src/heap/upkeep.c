@@ -117,12 +117,25 @@ void tc_upkeep_after_reading(void)
     }
 }
 
+static bool tick_has_work(const struct tc_cache *cache, uint64_t now)
+{
+    return now != cache->tick_ms || !cache->period_start_ms || tc_load(&sweep.unfinished);
+}
+
+bool tc_upkeep_skip_tick(struct tc_cache *cache)
+{
+    if (tick_has_work(cache, tc_clock_ms()) || tc_load(&tc_review_is_due))
+        return false;
+    tc_cache_set_countdown(cache, tc_calls_until_tick(cache->tick_calls, 0));
+    return true;
+}
+
 void tc_upkeep_tick(struct tc_cache *cache)
 {
     tc_assert(tc_gate_depth > 0 && tc_ranks_held == 0);
     uint64_t now = tc_clock_ms();
     long calls = tc_calls_until_tick(cache->tick_calls, now - cache->tick_ms);
-    if (now != cache->tick_ms || !cache->period_start_ms || tc_load(&sweep.unfinished)) {
+    if (tick_has_work(cache, now)) {
         tc_store(&cache->tick_ms, now);
         tc_arena_note_active(cache->arena, now);
         if (!cache->period_start_ms)

@@ -14,6 +14,8 @@
 #include "span/resident.h"
 
 void tc_upkeep_tick(struct tc_cache *cache);
+/* From outside the gate: counts as a tick, and returns true, if that would have nothing to do. */
+bool tc_upkeep_skip_tick(struct tc_cache *cache);
 void tc_upkeep_review_now(size_t own_bytes);
 
 /* Counts a slow call. Large blocks count for more, since few such calls move much memory. */
