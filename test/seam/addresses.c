@@ -61,7 +61,7 @@ SCENARIO(displaced_slabs)
     }
     CHECK(displaced != NULL);
     expect_free_to_abort(displaced + 16);
-    expect_free_to_abort(displaced + 1024 * TC_SLAB_MAP_ENTRIES * TC_SLAB_UNIT);
+    expect_free_to_abort(displaced + 1024 * TC_FIRST_SLAB_MAP_ENTRIES * TC_SLAB_UNIT);
     for (size_t i = 0; i < COUNT; i++) {
         CHECK(has_stamp(blocks[i], 48, SIZE_MAX, i));
         ALLOC(free_sized)(blocks[i], i % 2 ? 48 : 1000);

@@ -12,7 +12,7 @@
 #include "sys/memory.h"
 
 #define GIB (1024 * MIB)
-#define SLAB_MAP_REACH (TC_SLAB_MAP_ENTRIES * TC_SLAB_UNIT)
+#define SLAB_MAP_REACH (TC_FIRST_SLAB_MAP_ENTRIES * TC_SLAB_UNIT)
 
 /* Gives the address to try for the n-th mapping. */
 typedef uintptr_t placement(uint64_t n);

@@ -8,13 +8,25 @@
 
 HEAP_SUITE(arenas);
 
-static void *blocks[4 * TC_BATCH_STORE_BLOCKS];
+static void *blocks[4 * TC_STORE_MOST_BLOCKS];
+
+/* Its store lets a batch go, and then a refill would have used it. */
+static void miss_a_batch(struct tc_arena *producer, size_t count)
+{
+    void *batch[TC_BIN_MOST_BLOCKS];
+
+    take_blocks(producer, 0, batch, count);
+    tc_arena_flush(tc_arenas, 0, batch, count);
+    size_t taken = tc_arena_refill(producer, 0, batch + count, count);
+    tc_arena_flush(NULL, 0, batch + count - taken, taken);
+}
 
 Test(arenas, a_batch_for_another_thread_comes_back_whole)
 {
     struct tc_arena *producer = second_arena();
     void *batch[32];
 
+    miss_a_batch(producer, 32);
     take_blocks(producer, 0, blocks, 32);
     tc_arena_flush(tc_arenas, 0, memcpy(batch, blocks, sizeof batch), 32);
     assert_equal(producer->shelves[0].store.count, 32);
@@ -25,17 +37,35 @@ Test(arenas, a_batch_for_another_thread_comes_back_whole)
 
 Test(arenas, a_store_that_nobody_draws_on_keeps_no_slab)
 {
-    size_t count = 4 * TC_BATCH_STORE_BLOCKS;
+    size_t count = 4 * TC_STORE_MOST_BLOCKS;
 
     tc_options.arenas = 1;
     assert_equal(tc_arena_join(), tc_arenas);
     take_blocks(tc_arenas, 0, blocks, count);
     for (size_t i = 0; i < count; i += 64) {
         tc_arena_flush(tc_arenas, 0, blocks + i, 64);
-        assert_true(i > 0 || tc_arenas->stored_bytes > 0);
-        assert_ordered(tc_arenas->shelves[0].store.count, <=, TC_BATCH_STORE_BLOCKS);
+        assert_equal(tc_arenas->stored_bytes, 0);
     }
     assert_true(tc_arenas->stored_bytes == 0 && tc_spaces->used == 0);
+}
+
+Test(arenas, a_store_grows_only_to_its_cap_and_gives_back_what_a_period_left_unused)
+{
+    struct tc_arena *producer = second_arena();
+    const struct tc_batch_store *store = &producer->shelves[0].store;
+    size_t cap = tc_store_cap(tc_classes[0].size);
+
+    take_blocks(producer, 0, blocks, COUNT_OF(blocks));
+    for (size_t i = 0; i < COUNT_OF(blocks) / 2; i += 64)
+        tc_arena_flush(tc_arenas, 0, blocks + i, 64);
+    take_blocks(producer, 0, blocks, COUNT_OF(blocks) / 2);
+    for (size_t i = 0; i < COUNT_OF(blocks); i += 64)
+        tc_arena_flush(tc_arenas, 0, blocks + i, 64);
+    assert_equal(store->count, cap);
+    tc_arenas_drain_stores(true);
+    assert_equal(store->count, cap);
+    tc_arenas_drain_stores(true);
+    assert_true(store->count == 0 && producer->space->used == 0);
 }
 
 Test(arenas, a_mixed_batch_goes_home_to_each)
@@ -46,7 +76,7 @@ Test(arenas, a_mixed_batch_goes_home_to_each)
         take_blocks(i % 2 ? other : tc_arenas, 0, &blocks[i], 1);
     tc_arena_flush(tc_arenas, 0, blocks, 99);
     tc_arena_flush(tc_arenas, 0, blocks + 99, 1);
-    tc_arenas_drain_stores();
+    tc_arenas_drain_stores(false);
     assert_true(tc_arenas->shelves[0].slabs == 0 && other->shelves[0].slabs == 0);
 }
 
@@ -56,11 +86,11 @@ Test(arenas, a_deserted_slab_is_adopted_even_if_purged_and_its_blocks_follow)
 
     take_blocks(deserted, 0, blocks, 2000);
     tc_arena_flush(NULL, 0, blocks + 1, 1999);
-    tc_arenas_purge_slabs(true);
+    tc_arenas_purge_all();
     tc_arena_leave(deserted);
     take_blocks(tc_arenas, 0, blocks + 1, 1);
     assert_equal(tc_slab_of(blocks[1]), tc_slab_of(blocks[0]));
-    assert_true(tc_slab_of(blocks[0])->arena == 0 && deserted->purged_pages == 0);
+    assert_true(tc_slab_of(blocks[0])->arena == 0 && !tc_slab_of(blocks[0])->purged);
     check_heap();
     tc_arena_flush(NULL, 0, blocks, 2);
     assert_true(tc_arenas->shelves[0].slabs == 0 && deserted->space->used == 0);

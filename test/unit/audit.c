@@ -71,7 +71,7 @@ Test(audit, notices_damage_to_slabs)
     plant(slab->bitmap[1], 1, "stray bit");
     plant(slab->first_word, 1, "stray bit");
     plant(slab->span, block_span, "lost its span");
-    plant(tc_arenas->shelves[0].out, 0, "shelves");
+    plant(tc_arenas->shelves[0].free, 0, "shelves");
     plant(tc_arenas->shelves[0].current, NULL, "shelves");
     if (tc_slab_map_entry(blocks[0])->slab == slab)
         plant(tc_slab_map_entry(blocks[0])->bound, 0, "slab map");

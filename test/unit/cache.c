@@ -32,10 +32,10 @@ Test(bins, start_small_grow_with_use_and_shrink_without)
         cycle(cache, 0, TC_BIN_MOST_BLOCKS / 2);
     size_t grown = capacity(cache, 0);
     assert_true(grown >= TC_BIN_MOST_BLOCKS / 2 && grown <= TC_BIN_MOST_BLOCKS);
-    tc_cache_decay(cache, 1);
-    assert_equal(capacity(cache, 0), grown);
+    tc_cache_end_period(cache);
+    assert_ordered(capacity(cache, 0), >=, TC_BIN_MOST_BLOCKS / 2);
     for (int period = 0; period < 30; period++)
-        tc_cache_decay(cache, 1);
+        tc_cache_end_period(cache);
     assert_true(cache->held == 0 && tc_spaces->used == 0);
 }
 
@@ -53,7 +53,7 @@ Test(bins, all_can_reach_their_limits_again_and_again)
         assert_ordered(cache->slots_used, <=, tc_cache_slots());
         check_heap();
         tc_cache_flush(cache);
-        assert_true(cache->held == 0 && cache->granted == 0 && tc_spaces->used == 0);
+        assert_true(cache->held == 0 && tc_spaces->used == 0);
     }
 }
 
@@ -63,9 +63,9 @@ Test(bins, medium_blocks_are_kept_once_they_are_reused)
 
     for (int round = 0; round < 10; round++)
         ALLOC(free)(ALLOC(malloc)(2 * TC_SMALL_MAX));
-    assert_true(cache->medium.bytes > 0 && cache->medium.bytes <= cache->medium.capacity);
+    assert_true(cache->medium.bytes > 0 && cache->medium.bytes <= cache->medium.pool.keep);
     for (int period = 0; period < 30; period++)
-        tc_cache_decay(cache, 1);
+        tc_cache_end_period(cache);
     assert_true(cache->held == 0 && tc_spaces->used == 0);
 }
 
@@ -88,39 +88,27 @@ static size_t fill_sleepers(struct tc_cache **sleepers)
 
     for (size_t i = 0; i < SLEEPERS; i++) {
         sleepers[i] = tc_metadata_alloc(sizeof(struct tc_cache));
-        tc_budget_count_threads(1);
+        tc_budget_count_awake(1);
         while (tc_budget_take(sleepers[i], KIB))
             held += KIB;
     }
     return held;
 }
 
-Test(budget, bounds_the_grants_and_gets_them_all_back)
+Test(budget, bounds_all_caches_together_and_gets_it_all_back)
 {
     struct tc_cache *sleepers[SLEEPERS];
-    size_t granted = 0;
     size_t held = fill_sleepers(sleepers);
-    size_t first_share = sleepers[0]->granted;
+    size_t first_share = sleepers[0]->held;
 
-    assert_true(first_share > 0 && first_share <= tc_options.cache_budget / 2);
-    assert_ordered(held, <=, tc_options.cache_budget + SLEEPERS * 32 * KIB);
+    assert_true(first_share > 0 && first_share <= tc_options.cache_budget / TC_LEAST_SHARES);
+    assert_ordered(held, <=, tc_options.cache_budget);
+    assert_true(tc_budget_is_short() && tc_budget_is_over_share(sleepers[0]));
     for (size_t i = 0; i < SLEEPERS; i++) {
-        granted += sleepers[i]->granted;
-        tc_budget_give(sleepers[i], sleepers[i]->held);
+        tc_budget_hold(sleepers[i], 0);
+        tc_budget_count_awake(-1);
     }
-    assert_ordered(granted, <=, tc_options.cache_budget);
-    fill_sleepers(sleepers);
-    assert_equal(sleepers[0]->granted, first_share);
-}
-
-Test(budget, sleepers_do_not_starve_a_busy_thread)
-{
-    struct tc_cache *sleepers[SLEEPERS];
-    struct tc_cache *cache = tc_start();
-    size_t cls = tc_class_of(KIB);
-
-    fill_sleepers(sleepers);
-    for (int round = 0; round < 20000; round++)
-        cycle(cache, cls, 64);
-    assert_ordered(capacity(cache, cls), >=, 64);
+    assert_true(!tc_budget_is_short());
+    assert_equal(fill_sleepers(sleepers), held);
+    assert_equal(sleepers[0]->held, first_share);
 }

@@ -8,7 +8,7 @@
 
 PLAIN_SUITE(policy);
 
-Test(policy, a_purge_ends_under_the_cap_and_the_bonus_only_decays)
+Test(policy, a_purge_ends_under_the_cap)
 {
     uint64_t random = 1;
 
@@ -16,18 +16,13 @@ Test(policy, a_purge_ends_under_the_cap_and_the_bonus_only_decays)
         tc_options.strategy = i % 3;
         struct tc_purge_policy policy = tc_purge_policy();
         size_t live = random_size(&random, 0, 46);
-        size_t bonus = random_size(&random, 0, 40) - 1;
-        size_t cap = tc_dirty_cap(policy, live, bonus);
-        assert_ordered(tc_dirty_target(policy, live, bonus), <, cap);
-        assert_ordered(tc_dirty_cap_in_growth(policy, live, bonus, live), <=, cap);
-        assert_ordered(cap, <=, tc_dirty_cap(policy, 2 * live, bonus));
-        assert_ordered(tc_bonus_after_period(bonus, live % (bonus + 1), live), <=, bonus);
-        assert_equal(tc_mapping_step(live, bonus) % TC_REGION, 0);
+        size_t keep = random_size(&random, 0, 40) - 1;
+        size_t cap = tc_dirty_cap(policy, live, keep);
+        assert_ordered(tc_dirty_target(policy, live, keep), <, cap);
+        assert_ordered(tc_dirty_cap_in_growth(policy, live, keep, live), <=, cap);
+        assert_ordered(cap, <=, tc_dirty_cap(policy, 2 * live, keep));
+        assert_equal(tc_mapping_step(live, keep) % TC_REGION, 0);
     }
-    size_t bonus = 1024 * MIB;
-    for (int period = 0; period < 200; period++)
-        bonus = tc_bonus_after_period(bonus, 0, 0);
-    assert_ordered(bonus, <, TC_PAGE);
 }
 
 Test(policy, a_bin_grows_to_its_limit_and_always_has_room)
@@ -35,7 +30,7 @@ Test(policy, a_bin_grows_to_its_limit_and_always_has_room)
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         size_t size = tc_classes[cls].size;
         for (size_t capacity = 0; capacity < tc_bin_most(size); capacity++) {
-            size_t grown = tc_bin_grown(capacity, size);
+            size_t grown = tc_bin_grown(capacity, size, 1);
             assert_true(capacity < grown && grown <= tc_bin_room(grown, size));
             assert_ordered(tc_bin_room(grown, size), <=, tc_bin_most(size));
         }

@@ -4,10 +4,16 @@
 
 #include <sys/mman.h>
 
-#include "span/resident.h"
+#include "heap/upkeep.h"
 #include "unit/suite.h"
 
 HEAP_SUITE(purge);
+
+static void end_period(void)
+{
+    tc_purge_end_period();
+    assert_true(tc_purge_owed(&TC_ENDLESS_SLICE));
+}
 
 Test(purge, dirty_memory_goes_back_after_one_whole_period_unused)
 {
@@ -17,13 +23,13 @@ Test(purge, dirty_memory_goes_back_after_one_whole_period_unused)
 
     for (int period = 0; period < 3; period++) {
         free_span(span);
-        tc_purge_decay();
+        end_period();
         assert_true(is_resident(start));
         span = new_span(size);
     }
     free_span(span);
-    tc_purge_decay();
-    tc_purge_decay();
+    end_period();
+    end_period();
     assert_true(!is_resident(start) && tc_resident_bytes() == 0);
 }
 
@@ -54,6 +60,7 @@ Test(purge, a_steady_heap_of_mixed_sizes_stops_faulting_pages_in)
         if (*slot)
             free_span(*slot);
         *slot = new_span((1 + random_below(&random, 50)) * tc_page_size);
+        inside_gate(tc_upkeep_review((*slot)->size));
         if (step >= (size_t)LIVE * ROUNDS / 2) {
             asked += (*slot)->size;
             fresh += (*slot)->zero ? (*slot)->size : 0;

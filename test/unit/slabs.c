@@ -4,6 +4,7 @@
 
 #include "block/find.h"
 #include "heap/fast.h"
+#include "span/resident.h"
 #include "unit/suite.h"
 
 HEAP_SUITE(slabs);
@@ -41,7 +42,7 @@ Test(slabs, every_class_is_carved_in_order_and_released_when_empty)
             assert_equal(state_of(block), TC_BLOCK_FREED);
         }
         char *last = blocks[count - 1];
-        assert_equal(tc_arena_flush(NULL, cls, blocks, count), tc_classes[cls].slab_size);
+        tc_arena_flush(NULL, cls, blocks, count);
         assert_true(!passes_fast_check(last) && tc_spaces->used == 0);
         assert_equal(state_of(last), TC_BLOCK_RELEASED);
     }
@@ -92,7 +93,7 @@ Test(slabs, a_purge_spares_live_blocks_and_keeps_free_ones_known)
             if (i != kept)
                 give_back(cls, blocks[i]);
         size_t most_kept = tc_round_up(size, tc_page_size) + tc_page_size;
-        assert_ordered(tc_arenas_purge_slabs(true) + most_kept, >=, tc_classes[cls].slab_size);
+        assert_ordered(tc_arenas_purge_all() + most_kept, >=, tc_classes[cls].slab_size);
         assert_true(is_filled(blocks[kept], size, 7));
         for (size_t i = 0; i < count; i++) {
             assert_equal(state_of(blocks[i]), i == kept ? TC_BLOCK_LIVE : TC_BLOCK_FREED);
@@ -101,11 +102,21 @@ Test(slabs, a_purge_spares_live_blocks_and_keeps_free_ones_known)
         take_blocks(tc_arenas, cls, blocks, count - 1);
         for (size_t i = 0; i < count - 1; i++)
             assert_equal(state_of(blocks[i]), TC_BLOCK_FREED);
-        assert_true(tc_arenas->shelves[cls].slabs == 1 && tc_arenas->purged_pages == 0);
+        assert_true(tc_arenas->shelves[cls].slabs == 1 && !tc_slab_of(blocks[0])->purged);
     }
 }
 
-Test(slabs, a_sweep_purges_only_what_was_sparse_at_the_last_one)
+/* Returns the bytes given back. */
+static size_t end_period(void)
+{
+    size_t before = tc_resident_bytes();
+
+    tc_arenas_end_period();
+    assert_true(tc_arenas_purge_owed(&TC_ENDLESS_SLICE));
+    return before - tc_resident_bytes();
+}
+
+Test(slabs, free_pages_go_back_after_one_whole_period_unused)
 {
     size_t cls = tc_class_of(KIB);
     size_t count = tc_classes[cls].blocks;
@@ -115,7 +126,7 @@ Test(slabs, a_sweep_purges_only_what_was_sparse_at_the_last_one)
     take_blocks(tc_arenas, cls, blocks, count);
     char *last = blocks[count - 1];
     tc_arena_flush(NULL, cls, blocks + 1, count - 1);
-    assert_true(tc_arenas_purge_slabs(false) == 0 && is_resident(last));
-    assert_true(tc_arenas_purge_slabs(false) > 0 && !is_resident(last));
-    assert_equal(tc_arenas_purge_slabs(false), 0);
+    assert_true(end_period() == 0 && is_resident(last));
+    assert_true(end_period() > 0 && !is_resident(last));
+    assert_equal(end_period(), 0);
 }

@@ -71,7 +71,7 @@ Test(spans, random_use_keeps_zero_and_the_resident_count_true)
         size_t size = random_size(&random, 0, 8) * TC_PAGE;
         size_t alignment = TC_PAGE << random_below(&random, 3) * 3;
         if (!*slot) {
-            *slot = tc_span_alloc(tc_spaces, size, alignment, step % 3);
+            *slot = tc_span_alloc(tc_spaces, size, alignment, step % 3 * size / 2);
             assert_true(*slot && (*slot)->size == size && is_aligned((*slot)->start, alignment));
             check_and_soil(*slot);
         } else if (step % 4) {
@@ -100,7 +100,7 @@ Test(spans, a_free_that_finds_the_lock_held_is_finished_by_the_holder)
 {
     struct tc_span *spans[] = {new_span(TC_PAGE), new_span(TC_PAGE), new_span(TC_PAGE)};
 
-    tc_purge_review();
+    tc_purge_review(&TC_ENDLESS_SLICE);
     tc_space_lock(tc_spaces);
     for (size_t i = 0; i < COUNT_OF(spans); i++) {
         run_in_thread(free_from_afar, spans[i]);
@@ -133,7 +133,7 @@ Test(spans, another_space_borrows_before_the_heap_grows)
     free_span(new_span(16 * MIB));
     size_t before = tc_resident_bytes();
     for (size_t size = 8 * MIB; size >= 64 * KIB; size /= 4)
-        assert_true(tc_span_alloc(other, size, TC_PAGE, TC_USE_LIGHT));
+        assert_true(tc_span_alloc(other, size, TC_PAGE, 0));
     assert_equal(tc_resident_bytes(), before);
 }
 

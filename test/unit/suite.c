@@ -40,7 +40,7 @@ struct tc_arena *second_arena(void)
 
 struct tc_span *new_span(size_t size)
 {
-    struct tc_span *span = tc_span_alloc(tc_spaces, size, TC_PAGE, TC_USE_LIGHT);
+    struct tc_span *span = tc_span_alloc(tc_spaces, size, TC_PAGE, 0);
 
     assert_true(span);
     assert_equal(span->size, size);

@@ -58,7 +58,9 @@ void take_blocks(struct tc_arena *arena, size_t cls, void **blocks, size_t count
 
 bool is_resident(void *address);
 
-/* The allocator's clock stands still but for this, so no test depends on how long it takes. */
+/* The allocator's clock stands still but for these, so no test depends on how long it takes. */
 void advance_clock(uint64_t milliseconds);
+/* Of the exact clock, which ends a slice. */
+void advance_clock_at_each_look(uint64_t microseconds);
 
 #endif

@@ -55,7 +55,7 @@ static void assert_only_this_thread_is_left(void)
 {
     size_t threads = 0;
 
-    tc_arenas_drain_stores();
+    tc_arenas_drain_stores(false);
     tc_for_each_arena (arena) {
         threads += arena->threads;
         assert_equal(arena->space->used, 0);
@@ -73,7 +73,7 @@ Test(threads, one_that_died_without_its_destructor_is_reaped)
 {
     run_until_the_last_round(allocate_too_late);
     assert_equal(caches(), 2);
-    inside_gate(tc_threads_reap(SIZE_MAX));
+    inside_gate(tc_threads_visit(SIZE_MAX, TC_QUIET_MS));
     assert_only_this_thread_is_left();
 }
 
@@ -84,6 +84,6 @@ Test(threads, the_dead_do_not_gather_with_one_arena)
         run_until_the_last_round(allocate_too_late);
         assert_ordered(caches(), <=, 4);
     }
-    inside_gate(tc_threads_reap(SIZE_MAX));
+    inside_gate(tc_threads_visit(SIZE_MAX, TC_QUIET_MS));
     assert_only_this_thread_is_left();
 }
