@@ -85,13 +85,13 @@ struct tc_arena *tc_arena_avoid_contention(struct tc_arena *arena)
 /* Under the locks, so that whoever sees it knows that no recast is under way. */
 void tc_arenas_stop_recasting(void)
 {
-    tc_lock_acquire(&setup_lock, TC_RANK_ARENAS);
+    tc_lock_step(&setup_lock, TC_RANK_ARENAS, TC_LOCK_ALL);
     tc_for_each_arena (arena)
-        tc_arena_lock(arena);
+        tc_lock_step(&arena->lock, TC_RANK_ARENA, TC_LOCK_ALL);
     tc_store_release(&tc_recasting_is_off, true);
     tc_for_each_arena (arena)
-        tc_arena_unlock(arena);
-    tc_lock_release(&setup_lock, TC_RANK_ARENAS);
+        tc_lock_step(&arena->lock, TC_RANK_ARENA, TC_UNLOCK_ALL);
+    tc_lock_step(&setup_lock, TC_RANK_ARENAS, TC_UNLOCK_ALL);
 }
 
 void tc_arenas_lock_step(enum tc_lock_step step)
