@@ -5,6 +5,7 @@
 #include "heap/fast.h"
 #include "heap/pile.h"
 #include "heap/side.h"
+#include "heap/upkeep.h"
 #include "sys/futex.h"
 
 #include <string.h>
@@ -124,7 +125,7 @@ void tc_blocks_end_fork(void)
     struct tc_block block;
     if (!tc_gate_open(take_over, &backlog))
         return;
-    tc_side_flush(&backlog.blocks);
+    tc_upkeep_review(tc_side_flush(&backlog.blocks));
     while (tc_pile_pop(&backlog.frees, &next, sizeof next)) {
         if (tc_block_expect(next.event.call, next.start, &block))
             tc_block_free(&block, next.event);

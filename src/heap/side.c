@@ -164,13 +164,17 @@ void tc_side_hand_over(struct tc_side_blocks *blocks)
     side.used = false;
 }
 
-void tc_side_flush(struct tc_side_blocks *blocks)
+size_t tc_side_flush(struct tc_side_blocks *blocks)
 {
+    size_t bytes = 0;
     void *block;
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-        while (tc_pile_pop(&blocks->of_class[cls], &block, sizeof block))
+        while (tc_pile_pop(&blocks->of_class[cls], &block, sizeof block)) {
             tc_arena_flush(NULL, cls, &block, 1);
+            bytes += tc_classes[cls].size;
+        }
     }
+    return bytes;
 }
 
 void tc_side_after_fork(void)

@@ -33,8 +33,8 @@ bool tc_side_free(const struct tc_block *block);
  * inside the gate.
  */
 void tc_side_hand_over(struct tc_side_blocks *blocks);
-/* Returns those blocks to their slabs. That may purge or report, so the caller holds no lock. */
-void tc_side_flush(struct tc_side_blocks *blocks);
+/* Frees those blocks, and returns their bytes. That may report, so the caller holds no lock. */
+size_t tc_side_flush(struct tc_side_blocks *blocks);
 
 /* In a forked child: drops what a thread may have left half changed. */
 void tc_side_after_fork(void);
