@@ -3,6 +3,7 @@
 #include "support/steps.h"
 
 #include <signal.h>
+#include <sys/auxv.h>
 #include <ucontext.h>
 
 #include "support/check.h"
@@ -13,7 +14,7 @@ static volatile size_t steps_left;
 
 #if defined(__x86_64__)
 
-enum { TRAP_FLAG = 0x100 };
+enum { TRAP_FLAG = 0x100, VDSO_SIZE = 0x2000 };
 
 /* The compiler may keep values in the 128 bytes below the stack pointer. */
 static void set_trap_flag(long flag)
@@ -25,10 +26,16 @@ static void set_trap_flag(long flag)
                      : "memory", "cc");
 }
 
+/* The vDSO starts again if the kernel ticks meanwhile, so with a slow visitor it never ends. */
+static bool is_reading_the_clock(const ucontext_t *context)
+{
+    return (uintptr_t)context->uc_mcontext.gregs[REG_RIP] - getauxval(AT_SYSINFO_EHDR) < VDSO_SIZE;
+}
+
 static void on_step(int number, siginfo_t *info, void *context)
 {
     (void)number, (void)info;
-    if (!visits_all && --steps_left)
+    if (is_reading_the_clock(context) || (!visits_all && --steps_left))
         return;
     if (!visits_all)
         ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
