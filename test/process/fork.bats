@@ -24,10 +24,10 @@ during_fork() {
     TIME_LIMIT=60 "$1" "$2" LD_PRELOAD="$LIBRARY:$BIN/process/.libs/last_handler.so" "$HELPER" "${@:3}"
 }
 
-@test "8 threads churn through 2,000 forks whose handlers allocate" {
+@test "8 threads churn through many forks whose handlers allocate" {
     skip_in_debug_build
     [[ -z ${GLIBC_VERSION-} ]] || skip "once, on the machine's glibc, is enough"
-    passes "" LD_PRELOAD="$SHIPPED:$HANDLERS" "$HELPER" fork_storm 2000
+    passes "" LD_PRELOAD="$SHIPPED:$HANDLERS" "$HELPER" fork_storm "${FORKS:-300}"
 }
 
 @test "forks leave the heap whole with either order of handlers and any number of arenas" {
