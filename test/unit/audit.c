@@ -10,10 +10,11 @@ static struct tc_span *block_span, *dirty_span;
 static struct tc_slab *slab;
 static void *blocks[3];
 
-/* A medium block between a dirty span and a slab, whose first block is free. */
+/* A dirty span, a medium block, and a slab whose first block is free. */
 static void build_heap(void)
 {
-    dirty_span = new_span(8 * TC_PAGE);
+    /* Aligned, so that the page map has the same entries for it wherever the mapping lies. */
+    dirty_span = tc_span_alloc(tc_spaces, 8 * TC_PAGE, TC_SLAB_UNIT, 0);
     block_span = new_span(8 * TC_PAGE);
     tc_span_set_state(block_span, TC_SPAN_MEDIUM);
     take_blocks(tc_arenas, 0, blocks, 3);

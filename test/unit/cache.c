@@ -36,7 +36,8 @@ Test(bins, start_small_grow_with_use_and_shrink_without)
     assert_ordered(capacity(cache, 0), >=, TC_BIN_MOST_BLOCKS / 2);
     for (int period = 0; period < 30; period++)
         tc_cache_end_period(cache);
-    assert_true(cache->held == 0 && tc_spaces->used == 0);
+    assert_true(capacity(cache, 0) < TC_EMPTY_ROOM_SHARE && tc_spaces->used == 0);
+    assert_equal(cache->held, capacity(cache, 0) * tc_classes[0].size);
 }
 
 Test(bins, all_can_reach_their_limits_again_and_again)
@@ -44,6 +45,7 @@ Test(bins, all_can_reach_their_limits_again_and_again)
     struct tc_cache *cache = tc_start();
 
     tc_options.cache_budget = 1024 * MIB;
+    tc_budget_update_share(cache);
     for (int round = 0; round < 3; round++) {
         for (size_t cls = 0; cls < TC_CLASSES; cls++) {
             size_t most = tc_bin_most(tc_classes[cls].size);
@@ -74,6 +76,7 @@ Test(budget, of_zero_caches_nothing_and_still_serves)
     struct tc_cache *cache = tc_start();
 
     tc_options.cache_budget = 0;
+    tc_budget_update_share(cache);
     for (size_t cls = 0; cls < TC_CLASSES; cls++)
         cycle(cache, cls, 100);
     assert_true(cache->held == 0 && tc_spaces->used == 0);
@@ -89,6 +92,7 @@ static size_t fill_sleepers(struct tc_cache **sleepers)
     for (size_t i = 0; i < SLEEPERS; i++) {
         sleepers[i] = tc_metadata_alloc(sizeof(struct tc_cache));
         tc_budget_count_awake(1);
+        tc_budget_update_share(sleepers[i]);
         while (tc_budget_take(sleepers[i], KIB))
             held += KIB;
     }
@@ -101,9 +105,11 @@ Test(budget, bounds_all_caches_together_and_gets_it_all_back)
     size_t held = fill_sleepers(sleepers);
     size_t first_share = sleepers[0]->held;
 
-    assert_true(first_share > 0 && first_share <= tc_options.cache_budget / TC_LEAST_SHARES);
+    assert_true(first_share > 0 && first_share <= tc_options.cache_budget / 2);
     assert_ordered(held, <=, tc_options.cache_budget);
-    assert_true(tc_budget_is_short() && tc_budget_is_over_share(sleepers[0]));
+    assert_true(tc_budget_is_short());
+    tc_budget_update_share(sleepers[0]);
+    assert_ordered(sleepers[0]->share, <, first_share);
     for (size_t i = 0; i < SLEEPERS; i++) {
         tc_budget_hold(sleepers[i], 0);
         tc_budget_count_awake(-1);

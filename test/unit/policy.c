@@ -21,7 +21,91 @@ Test(policy, a_purge_ends_under_the_cap)
         assert_ordered(tc_dirty_target(policy, live, keep), <, cap);
         assert_ordered(tc_dirty_cap_in_growth(policy, live, keep, live), <=, cap);
         assert_ordered(cap, <=, tc_dirty_cap(policy, 2 * live, keep));
-        assert_equal(tc_mapping_step(live, keep) % TC_REGION, 0);
+        assert_ordered(tc_dirty_cap_in_growth(policy, live, keep, TC_PAGE), <=,
+                       tc_dirty_cap_in_growth(policy, live, keep, live + TC_PAGE));
+    }
+}
+
+Test(policy, mappings_grow_with_the_space_and_all_but_the_least_are_whole_regions)
+{
+    uint64_t random = 2;
+
+    assert_equal(tc_mapping_step(0, TC_PAGE), TC_LEAST_MAPPING);
+    for (size_t i = 0; i < 30000; i++) {
+        size_t mapped = random_size(&random, 0, 40);
+        size_t request = random_size(&random, 0, 30);
+        size_t step = tc_mapping_step(mapped, request);
+        assert_true(step == TC_LEAST_MAPPING || step % TC_REGION == 0);
+        assert_ordered(step, >=, tc_min(tc_max(mapped, request), TC_MOST_MAPPING));
+        assert_ordered(step, <=, TC_MOST_MAPPING);
+        /* Or a space would map and unmap the same range by turns. */
+        assert_true(!tc_clean_is_surplus(step, 0, 0));
+    }
+}
+
+Test(policy, a_stake_needs_evidence_and_stays_within_its_share)
+{
+    uint64_t random = 3;
+
+    for (size_t i = 0; i < 30000; i++) {
+        size_t similar = random_size(&random, 0, 40) - 1;
+        size_t known = similar + random_size(&random, 0, 40);
+        size_t used = random_size(&random, 0, 40);
+        size_t stake = tc_stake(similar, known, used);
+        assert_true(stake <= similar && stake * TC_BET_SHARE <= tc_min(known, used));
+        assert_equal(stake > 0, similar > 0 && tc_min(known, used) >= TC_BET_SHARE);
+    }
+}
+
+Test(policy, a_class_spares_nothing_that_it_is_using_up_and_never_all)
+{
+    uint64_t random = 4;
+
+    for (size_t i = 0; i < 30000; i++) {
+        struct tc_class shape = tc_classes[i % TC_CLASSES];
+        size_t slabs = random_size(&random, 0, 16);
+        size_t free = 1 + random_below(&random, slabs * shape.blocks);
+        size_t surplus = tc_shelf_surplus(free, free, slabs, shape);
+        assert_ordered(surplus, <, free * shape.size);
+        assert_equal(tc_shelf_surplus(free, free + 1, slabs, shape), 0);
+        assert_ordered(tc_shelf_surplus(free + 1, free, slabs, shape), >=, surplus);
+        assert_true(surplus > 0 || slabs < 100 || free < slabs * shape.blocks / 2);
+    }
+}
+
+Test(policy, every_class_can_be_stored_and_can_gain_from_a_recast)
+{
+    for (const struct tc_class *shape = tc_classes; shape < tc_classes + TC_CLASSES; shape++) {
+        size_t cap = tc_store_cap(shape->size);
+        assert_true(cap > 0 && cap <= TC_STORE_MOST_BLOCKS);
+        assert_ordered(cap * shape->size, <=, TC_STORE_MOST_BYTES);
+        assert_true(!tc_recast_pays(0, shape->slab_size));
+        assert_true(tc_recast_pays(shape->slab_size / 2, shape->slab_size));
+    }
+}
+
+Test(policy, the_shares_of_all_threads_leave_one_over_and_grow_with_the_heap)
+{
+    uint64_t random = 5;
+
+    for (size_t awake = 0; awake < 5000; awake++) {
+        size_t live = random_size(&random, 0, 40);
+        size_t share = tc_cache_share(64 * MIB, live, awake);
+        assert_true(share > 0 && share * (awake + 1) <= 64 * MIB);
+        assert_ordered(share, <=, tc_cache_share(64 * MIB, 2 * live, awake));
+        assert_equal(tc_cache_share(0, live, awake), 0);
+    }
+}
+
+Test(policy, a_bin_outgrows_a_batch_only_by_what_it_has_missed)
+{
+    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+        size_t size = tc_classes[cls].size;
+        size_t capacity = 0;
+        for (int use = 0; use < 30; use++)
+            capacity = tc_bin_grown(capacity, size, 0);
+        assert_equal(capacity, tc_min(TC_BATCH_BYTES / size, tc_bin_most(size)));
+        assert_equal(tc_bin_grown(capacity, size, 3), tc_min(capacity + 3, tc_bin_most(size)));
     }
 }
 

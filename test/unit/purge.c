@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "heap/upkeep.h"
+#include "span/shed.h"
 #include "unit/suite.h"
 
 HEAP_SUITE(purge);
@@ -31,6 +32,23 @@ Test(purge, dirty_memory_goes_back_after_one_whole_period_unused)
     end_period();
     end_period();
     assert_true(!is_resident(start) && tc_resident_bytes() == 0);
+}
+
+Test(purge, a_span_gives_whole_regions_before_its_ragged_ends)
+{
+    struct tc_span *large = new_span(4 * TC_REGION + 3 * TC_MAX_PAGE_SIZE);
+    char *start = memset(large->start, 1, large->size);
+    char *end = tc_span_end(large);
+    size_t purged = 0;
+
+    free_span(large);
+    assert_equal(tc_space_purge_one(tc_spaces, TC_PAGE), TC_REGION);
+    for (char *page = start; page < end; page += tc_page_size) {
+        assert_equal(is_resident(page), page < tc_align_up(start, TC_REGION) ||
+                                            is_resident(tc_align_down(page, TC_REGION)));
+        purged += is_resident(page) ? 0 : tc_page_size;
+    }
+    assert_equal(purged, TC_REGION);
 }
 
 Test(purge, locked_pages_are_set_aside_and_are_not_taken_for_zero)

@@ -130,3 +130,27 @@ Test(slabs, free_pages_go_back_after_one_whole_period_unused)
     assert_true(end_period() > 0 && !is_resident(last));
     assert_equal(end_period(), 0);
 }
+
+Test(slabs, purged_pages_leave_the_resident_count_and_come_back_only_within_the_limit)
+{
+    size_t cls = tc_class_of(KIB);
+    size_t count = tc_classes[cls].blocks;
+    size_t slab_size = tc_classes[cls].slab_size;
+
+    if (tc_page_size >= slab_size)
+        cr_skip_test("a slab is one page here");
+    take_blocks(tc_arenas, cls, blocks, count);
+    tc_arena_flush(NULL, cls, blocks + 1, count - 1);
+    assert_equal(tc_arenas_purge_all(), slab_size - tc_page_size);
+    assert_equal(tc_resident_bytes(), tc_page_size);
+    tc_options.limit = slab_size - 1;
+    assert_equal(tc_arena_refill(tc_arenas, cls, blocks + count, count - 1), 0);
+    tc_options.limit = slab_size;
+    take_blocks(tc_arenas, cls, blocks + 1, count - 1);
+    assert_equal(tc_resident_bytes(), slab_size);
+
+    tc_arena_flush(NULL, cls, blocks + 1, count - 1);
+    tc_arenas_purge_all();
+    give_back(cls, blocks[0]);
+    assert_equal(tc_resident_bytes(), 0);
+}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* When a tick sweeps the slabs. */
+/* When upkeep is due, and how it is cut into slices. */
 #include "heap/upkeep.h"
 
 #include "span/purge.h"
@@ -7,8 +7,8 @@
 
 HEAP_SUITE(upkeep);
 
-/* More than two sweeps can take. */
-enum { MANY_SLABS = 2500 };
+/* A slice is over after so many looks at the clock, and so has time for no more steps than that. */
+enum { MANY_SLABS = 100, LOOKS_PER_SLICE = 6, US_PER_LOOK = TC_SLICE_US / LOOKS_PER_SLICE + 1 };
 
 static void *last_blocks[MANY_SLABS];
 
@@ -49,33 +49,108 @@ static void tick_after(uint64_t milliseconds)
     inside_gate(tc_upkeep_tick(cache));
 }
 
-/* The first tick only starts a period, and the sweep at its end only notes the sparse slabs. */
-static void tick_until_noted(size_t slabs)
+/* The first tick starts a period. What was freed before its end lies unused only in the next. */
+static void tick_until_nearly_due(void)
 {
     tick_after(1);
     tick_after(tc_purge_policy().period_ms);
-    assert_equal(unpurged_slabs(), slabs);
+    tick_after(tc_purge_policy().period_ms - tc_upkeep_round_ms());
+    advance_clock(tc_upkeep_round_ms());
 }
 
-Test(upkeep, a_sweep_that_gave_back_much_goes_on_at_each_tick)
+Test(upkeep, free_pages_in_slabs_wait_a_whole_period)
 {
-    make_sparse_slabs(MANY_SLABS);
-    tick_until_noted(MANY_SLABS);
-    tick_after(tc_purge_policy().period_ms);
-    size_t bound = MANY_SLABS - unpurged_slabs();
-    assert_true(bound > 0 && 2 * bound < MANY_SLABS);
-    for (size_t left = MANY_SLABS - bound; left; left = tc_excess(left, bound)) {
-        tick_after(1);
-        assert_equal(unpurged_slabs(), tc_excess(left, bound));
+    make_sparse_slabs(4);
+    tick_until_nearly_due();
+    assert_equal(unpurged_slabs(), 4);
+    tick_after(0);
+    assert_equal(unpurged_slabs(), 0);
+}
+
+/* Ordinary calls, which an idle program might make, finish the work in bounded steps. */
+static void assert_goes_in_slices(size_t (*left)(void), size_t step)
+{
+    advance_clock_at_each_look(US_PER_LOOK);
+    size_t before = left();
+    tick_after(0);
+    assert_true(left() > 0 && left() < before && before - left() <= LOOKS_PER_SLICE * step);
+    for (size_t calls = 0; (before = left()); calls++) {
+        assert_ordered(calls, <, 10 * MANY_SLABS);
+        void *block = ALLOC(malloc)(1);
+        /* One slice for the tick, and one for a review. */
+        assert_ordered(tc_excess(before, left()), <=, 2 * LOOKS_PER_SLICE * step);
+        ALLOC(free)(block);
     }
 }
 
-Test(upkeep, a_sweep_that_gave_back_little_waits_a_whole_period)
+Test(upkeep, slabs_are_swept_in_slices)
 {
-    make_sparse_slabs(4);
-    tick_until_noted(4);
-    tick_after(tc_purge_policy().period_ms - 1);
-    assert_equal(unpurged_slabs(), 4);
-    tick_after(1);
-    assert_equal(unpurged_slabs(), 0);
+    /* With a slab of their own, the later calls recast none of these. */
+    assert_true(ALLOC(malloc)(1));
+    make_sparse_slabs(MANY_SLABS);
+    tick_until_nearly_due();
+    assert_goes_in_slices(unpurged_slabs, 1);
+}
+
+static size_t dirty_bytes(void)
+{
+    return tc_spaces->dirty;
+}
+
+/* They stay under the cap, so only the clock takes them away. */
+static void make_dirty_regions(void)
+{
+    tc_options.strategy = TC_SPEED;
+    free_span(new_span(tc_purge_policy().floor / 2));
+}
+
+Test(upkeep, dirty_spans_are_purged_in_slices)
+{
+    make_dirty_regions();
+    tick_until_nearly_due();
+    assert_goes_in_slices(dirty_bytes, TC_REGION);
+}
+
+Test(upkeep, the_purge_thread_does_all_that_is_due)
+{
+    make_sparse_slabs(MANY_SLABS);
+    make_dirty_regions();
+    tick_until_nearly_due();
+    assert_true(unpurged_slabs() == MANY_SLABS && dirty_bytes() > LOOKS_PER_SLICE * TC_REGION);
+    advance_clock_at_each_look(US_PER_LOOK);
+    tc_upkeep_finish();
+    assert_true(unpurged_slabs() == 0 && dirty_bytes() == 0);
+}
+
+static size_t bytes_over_the_cap(void)
+{
+    return tc_excess(dirty_bytes(), tc_dirty_cap(tc_purge_policy(), tc_bytes_in_use(), 0));
+}
+
+static void pass_the_cap(void)
+{
+    struct tc_span *span = new_span(tc_purge_policy().floor + 64 * MIB);
+
+    inside_gate(tc_upkeep_review(0));
+    free_span(span);
+    advance_clock_at_each_look(US_PER_LOOK);
+}
+
+Test(upkeep, a_review_that_runs_out_of_time_stays_due)
+{
+    pass_the_cap();
+    assert_ordered(bytes_over_the_cap(), >, 0);
+    while (bytes_over_the_cap()) {
+        size_t before = dirty_bytes();
+        inside_gate(tc_upkeep_review(0));
+        assert_true(dirty_bytes() < before);
+        assert_ordered(before - dirty_bytes(), <=, LOOKS_PER_SLICE * TC_REGION);
+    }
+}
+
+Test(upkeep, a_call_may_give_back_as_much_as_it_has_freed_however_long_that_takes)
+{
+    pass_the_cap();
+    inside_gate(tc_upkeep_review(dirty_bytes()));
+    assert_equal(bytes_over_the_cap(), 0);
 }
