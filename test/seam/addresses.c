@@ -46,6 +46,11 @@ static bool is_displaced(const void *block)
     return start && (uintptr_t)block - start >= TC_SLAB_MAX;
 }
 
+static size_t slab_map_entries(void)
+{
+    return tc_slab_map.mask / sizeof(struct tc_slab_entry) + 1;
+}
+
 SCENARIO(displaced_slabs)
 {
     enum { COUNT = 40000 };
@@ -61,12 +66,35 @@ SCENARIO(displaced_slabs)
     }
     CHECK(displaced != NULL);
     expect_free_to_abort(displaced + 16);
-    expect_free_to_abort(displaced + 1024 * TC_FIRST_SLAB_MAP_ENTRIES * TC_SLAB_UNIT);
+    expect_free_to_abort(displaced + 1024 * slab_map_entries() * TC_SLAB_UNIT);
     for (size_t i = 0; i < COUNT; i++) {
         CHECK(has_stamp(blocks[i], 48, SIZE_MAX, i));
         ALLOC(free_sized)(blocks[i], i % 2 ? 48 : 1000);
         if (blocks[i] == displaced)
             expect_free_to_abort(displaced);
+    }
+    tcalloc_check_heap();
+    CHECK(ALLOC(mallinfo2)().uordblks == 0);
+}
+
+SCENARIO(collisions_enlarge_the_slab_map)
+{
+    enum { COUNT = 10000 };
+    static char *blocks[COUNT];
+    char *freed_before = ALLOC(malloc)(48);
+
+    ALLOC(free)(freed_before);
+    CHECK(slab_map_entries() == TC_FIRST_SLAB_MAP_ENTRIES);
+    for (size_t i = 0; i < COUNT; i++) {
+        CHECK((blocks[i] = ALLOC(malloc)(1000)) != NULL);
+        stamp(blocks[i], 1000, i);
+    }
+    CHECK(slab_map_entries() > TC_FIRST_SLAB_MAP_ENTRIES);
+    expect_free_to_abort(freed_before);
+    expect_free_to_abort(blocks[0] + 16);
+    for (size_t i = 0; i < COUNT; i++) {
+        CHECK(tc_slab_map_find(blocks[i]) && has_stamp(blocks[i], 1000, SIZE_MAX, i));
+        ALLOC(free)(blocks[i]);
     }
     tcalloc_check_heap();
     CHECK(ALLOC(mallinfo2)().uordblks == 0);

@@ -5,7 +5,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "arena/slab.h"
 #include "seam/kernel.h"
+#include "span/audit.h"
 #include "span/resident.h"
 #include "span/space.h"
 #include "support/scenario.h"
@@ -35,17 +37,29 @@ static void check_zero(char *start, const char *end)
     }
 }
 
+static void add_purged_bytes(struct tc_span *span, void *sum)
+{
+    if (tc_span_state(span) == TC_SPAN_SLAB)
+        *(size_t *)sum += tc_slab_purged_bytes(span->slab);
+}
+
 /* What calloc and limit=SIZE rely on, and the audit cannot know. */
 static void check_spaces(void)
 {
     size_t counted = 0;
+    size_t purged = 0;
 
+    tc_spans_walk(add_purged_bytes, &purged);
     tc_for_each_space (space) {
         counted += space->used + space->dirty + space->huge_bytes;
-        for (struct tc_span *span = NULL; (span = tc_lists_descend(&space->clean_spans, span));)
-            check_zero(span->start, tc_span_end(span));
+        for (struct tc_span *span = NULL; (span = tc_lists_descend(&space->clean_spans, span));) {
+            /* What the kernel would not purge is set aside among the clean spans. */
+            CHECK(span->zero || kernel_refusals() > 0);
+            if (span->zero)
+                check_zero(span->start, tc_span_end(span));
+        }
     }
-    CHECK(tc_resident_bytes() == counted);
+    CHECK(tc_resident_bytes() == counted - purged);
 }
 
 static void check_everything(void)

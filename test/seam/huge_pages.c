@@ -2,8 +2,8 @@
 /* Transparent huge pages go to large, dense heaps and to no others. */
 #include <sys/mman.h>
 
+#include "span/policy.h"
 #include "support/scenario.h"
-#include "sys/memory.h"
 
 enum { THREADS = 256 };
 
@@ -101,6 +101,9 @@ SCENARIO(dense)
     size_t least_percent = parse_number(arguments[1]);
     size_t total = 0;
 
+    /* No block is bet on as a whole until it is a small enough share of the heap. */
+    for (size_t i = 0; i < TC_BET_SHARE; i++)
+        touched_block(size, size);
     need_huge_pages(least_percent ? DENSE_HEAP : TC_HUGE_PAGE_SIZE);
     size_t before = huge_bytes();
     for (; total < DENSE_HEAP; total += size)

@@ -31,9 +31,15 @@ static uintptr_t anywhere(uint64_t n)
 }
 
 /* These also share the entries that NULL maps to. */
-static uintptr_t on_the_same_entries(uint64_t n)
+static uintptr_t on_the_same_first_entries(uint64_t n)
 {
     return (1 + n % 4096) * SLAB_MAP_REACH;
+}
+
+/* In the map that replaces the first, too. */
+static uintptr_t on_the_same_entries(uint64_t n)
+{
+    return 16 * on_the_same_first_entries(n);
 }
 
 static const struct machine {
@@ -55,12 +61,14 @@ static const struct machine {
     {"39-bits", .place = below_39_bits, .largest = 16 * GIB},
     {"scattered", .place = anywhere, .always_moves = true},
     {"colliding", .place = on_the_same_entries},
+    {"colliding-at-first", .place = on_the_same_first_entries},
     {"always-huge", .always_huge = true},
 };
 
 static const struct machine *machine;
 static size_t calls, calls_by_kind[CALL_KINDS], refusals, placements;
 static size_t first_refused, refused_count;
+static advice_watcher *watch_advice;
 
 /* Relaxed, so that the count does not order the threads and hide their races. */
 #define NEXT(counter) __atomic_fetch_add(&(counter), 1, __ATOMIC_RELAXED)
@@ -79,6 +87,11 @@ size_t kernel_refusals(void)
 size_t kernel_calls(enum kernel_call kind)
 {
     return calls_by_kind[kind];
+}
+
+void kernel_watch_advice(advice_watcher *watcher)
+{
+    watch_advice = watcher;
 }
 
 static char *map_at(uintptr_t address, size_t size)
@@ -142,6 +155,8 @@ static long perform(enum kernel_call kind, char *start, size_t size, long argume
     case CALL_REMAP:
         return (long)remap(start, size, (size_t)argument);
     default:
+        if (watch_advice)
+            watch_advice(start, size, (int)argument);
         return madvise(start, size, (int)argument);
     }
 }

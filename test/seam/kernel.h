@@ -16,4 +16,8 @@ void kernel_refuse(size_t n, size_t count);
 size_t kernel_refusals(void);
 size_t kernel_calls(enum kernel_call kind);
 
+/* Has a function see each madvise before it is made. */
+typedef void advice_watcher(char *start, size_t size, int advice);
+void kernel_watch_advice(advice_watcher *watcher);
+
 #endif

@@ -32,3 +32,8 @@ follows_the_model() {
     follows_the_model colliding
     runs_on colliding "" "$BIN/seam/helper" displaced_slabs
 }
+
+@test "slabs that collide get a larger map, and the model holds while they move to it" {
+    runs_on colliding-at-first "" "$BIN/seam/helper" collisions_enlarge_the_slab_map
+    follows_the_model colliding-at-first
+}
