@@ -50,6 +50,11 @@ IN_256_MIB=(prlimit --as=$((256 << 20)) --stack=$((8 << 20)))
     passes_on_both "" "$HELPER" frees_locked_blocks 20
 }
 
+@test "a small program can call mlockall under the usual RLIMIT_MEMLOCK, and go on" {
+    skip_in_debug_build
+    passes "" "$HELPER" locks_all_as_a_small_daemon
+}
+
 @test "nothing is faulted in for huge pages once the process has turned them off" {
     passes "" "$HELPER" turns_huge_pages_off
 }

@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Memory that the kernel will not take back, and huge pages that it will not give. */
+#include <linux/capability.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "support/scenario.h"
 
@@ -33,6 +37,26 @@ SCENARIO(frees_locked_blocks)
     }
     free(pins[0]);
     free(pins[1]);
+}
+
+/* The kernel counts every mapping against the limit, touched or not, unless a capability lifts it.
+ */
+SCENARIO(locks_all_as_a_small_daemon)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+
+    if (setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){8 * MIB, 8 * MIB}) != 0)
+        skip_test("so much memory cannot be locked here");
+    CHECK(syscall(SYS_capset, &header, none) == 0);
+    void *earlier = chain_allocate(100, 100 * KIB);
+    CHECK(mlockall(MCL_CURRENT | MCL_FUTURE) == 0);
+    chain_free(chain_allocate(KIB, MIB));
+    chain_free(earlier);
+    malloc_trim(0);
+    void *zeroed = calloc(1, MIB);
+    CHECK(zeroed && is_filled(zeroed, MIB, 0));
+    tcalloc_check_heap();
 }
 
 /* A dense heap would get huge pages, and each would be faulted in ahead of its blocks. */

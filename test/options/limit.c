@@ -135,3 +135,27 @@ SCENARIO(handler_hits_the_limit_itself)
     tcalloc_set_limit_handler(ask_for_too_much);
     CHECK(malloc(40 * MIB) == NULL && handler_calls > 0);
 }
+
+/* Argument: whether to trim. The survivors keep every slab, but only a page of each. */
+SCENARIO(limit_leaves_out_pages_purged_inside_slabs)
+{
+    static void *blocks[56000];
+    size_t before = resident_bytes();
+    void *chain = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        blocks[i] = filled_block(KIB, 1);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        if (i % 64)
+            free(blocks[i]);
+    if (page_size() > 16 * KIB)
+        skip_test("a slab is one page here");
+    if (parse_number(arguments[0]))
+        malloc_trim(0);
+    filled_block(32 * MIB, 1);
+
+    /* The purged pages count again as they are used. */
+    CHECK_AT_MOST(chain_exhaust(&chain, KIB, LIMIT), LIMIT - 32 * MIB);
+    CHECK_AT_MOST(resident_bytes(), before + LIMIT + 4 * MIB);
+    tcalloc_check_heap();
+}

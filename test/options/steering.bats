@@ -14,6 +14,11 @@ setup() {
     passes_on_both limit=64m "$HELPER" limit_holds_for_every_call
 }
 
+@test "the limit leaves out pages purged inside slabs, with or without a trim" {
+    passes_on_both limit=64m "$HELPER" limit_leaves_out_pages_purged_inside_slabs 0
+    passes_on_both limit=64m "$HELPER" limit_leaves_out_pages_purged_inside_slabs 1
+}
+
 @test "threads that race to the limit lose none of it" {
     passes_on_both limit=64m "$HELPER" limit_is_not_used_up_by_races
 }
