@@ -12,7 +12,7 @@
 
 #include "support/scenario.h"
 
-enum { THREADS = 4 };
+enum { THREADS = 4, ADVICE_GUARD_INSTALL = 102 };
 
 #define ALLOW(call)                                        \
     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##call, 0, 1), \
@@ -120,4 +120,24 @@ SCENARIO(forbids_mincore)
     CHECK(shared != MAP_FAILED);
     shared[MIB] = filled_block(10 * MIB, 1);
     enforce(rules, COUNT_OF(rules));
+}
+
+/* refused|ignored PROGRAM...: runs it as on an older kernel, or under an emulator. */
+SCENARIO(without_markers)
+{
+    unsigned error = strcmp(arguments[0], "refused") == 0 ? EINVAL : 0;
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_madvise, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[2])),
+        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, ADVICE_GUARD_INSTALL, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    const struct sock_fprog filter = {COUNT_OF(rules), rules};
+
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0)
+        skip_test("this kernel has no seccomp filters");
+    CHECK(execv(arguments[1], arguments + 1) == 0);
 }

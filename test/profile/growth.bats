@@ -59,10 +59,12 @@ says_once() {
 }
 
 @test "a kernel that refuses or ignores markers gets the fixed pool, and a message when it is full" {
+    local launcher=$BIN/limits/helper program=$HELPER
     for way in refused ignored; do
-        ends_with "$STATUS_SEGV" "$QUICK" without_markers "$way" "$HELPER" touch read 48 5 freed
+        HELPER=$launcher ends_with "$STATUS_SEGV" "$QUICK" without_markers "$way" "$program" \
+            touch read 48 5 freed
         says 'read after free'
-        succeeds "$QUICK" "$HELPER" without_markers "$way" "$HELPER" count_guarded 41 5000 kept
+        succeeds "$QUICK" "$launcher" without_markers "$way" "$program" count_guarded 41 5000 kept
         says_once MADV_GUARD_INSTALL
         equal "$output" $(((16 << 20) / $(getconf PAGESIZE)))
     done
