@@ -60,7 +60,7 @@ static bool grow_bin(struct tc_cache *cache, size_t cls, size_t missed)
     size_t size = tc_classes[cls].size;
     size_t capacity = tc_bin_grown(state->pool.keep, size, missed);
     if (capacity == state->pool.keep ||
-        !tc_budget_take(cache, (capacity - state->pool.keep) * size))
+        !tc_budget_take(cache, (capacity - state->pool.keep) * size, 0))
         return false;
     if (capacity > state->room)
         move_to_larger_array(cache, cls, tc_bin_room(capacity, size));

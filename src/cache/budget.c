@@ -25,9 +25,18 @@ void tc_budget_hold(struct tc_cache *cache, size_t bytes)
     cache->held = bytes;
 }
 
-bool tc_budget_take(struct tc_cache *cache, size_t bytes)
+static bool is_within_share(const struct tc_cache *cache, size_t more_in_bins, size_t more_medium)
 {
-    if (cache->held + bytes > cache->share || tc_load(&all.held) + bytes > whole_budget()) {
+    size_t medium = cache->medium.pool.keep;
+    return tc_cache_is_within(cache->share, cache->held - medium + more_in_bins,
+                              medium + more_medium);
+}
+
+bool tc_budget_take(struct tc_cache *cache, size_t for_bins, size_t for_medium)
+{
+    size_t bytes = for_bins + for_medium;
+    if (!is_within_share(cache, for_bins, for_medium) ||
+        tc_load(&all.held) + bytes > whole_budget()) {
         cache->refused = true;
         return false;
     }
@@ -35,9 +44,10 @@ bool tc_budget_take(struct tc_cache *cache, size_t bytes)
     return true;
 }
 
-void tc_budget_update_share(struct tc_cache *cache)
+bool tc_budget_update_share(struct tc_cache *cache)
 {
     cache->share = tc_cache_share(whole_budget(), tc_bytes_in_use(), tc_load(&all.awake));
+    return is_within_share(cache, 0, 0);
 }
 
 bool tc_budget_is_short(void)

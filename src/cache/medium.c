@@ -16,7 +16,7 @@ void tc_medium_note_miss(struct tc_cache *cache, size_t size)
 {
     struct tc_pool *pool = &cache->medium.pool;
     size_t missed = tc_pool_note_miss(pool, size);
-    if (missed && pool->keep < TC_MEDIUM_MOST_BLOCKS * size && tc_budget_take(cache, missed))
+    if (missed && pool->keep < TC_MEDIUM_MOST_BLOCKS * size && tc_budget_take(cache, 0, missed))
         pool->keep += missed;
 }
 

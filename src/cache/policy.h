@@ -46,12 +46,18 @@ TC_INLINE size_t tc_bin_grown(size_t capacity, size_t size, size_t missed)
 }
 
 /*
- * What one cache may hold. The caches of a small heap get a quarter of the budget, and those of
- * a larger heap more in proportion. One share is left over for the next thread.
+ * What the bins of one cache may hold. Those of a small heap get a quarter of the budget, and those
+ * of a larger heap more in proportion. One share is left over for the next thread.
  */
 TC_INLINE size_t tc_cache_share(size_t budget, size_t live, size_t threads_awake)
 {
     return tc_min(tc_max(budget / 4, live / TC_IDLE_SHARE), budget) / (threads_awake + 1);
+}
+
+/* The medium part may have the rest of the budget: it takes far more bytes to hold a few blocks. */
+TC_INLINE bool tc_cache_is_within(size_t share, size_t bin_bytes, size_t medium_bytes)
+{
+    return bin_bytes <= share && medium_bytes <= 3 * share;
 }
 
 /* Calls between looks at the clock: the cost of a look, against noticing a quiet spell late. */

@@ -144,8 +144,7 @@ void tc_upkeep_tick(struct tc_cache *cache)
             cache->period_start_ms = now;
             tc_cache_end_period(cache);
         }
-        tc_budget_update_share(cache);
-        if (cache->held > cache->share)
+        if (!tc_budget_update_share(cache))
             tc_cache_halve(cache);
         if (sweep_if_due(now, tc_slice_begin(0)))
             calls = 0;

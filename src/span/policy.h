@@ -46,7 +46,7 @@ TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t li
                                         size_t request)
 {
     return tc_dirty_cap(policy, live, 0) / TC_IDLE_SHARE +
-           tc_min(keep, live / TC_IDLE_SHARE + TC_GAPS_PER_REQUEST * request);
+           tc_min(keep, live / TC_IDLE_SHARE / 2 + TC_GAPS_PER_REQUEST * request);
 }
 
 /*

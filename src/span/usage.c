@@ -27,12 +27,12 @@ static bool page_holds_data(const char *page)
 bool tc_range_looks_filled(const char *start, size_t size)
 {
     size_t pages = size / TC_PAGE;
-    for (size_t part = PAGES_TRIED; part--;) {
+    size_t empty = 0;
+    for (size_t part = PAGES_TRIED; part-- && empty <= PAGES_TRIED / TC_BET_SHARE;) {
         size_t page = (part * pages + tc_scramble((uintptr_t)start + part) % pages) / PAGES_TRIED;
-        if (!page_holds_data(start + page * TC_PAGE))
-            return false;
+        empty += !page_holds_data(start + page * TC_PAGE);
     }
-    return true;
+    return empty <= PAGES_TRIED / TC_BET_SHARE;
 }
 
 static struct tc_size_group *group_of(struct tc_usage *usage, size_t block_size)

@@ -93,7 +93,7 @@ static size_t fill_sleepers(struct tc_cache **sleepers)
         sleepers[i] = tc_metadata_alloc(sizeof(struct tc_cache));
         tc_budget_count_awake(1);
         tc_budget_update_share(sleepers[i]);
-        while (tc_budget_take(sleepers[i], KIB))
+        while (tc_budget_take(sleepers[i], KIB, 0))
             held += KIB;
     }
     return held;
