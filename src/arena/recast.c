@@ -6,7 +6,8 @@
 
 _Static_assert(2 * TC_SLAB_UNIT / TC_ALIGNMENT / 8 == TC_SURVIVOR_LINES * TC_CACHE_LINE,
                "a record has room for both bitmaps");
-_Static_assert(offsetof(struct tc_survivors, words) >= sizeof(struct tc_spare), "spares keep it");
+_Static_assert(offsetof(struct tc_survivors, blocked) >= sizeof(struct tc_spare),
+               "spares keep the rest");
 
 /* A neighbour that goes clears its cover first and its start last, so starts are read first. */
 struct tc_spot tc_survivor_at(const struct tc_survivors *survivors, size_t offset)

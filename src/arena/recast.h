@@ -18,8 +18,8 @@
 
 struct tc_survivors {
     uint32_t count, bytes;
+    uint64_t unused;  /* so that what is read with no lock lies past what a spare overwrites */
     uint32_t blocked; /* blocks of the slab's own class */
-    uint32_t unused;  /* so that `words` lies past what a spare record overwrites */
     size_t words;     /* in each bitmap */
     uint64_t bitmaps[] TC_LINE_ALIGNED;
 };

@@ -74,7 +74,7 @@ char *tc_slab_carve(struct tc_slab *slab, size_t count)
     char *first = slab->span->start + (size_t)slab->carved * shape->size;
     tc_assert(slab->carved + count <= slab->blocks);
     tc_store(&slab->carved, (uint16_t)(slab->carved + count));
-    slab->free = (uint16_t)(slab->free - count);
+    tc_lower(&slab->free, (uint16_t)count);
     tc_entries_update(slab, slab);
     return first;
 }
@@ -100,7 +100,7 @@ size_t tc_slab_take(struct tc_slab *slab, void **end, size_t wanted)
             break;
     }
     slab->first_word = (uint8_t)word;
-    slab->free = (uint16_t)(slab->free - count);
+    tc_lower(&slab->free, (uint16_t)count);
     return count;
 }
 
