@@ -106,6 +106,12 @@ size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wa
  */
 void tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count);
 
+/*
+ * The same with no `home`, for a caller that holds an earlier lock and so must not abort. Returns
+ * NULL, or a block that was free already, for the caller to report.
+ */
+const void *tc_arena_flush_or_tell(size_t cls, void **blocks, size_t count);
+
 /* Takes on a slab that was made outside any arena, and of which no block has come back yet. */
 void tc_arena_adopt_slab(struct tc_arena *arena, struct tc_slab *slab);
 

@@ -131,7 +131,7 @@ static struct tc_arena *arena_of(const void *block)
     return slab ? &tc_arenas[tc_load(&slab->arena)] : tc_arenas;
 }
 
-static void free_to_slabs(size_t cls, void **blocks, size_t count)
+const void *tc_arena_flush_or_tell(size_t cls, void **blocks, size_t count)
 {
     struct flush flush = {.cls = cls};
     while (count) {
@@ -141,7 +141,7 @@ static void free_to_slabs(size_t cls, void **blocks, size_t count)
         tc_arena_unlock(arena);
     }
     if (tc_unlikely(flush.freed_twice))
-        tc_found_double_free(flush.freed_twice, tc_classes[cls].size);
+        return flush.freed_twice;
 
     for (struct tc_span *span = flush.emptied, *next; span; span = next) {
         next = span->next;
@@ -151,6 +151,14 @@ static void free_to_slabs(size_t cls, void **blocks, size_t count)
         next = span->next;
         tc_span_free_part_purged(span, (size_t)__builtin_popcountll(span->purged_pages) * TC_PAGE);
     }
+    return NULL;
+}
+
+static void free_to_slabs(size_t cls, void **blocks, size_t count)
+{
+    const void *freed_twice = tc_arena_flush_or_tell(cls, blocks, count);
+    if (tc_unlikely(freed_twice))
+        tc_found_double_free(freed_twice, tc_classes[cls].size);
 }
 
 static void drain_store(struct tc_arena *arena, size_t cls, bool only_unused)

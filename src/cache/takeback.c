@@ -25,7 +25,7 @@ static void close_cache(struct tc_cache *cache)
     cache->closed_us = tc_clock_us();
 }
 
-static void take_bin(struct tc_cache *cache, size_t cls)
+static void take_bin(struct tc_cache *cache, size_t cls, struct tc_freed_twice *found)
 {
     /* `head` first: a malloc that has got past it has lowered `top` already. */
     size_t count = tc_load_ordered(&cache->bins.head[cls]) ? 0 : tc_bin_peek(cache, cls);
@@ -39,14 +39,16 @@ static void take_bin(struct tc_cache *cache, size_t cls)
     void *blocks[TC_BIN_FIRST_ROOM * 4];
     for (size_t done = 0, step; (step = tc_min(count - done, TC_COUNT_OF(blocks))); done += step) {
         memcpy(blocks, cache->bins.base[cls] + done, step * sizeof *blocks);
-        tc_arena_flush(NULL, cls, blocks, step);
+        const void *block = tc_arena_flush_or_tell(cls, blocks, step);
+        if (tc_unlikely(block))
+            *found = (struct tc_freed_twice){block, tc_classes[cls].size};
     }
 }
 
-static void take_blocks(struct tc_cache *cache)
+static void take_blocks(struct tc_cache *cache, struct tc_freed_twice *found)
 {
     for (size_t cls = 0; cls < TC_CLASSES; cls++)
-        take_bin(cache, cls);
+        take_bin(cache, cls, found);
     if (!tc_load_ordered(&cache->medium.in_use))
         tc_medium_shrink(&cache->medium, 0);
     tc_budget_hold(cache, 0);
@@ -54,14 +56,14 @@ static void take_blocks(struct tc_cache *cache)
     tc_store(&cache->state, TC_CACHE_TAKEN);
 }
 
-void tc_takeback_advance(struct tc_cache *cache, uint64_t idle_ms)
+void tc_takeback_advance(struct tc_cache *cache, uint64_t idle_ms, struct tc_freed_twice *found)
 {
     tc_assert(tc_gate_depth > 0);
     if (cache->state == TC_CACHE_OPEN && tc_load(&cache->tick_ms) + idle_ms <= tc_clock_ms())
         close_cache(cache);
     else if (cache->state == TC_CACHE_CLOSED &&
              cache->closed_us + TC_QUIET_MS * 1000 <= tc_clock_us())
-        take_blocks(cache);
+        take_blocks(cache, found);
 }
 
 void tc_takeback_undo(struct tc_cache *cache)

@@ -16,8 +16,14 @@
 
 #include "cache/cache.h"
 
+/* A block that turned out to be free already, to be reported once the lock has been dropped. */
+struct tc_freed_twice {
+    const void *block;
+    size_t size;
+};
+
 /* Takes the next step, if any is due: closing it after so long without a tick, or emptying it. */
-void tc_takeback_advance(struct tc_cache *cache, uint64_t idle_ms);
+void tc_takeback_advance(struct tc_cache *cache, uint64_t idle_ms, struct tc_freed_twice *found);
 
 /* For the cache's thread, or whoever disposes of it. It frees nothing, and leaves `limit` alone. */
 void tc_takeback_undo(struct tc_cache *cache);

@@ -189,6 +189,7 @@ struct tc_cache *tc_thread_start(void)
 void tc_threads_visit(size_t looks, uint64_t idle_ms)
 {
     CDS_LIST_HEAD(dead);
+    struct tc_freed_twice found = {NULL, 0};
     struct tc_cache *cache;
     struct tc_cache *next;
     tc_assert(tc_gate_depth > 0);
@@ -205,12 +206,14 @@ void tc_threads_visit(size_t looks, uint64_t idle_ms)
             break;
         }
         if (!died)
-            tc_takeback_advance(cache, idle_ms);
+            tc_takeback_advance(cache, idle_ms, &found);
         cds_list_del(&cache->link);
         cds_list_add_tail(&cache->link, died ? &dead : &caches);
         cache_count -= died;
     }
     tc_lock_release(&lock, TC_RANK_CACHES);
+    if (tc_unlikely(found.block))
+        tc_found_double_free(found.block, found.size);
     cds_list_for_each_entry_safe (cache, next, &dead, link)
         dispose(cache);
 }
