@@ -31,15 +31,15 @@
 
 /*
  * An acquire and a release for the fast paths, given a tc_compiler_barrier after the load and
- * before the store. x86-64 keeps loads in order, and stores too.
+ * before the store. x86-64 keeps loads in order, and stores too. Elsewhere they are sequentially
+ * consistent, which on aarch64 takes no more instructions, and keeps a trailing store ahead of all
+ * that follows a later leading load. Tests that set the clock cannot wait for stores to be seen,
+ * so they get that form too.
  */
 #if defined(__x86_64__) && !TC_PREFIXED
 #define tc_load_leading(p) (*(p))
 #define tc_store_trailing(p, value) ((void)(*(p) = (value)))
-#elif !TC_PREFIXED
-#define tc_load_leading(p) tc_load_acquire(p)
-#define tc_store_trailing(p, value) tc_store_release(p, value)
-#else /* where tests set the clock, and so cannot wait for stores to be seen */
+#else
 #define tc_load_leading(p) tc_load_ordered(p)
 #define tc_store_trailing(p, value) __atomic_store_n(p, value, __ATOMIC_SEQ_CST)
 #endif
