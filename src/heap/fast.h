@@ -47,7 +47,7 @@ TC_INLINE bool tc_fast_is_block(const struct tc_slab_entry *entry, const void *p
     size_t offset = (uintptr_t)p - tc_load_plain(&entry->start);
     if (tc_unlikely(offset >= TC_SLAB_MAX))
         return false;
-    if (TC_VARIANT_NO_CHECKS ? !p
+    if (TC_VARIANT_NO_CHECKS ? !tc_load_leading(&entry->bound)
                              : tc_unlikely((uint32_t)offset * tc_load_plain(&entry->magic) >=
                                            tc_load_leading(&entry->bound)))
         return false;
