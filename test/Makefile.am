@@ -60,6 +60,7 @@ include abi/Makefile.inc
 include misuse/Makefile.inc
 include options/Makefile.inc
 include model/Makefile.inc
+include recast/Makefile.inc
 include process/Makefile.inc
 include limits/Makefile.inc
 include stress/Makefile.inc
