@@ -80,7 +80,7 @@ prepare_soak() {
     need_servers
     configure release
     quietly make_in release/src
-    quietly make_in release/test model/random soak/{roomy,standins,witness}.la
+    quietly make_in release/test model/{phases,random} soak/{roomy,standins,witness}.la
 }
 
 run_soak() {

@@ -31,6 +31,16 @@ MILLISECONDS=700
         "$BIN/model/random" 6 "$MILLISECONDS"
 }
 
+@test "threads change sizes and take naps, so that slabs are recast and caches taken back" {
+    for arenas in "${ARENA_COUNTS[@]}"; do
+        passes_on_both "debug=0,arenas=$arenas" "$BIN/model/phases" 1 "$MILLISECONDS" fork stall
+    done
+}
+
+@test "and they go on while debug mode is turned on" {
+    passes_on_both debug=0 "$BIN/model/phases" 2 "$MILLISECONDS" fork stall debug
+}
+
 @test "producers hand blocks to consumers" {
     for arenas in "${ARENA_COUNTS[@]}"; do
         passes_on_both "arenas=$arenas" "$BIN/model/handoff" 1 500

@@ -25,6 +25,7 @@ setup_file() {
     compile -c "$tests"/model/{random,shadow}.c
     compile -o random {heap,random,shadow}.o
     compile -o gated {heap,random,shadow}.o "$tests"/seam/closer.c -Wl,--wrap=run_threads
+    compile -o phases {heap,shadow}.o "$tests"/model/phases.c "$tests"/stress/stall.c -lrt
     compile -o handoff heap.o "$tests"/model/handoff.c
 }
 
@@ -49,6 +50,10 @@ is_clean() {
 @test "nor have they while the gate closes and opens, as for forks" {
     is_clean "" gated 4 2000 4
     is_clean debug=1,unwinder=compiler gated 5 1000 4
+}
+
+@test "nor have recasts and take-backs" {
+    is_clean unwinder=compiler phases 1 2000 debug
 }
 
 @test "producers and consumers have no race and no undefined behaviour" {
