@@ -99,6 +99,9 @@ void tc_arenas_lock_step(enum tc_lock_step step);
  */
 size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wanted);
 
+/* Blocks to flush at a time from the stack: fewer locks, against a deeper stack. */
+#define TC_FLUSH_BATCH 128
+
 /*
  * Returns blocks of one class to the arenas that they belong to, and leaves the
  * array in disorder. A batch for another thread may go to a store; with a null

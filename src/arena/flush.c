@@ -6,9 +6,6 @@
 #include "span/shed.h"
 #include "span/supply.h"
 
-/* Blocks taken from a store at a time, on the stack. */
-#define DRAIN_BATCH 128
-
 struct flush {
     size_t cls;
     struct tc_span *emptied; /* freed once no arena is locked */
@@ -168,11 +165,12 @@ static void drain_store(struct tc_arena *arena, size_t cls, bool only_unused)
     size_t left = only_unused ? tc_pool_end_period(&store->pool, store->count) : store->count;
     tc_arena_unlock(arena);
     while (left) {
-        void *blocks[DRAIN_BATCH];
+        void *blocks[TC_FLUSH_BATCH];
         tc_arena_lock(arena);
-        size_t count = tc_batch_take(arena, cls, blocks + DRAIN_BATCH, tc_min(left, DRAIN_BATCH));
+        size_t count =
+            tc_batch_take(arena, cls, blocks + TC_FLUSH_BATCH, tc_min(left, TC_FLUSH_BATCH));
         tc_arena_unlock(arena);
-        free_to_slabs(cls, blocks + DRAIN_BATCH - count, count);
+        free_to_slabs(cls, blocks + TC_FLUSH_BATCH - count, count);
         left = count ? left - count : 0;
     }
 }

@@ -21,6 +21,10 @@ TC_INLINE enum tc_slab_place tc_slab_place_for(size_t free, size_t blocks, size_
     return free ? steps[step].place : TC_SLAB_FULL;
 }
 
+/* A purged slab rests until one part in this many of its blocks is back: fewer looks, later purges.
+ */
+#define TC_REST_SHARE 4
+
 /* A recast must free one part in this many of the slab. Less packs better, and costs more recasts.
  */
 #define TC_LEAST_YIELD_SHARE 16
@@ -42,12 +46,12 @@ TC_INLINE size_t tc_shelf_surplus(size_t free, size_t free_before, size_t slabs,
 }
 
 /* The most that a batch store holds. More takes fewer locks between threads, and more memory. */
-#define TC_STORE_MOST_BLOCKS ((size_t)1024)
 #define TC_STORE_MOST_BYTES (32 * TC_KIB)
+#define TC_STORE_MOST_BLOCKS (TC_STORE_MOST_BYTES / TC_ALIGNMENT)
 
 TC_INLINE size_t tc_store_cap(size_t size)
 {
-    return tc_min(TC_STORE_MOST_BYTES / size, TC_STORE_MOST_BLOCKS);
+    return TC_STORE_MOST_BYTES / size;
 }
 
 #endif

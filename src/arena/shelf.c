@@ -64,7 +64,8 @@ void tc_shelf_refile(struct tc_arena *arena, struct tc_slab *slab)
 void tc_shelf_rest(struct tc_arena *arena, struct tc_slab *slab)
 {
     size_t out = tc_slab_blocks_out(slab);
-    file(arena, slab, slab->free ? TC_SLAB_RESTING : TC_SLAB_FULL, slab->free + tc_max(out / 4, 1));
+    file(arena, slab, slab->free ? TC_SLAB_RESTING : TC_SLAB_FULL,
+         slab->free + tc_max(out / TC_REST_SHARE, 1));
 }
 
 static struct tc_slab *first_of(const struct tc_shelf *shelf, enum tc_slab_place place)

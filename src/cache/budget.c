@@ -52,7 +52,7 @@ bool tc_budget_update_share(struct tc_cache *cache)
 
 bool tc_budget_is_short(void)
 {
-    return tc_load(&all.held) > whole_budget() - whole_budget() / 4;
+    return tc_load(&all.held) > whole_budget() - whole_budget() / TC_BUDGET_PARTS;
 }
 
 void tc_budget_count_awake(int change)

@@ -40,32 +40,32 @@ TC_INLINE size_t tc_bin_room(size_t capacity, size_t size)
 /* The next capacity of a bin that has run empty or full, and has missed so many blocks. */
 TC_INLINE size_t tc_bin_grown(size_t capacity, size_t size, size_t missed)
 {
-    size_t first = tc_max(tc_min(TC_PAGE / 2 / size, TC_BIN_FIRST_ROOM), 1);
+    size_t first = tc_max(tc_min(TC_PAGE / size, TC_BIN_FIRST_ROOM), 1);
     size_t batch = tc_min(tc_max(2 * capacity, first), TC_BATCH_BYTES / size);
     return tc_min(tc_max(capacity + missed, batch), tc_bin_most(size));
 }
 
-/*
- * What the bins of one cache may hold. Those of a small heap get a quarter of the budget, and those
- * of a larger heap more in proportion. One share is left over for the next thread.
+/* Bins get one of these parts of the budget. Medium blocks, of which far fewer fit, get the rest.
  */
+#define TC_BUDGET_PARTS 4
+
+/* What one cache's bins may hold; more in a large heap. A share is left for the next thread. */
 TC_INLINE size_t tc_cache_share(size_t budget, size_t live, size_t threads_awake)
 {
-    return tc_min(tc_max(budget / 4, live / TC_IDLE_SHARE), budget) / (threads_awake + 1);
+    return tc_min(tc_max(budget / TC_BUDGET_PARTS, live / TC_IDLE_SHARE), budget) /
+           (threads_awake + 1);
 }
 
-/* The medium part may have the rest of the budget: it takes far more bytes to hold a few blocks. */
 TC_INLINE bool tc_cache_is_within(size_t share, size_t bin_bytes, size_t medium_bytes)
 {
-    return bin_bytes <= share && medium_bytes <= 3 * share;
+    return bin_bytes <= share && medium_bytes <= (TC_BUDGET_PARTS - 1) * share;
 }
 
 /* Calls between looks at the clock: the cost of a look, against noticing a quiet spell late. */
 #define TC_TICK_LEAST_CALLS 8
 #define TC_TICK_MOST_CALLS 1024
 
-/* A thread that has not looked for this long is quiet. It is also far longer than a store takes to
- * be seen. */
+/* A thread that has not looked for this long is quiet. Any store is seen far sooner. */
 #define TC_QUIET_MS 20
 
 /* The count until the next look, when the last `calls` took `elapsed_ms`. */

@@ -36,7 +36,7 @@ static void take_bin(struct tc_cache *cache, size_t cls, struct tc_freed_twice *
     tc_store(&state->taken, (uint16_t)count);
     state->pool = (struct tc_pool){.spilled = count};
     /* From a copy, as a flush reorders its array, and a call under way may read a slot. */
-    void *blocks[TC_BIN_FIRST_ROOM * 4];
+    void *blocks[TC_FLUSH_BATCH];
     for (size_t done = 0, step; (step = tc_min(count - done, TC_COUNT_OF(blocks))); done += step) {
         memcpy(blocks, cache->bins.base[cls] + done, step * sizeof *blocks);
         const void *block = tc_arena_flush_or_tell(cls, blocks, step);

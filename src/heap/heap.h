@@ -44,7 +44,7 @@ void *tc_heap_keep(const struct tc_block *block, size_t size);
  */
 TC_INLINE size_t tc_heap_spare_for(size_t usable, size_t size)
 {
-    size_t roomy = usable + usable * (usable <= TC_CACHED_MAX ? 3 : 2) / 8;
+    size_t roomy = usable + usable * TC_SPARE_EIGHTHS / 8;
     return size > usable ? tc_excess(roomy, size) : 0;
 }
 

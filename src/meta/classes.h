@@ -61,10 +61,14 @@ TC_INLINE bool tc_small_size_fits(size_t size, size_t usable)
     return usable - size <= usable / 2 + TC_ALIGNMENT / 2 && size <= usable;
 }
 
-/* Whether realloc leaves such a block where it is: it then wastes at most 3/8, or a few bytes. */
+/* The room that realloc gives a growing block, and leaves a shrinking one: copies against memory.
+ */
+#define TC_SPARE_EIGHTHS 3
+
+/* Whether realloc leaves such a block where it is. */
 TC_INLINE bool tc_small_size_suits(size_t size, size_t usable)
 {
-    return usable - size <= usable * 3 / 8 + TC_ALIGNMENT / 2 + 2 && size <= usable;
+    return usable - size <= usable * TC_SPARE_EIGHTHS / 8 + TC_ALIGNMENT / 2 + 2 && size <= usable;
 }
 
 #endif

@@ -43,7 +43,7 @@ void tc_bet_place(struct tc_space *space, struct tc_span *span, size_t size, str
     }
     /* Small pages come several times faster by one call than one by one. */
     char *start = tc_align_up(span->start, tc_page_size);
-    if (start < tc_align_down(end, tc_page_size) && size <= tc_min(bet.stake, TC_REGION / 2))
+    if (start < tc_align_down(end, tc_page_size) && size <= tc_min(bet.stake, TC_MOST_PREFAULTED))
         tc_memory_populate(start, (size_t)(tc_align_down(end, tc_page_size) - start));
 }
 

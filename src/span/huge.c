@@ -8,9 +8,6 @@
 #include "span/shed.h"
 #include "sys/options.h"
 
-/* A larger block always goes straight back to the kernel. */
-#define MOST_KEPT (128 * TC_MIB)
-
 struct tc_huge_peaks tc_huge_peaks;
 
 static void raise_peak(size_t *peak, size_t now) /* NOLINT(readability-non-const-parameter) */
@@ -103,7 +100,7 @@ void tc_huge_free(struct tc_span *span)
     size_t size = span->size;
     span->zero = false;
     /* A program that sets the threshold expects its mappings to go back at once. */
-    bool keepable = size <= MOST_KEPT && tc_load(&tc_options.mmap_threshold) == TC_UNSET;
+    bool keepable = tc_load(&tc_options.mmap_threshold) == TC_UNSET;
     if (!(keepable && tc_purge_has_room(size))) {
         if (tc_span_unmap(space, span)) {
             tc_resident_remove(size);

@@ -36,8 +36,8 @@ TC_INLINE size_t tc_dirty_target(struct tc_purge_policy policy, size_t live, siz
     return tc_dirty_cap(policy, live, 0) / 4 * 3 + keep;
 }
 
-/* The share of live memory that may lie free while the heap grows, and so add to its peak. */
-#define TC_IDLE_SHARE 16
+/* Each kind of pool may add one part in this many of live memory to the peak, and so work less. */
+#define TC_IDLE_SHARE 32
 /* A request finds a gap that fits only among several. More gaps mean fewer page faults. */
 #define TC_GAPS_PER_REQUEST 6
 
@@ -46,7 +46,7 @@ TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t li
                                         size_t request)
 {
     return tc_dirty_cap(policy, live, 0) / TC_IDLE_SHARE +
-           tc_min(keep, live / TC_IDLE_SHARE / 2 + TC_GAPS_PER_REQUEST * request);
+           tc_min(keep, live / TC_IDLE_SHARE + TC_GAPS_PER_REQUEST * request);
 }
 
 /*
@@ -55,7 +55,7 @@ TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t li
  */
 TC_INLINE bool tc_space_can_lend(size_t dirty, size_t used, bool idle)
 {
-    return idle || dirty > used / TC_IDLE_SHARE / 2 + 256 * TC_KIB;
+    return idle || dirty > used / TC_IDLE_SHARE + TC_REVIEW_STEP;
 }
 
 /* Threads that cannot run at once do not contend, and a larger space finds a fit more often. */
@@ -88,6 +88,9 @@ TC_INLINE bool tc_clean_is_surplus(size_t clean, size_t used, size_t kept)
 
 /* A bet stays under one part in this many of what the program is known to have touched. */
 #define TC_BET_SHARE 8
+
+/* A larger block is not prefaulted: that would save the program time, but outlast a slice. */
+#define TC_MOST_PREFAULTED TC_MIB
 
 /*
  * The bytes that may be made resident before the program touches them. `similar` is what it has

@@ -92,7 +92,7 @@ size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used)
     size_t similar = tc_usage_filled(usage, block_size);
     size_t known = 0;
     for (size_t group = 0; similar && group < TC_SIZE_GROUPS; group++) {
-        look(&usage->groups[group], TC_BET_SHARE * LOOK_EVERY / 2);
+        look(&usage->groups[group], LOOK_EVERY);
         known += tc_load(&usage->groups[group].filled);
     }
     return tc_stake(similar, known, used);
