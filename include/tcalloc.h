@@ -18,8 +18,8 @@ extern "C" {
 const char *tcalloc_version(void);
 
 /*
- * Gives the calling thread's cached blocks back to the heap. Worth calling
- * before a long sleep; the cache fills again by itself.
+ * Gives the calling thread's cached blocks back to the heap, sooner than they
+ * would be taken back during a long sleep. The cache fills again by itself.
  */
 void tcalloc_thread_flush(void);
 

@@ -8,17 +8,15 @@ from support import WithFile, bench
 
 # "bench/footprint/footprint list" names the others.
 CASES = ["survivors", "turns", "idle", "parked", "stranded", "cache", "tiny", "phases", "churn",
-         "reuse-buffers", "reuse-structure", "shifting"]
-
-# Whether to judge by the larger of RSS and what the kernel holds, where root can see that.
-JUDGE_BY_HELD_MEMORY = False
+         "reuse-buffers", "reuse-structure", "shifting", "survivors-trim", "sparse-calloc",
+         "part-used-256k", "part-used-1m", "part-used-8k", "shrink-small", "shrink-huge",
+         "calloc-again", "sleepers", "handoff", "limit-after-trim", "mlockall"]
 
 
 class Footprint(WithFile):
     @unittest.skipIf(os.environ["DEBUG_DEFAULT"] == "1", "debug mode is on by default")
     def test_every_case_is_within_its_limit(self):
-        result = bench("footprint", "--check", "--only", ",".join(CASES), "--output", self.path,
-                       *([] if JUDGE_BY_HELD_MEMORY else ["--rss-only"]))
+        result = bench("footprint", "--check", "--only", ",".join(CASES), "--output", self.path)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         self.assertIn("survivors", result.stdout)
         if left_out := re.findall(r"^skipping (\S+):", result.stderr, re.MULTILINE):

@@ -85,7 +85,7 @@ void tc_slow_free(void *p, enum tc_call call)
 {
     if (!p)
         return;
-    struct tc_span *span = tc_heap_live_span(p);
+    struct tc_span *span = tc_slab_map_find(p) ? NULL : tc_heap_live_span(p);
     if (span ? !tc_heap_try_free_span(span, p) : !tc_fast_free_by_slab(p))
         free_any(p, call);
 }
