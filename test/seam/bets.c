@@ -11,7 +11,7 @@ enum { ADVICE_COLD = 20, ADVICE_POPULATE_WRITE = 23 };
 
 static size_t touched, bytes_bet, bytes_purged;
 
-static void add_up_advice(char *start, size_t size, int advice)
+static void add_up_advice(const char *start, size_t size, int advice)
 {
     (void)start;
     if (advice == MADV_DONTNEED)
@@ -107,12 +107,12 @@ static void need_huge_pages_allowed(void)
 
 /* The regions that have ever been opened to huge pages. */
 static struct region {
-    char *start;
+    const char *start;
     bool open, may_be_huge;
 } regions[4096];
 static size_t region_count, splits;
 
-static struct region *region_at(char *start)
+static struct region *region_at(const char *start)
 {
     for (size_t i = 0; i < region_count; i++)
         if (regions[i].start == start)
@@ -123,9 +123,11 @@ static struct region *region_at(char *start)
 }
 
 /* An open region can become a huge page again at any time. */
-static void follow_huge_pages(char *start, size_t size, int advice)
+static void follow_huge_pages(const char *start, size_t size, int advice)
 {
-    for (char *at = tc_align_down(start, TC_REGION); size && at < start + size; at += TC_REGION) {
+    const char *first = start - (uintptr_t)start % TC_REGION;
+
+    for (const char *at = first; size && at < start + size; at += TC_REGION) {
         struct region *region = region_at(at);
         bool whole = at >= start && at + TC_REGION <= start + size;
         if (advice == MADV_HUGEPAGE && whole)

@@ -17,7 +17,7 @@ size_t kernel_refusals(void);
 size_t kernel_calls(enum kernel_call kind);
 
 /* Has a function see each madvise before it is made. */
-typedef void advice_watcher(char *start, size_t size, int advice);
+typedef void advice_watcher(const char *start, size_t size, int advice);
 void kernel_watch_advice(advice_watcher *watcher);
 
 #endif
