@@ -127,12 +127,16 @@ static size_t bytes_over_the_cap(void)
     return tc_excess(dirty_bytes(), tc_dirty_cap(tc_purge_policy(), tc_bytes_in_use(), 0));
 }
 
+/* Every other span stays in use, so that no one step can purge the rest. */
 static void pass_the_cap(void)
 {
-    struct tc_span *span = new_span(tc_purge_policy().floor + 64 * MIB);
+    struct tc_span *spans[20 * LOOKS_PER_SLICE];
 
+    for (size_t i = 0; i < COUNT_OF(spans); i++)
+        spans[i] = new_span(TC_REGION);
     inside_gate(tc_upkeep_review(0));
-    free_span(span);
+    for (size_t i = 0; i < COUNT_OF(spans); i += 2)
+        free_span(spans[i]);
     advance_clock_at_each_look(US_PER_LOOK);
 }
 
