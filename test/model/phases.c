@@ -22,6 +22,7 @@
 
 enum { WORKERS = 4, SLOTS = 4096, MOST_IN_PHASE = 4096, SURVIVING_SHARE = 12, CHILD_STEPS = 1000 };
 enum { LEAST_RECASTS = 8, LEAST_TAKE_BACKS = 2, NAP_MICROSECONDS = 70000 };
+enum { MOST_OVERTIME_MS = 120000 };
 #define PHASE_BYTES MIB
 #define UNIT (64 * KIB)
 
@@ -177,8 +178,11 @@ static void oversee(uint64_t *random)
     uint64_t deadline = milliseconds() + duration - last_part;
 
     while (milliseconds() < deadline || atomic_load(&recasts) < LEAST_RECASTS ||
-           atomic_load(&take_backs) < LEAST_TAKE_BACKS)
+           atomic_load(&take_backs) < LEAST_TAKE_BACKS) {
+        bool both_were_seen_in_time = milliseconds() < deadline + MOST_OVERTIME_MS;
+        CHECK(both_were_seen_in_time);
         look_on(random);
+    }
     if (debugging) {
         atomic_store(&in_debug_mode, true);
         tcalloc_debug_begin();

@@ -73,6 +73,17 @@ static bool find_unit(char **sizes, bool purged)
     return false;
 }
 
+/* A free that finds no room in its bin goes the slow way, which would hide the quick checks. */
+static void give_bin_room(size_t size)
+{
+    size_t freed = 0;
+
+    for_each_held (block) {
+        if (block->size == size && !is_in_unit(block) && freed++ < 2)
+            scene_free(block);
+    }
+}
+
 void scene_build(char **arguments)
 {
     bool trimmed = strcmp(arguments[0], "trimmed") == 0;
@@ -92,6 +103,8 @@ void scene_build(char **arguments)
             scene_free(block);
     }
     tcalloc_thread_flush();
+    for (char **size = arguments + 1; *size; size++)
+        give_bin_room(parse_number(*size));
 }
 
 void scene_free(struct held *block)

@@ -141,15 +141,17 @@ static void *free_twice_and_sleep(void *unused)
 /* As a crash reporter might. */
 static void read_statistics_and_exit(int number)
 {
-    signal(number, SIG_DFL);
+    (void)number;
     cached_blocks();
     _exit(0);
 }
 
 SCENARIO(takes_back_a_block_that_was_freed_twice)
 {
+    struct sigaction once = {.sa_handler = read_statistics_and_exit, .sa_flags = SA_RESETHAND};
+
     start_sleeper(free_twice_and_sleep, NULL);
-    signal(SIGABRT, read_statistics_and_exit);
+    CHECK(sigaction(SIGABRT, &once, NULL) == 0);
     wait_and_trim();
     wait_and_trim();
     CHECK(!"the double free was found");

@@ -137,6 +137,14 @@ SCENARIO(walks_the_heap)
     scene_end();
 }
 
+enum { ZONES = 24 };
+
+/* The size that, with its red zones, is in this class or the smallest that can hold them. */
+static size_t debug_size_for(size_t class_size)
+{
+    return (class_size > 32 ? class_size : 32) - ZONES;
+}
+
 static size_t reports;
 
 static int count_report(const struct tcalloc_report *report)
@@ -149,10 +157,8 @@ static int count_report(const struct tcalloc_report *report)
 /* A thread's stack goes with it, so it leaves no stray pointer for the scan to find. */
 static void *hang_a_block_on_each(void *unused)
 {
-    for_each_held (block) {
-        size_t size = block->size > 32 ? block->size - 24 : 8;
-        *(void **)block->start = filled_block(size, 0);
-    }
+    for_each_held (block)
+        *(void **)block->start = filled_block(debug_size_for(block->size), 0);
     return unused;
 }
 
@@ -182,10 +188,19 @@ SCENARIO(finds_leaks)
     tcalloc_check_heap();
 }
 
-/* Sizes that, with their red zones, are in the scene's classes; some of whose blocks are cached. */
+static bool shares_a_unit_with_another_size(const char *pointer, size_t size)
+{
+    for_each_held (block) {
+        if ((uintptr_t)block->start / UNIT == (uintptr_t)pointer / UNIT && block->size != size)
+            return true;
+    }
+    return false;
+}
+
+/* Some blocks of the recast slabs are in the cache by then. */
 SCENARIO(turns_debug_mode_on)
 {
-    static char *made[2000];
+    static char *made[600];
 
     scene_build(arguments);
     for_each_held (block) {
@@ -194,14 +209,17 @@ SCENARIO(turns_debug_mode_on)
     }
     tcalloc_debug_begin();
     for (char **each = arguments + 1; *each; each++) {
-        size_t size = parse_number(*each) > 32 ? parse_number(*each) - 24 : 8;
+        size_t size = debug_size_for(parse_number(*each));
         for (size_t i = 0; i < COUNT_OF(made); i++) {
             made[i] = filled_block(size, 1);
             CHECK(tcalloc_remaining_bytes(made[i]) == size);
+            /* The ledger has records for one class in each unit. */
+            CHECK(!shares_a_unit_with_another_size(made[i], size + ZONES));
         }
         tcalloc_check_heap();
         for (size_t i = 0; i < COUNT_OF(made); i++)
             free(made[i]);
     }
+    malloc_trim(0);
     scene_end();
 }
