@@ -75,8 +75,8 @@ static struct tc_spare *new_batch(unsigned kind)
                        ? tc_max(kind, 1)
                        : 1 + (kind - TC_SURVIVORS_RECORD + 1) * TC_SURVIVOR_LINES;
     size_t size = lines * TC_CACHE_LINE;
-    char *memory = tc_metadata_alloc(TC_RECORD_BATCH * size);
-    for (size_t i = 1; memory && i < TC_RECORD_BATCH; i++)
+    char *memory = tc_metadata_alloc(tc_record_batch(kind) * size);
+    for (size_t i = 1; memory && i < tc_record_batch(kind); i++)
         ((struct tc_spare *)(memory + (i - 1) * size))->next =
             (struct tc_spare *)(memory + i * size);
     return (struct tc_spare *)memory;
@@ -98,7 +98,7 @@ bool tc_stash_refill(struct tc_stash *stash, unsigned kind)
     while (*end)
         end = &(*end)->next;
     *end = batch;
-    stash->count += TC_RECORD_BATCH;
+    stash->count += tc_record_batch(kind);
     return true;
 }
 
@@ -106,7 +106,7 @@ void tc_stash_spill(struct tc_stash *stash, unsigned kind)
 {
     struct tc_spare *batch = stash->first;
     struct tc_spare *last = NULL;
-    for (size_t i = 0; i < TC_RECORD_BATCH; i++)
+    for (size_t i = 0; i < tc_record_batch(kind); i++)
         last = tc_stash_take(stash);
     last->next = NULL;
 

@@ -42,6 +42,12 @@ struct tc_stash {
 /* Records move between a stash and the shared pool this many at a time. */
 #define TC_RECORD_BATCH ((size_t)32)
 
+/* Records of survivors are large, and needed seldom. */
+TC_INLINE size_t tc_record_batch(unsigned kind)
+{
+    return kind < TC_SURVIVORS_RECORD ? TC_RECORD_BATCH : 1;
+}
+
 /* Zeroed memory for good, aligned to a cache line, or NULL. */
 void *tc_metadata_alloc(size_t size);
 /* Bytes handed out so far. Only those that have been written are resident. */
@@ -55,7 +61,7 @@ bool tc_stash_refill(struct tc_stash *stash, unsigned kind);
 void tc_stash_spill(struct tc_stash *stash, unsigned kind);
 void tc_records_lock_step(enum tc_lock_step step);
 
-/* Makes sure that the next `count` takes succeed; at most TC_RECORD_BATCH. */
+/* Makes sure that the next `count` takes succeed; at most a batch. */
 TC_INLINE bool tc_stash_reserve(struct tc_stash *stash, unsigned kind, size_t count)
 {
     return tc_likely(stash->count >= count) || tc_stash_refill(stash, kind);
@@ -74,7 +80,7 @@ TC_INLINE void tc_stash_put(struct tc_stash *stash, unsigned kind, void *record)
 {
     ((struct tc_spare *)record)->next = stash->first;
     stash->first = record;
-    if (tc_unlikely(++stash->count > 4 * TC_RECORD_BATCH))
+    if (tc_unlikely(++stash->count > 4 * tc_record_batch(kind)))
         tc_stash_spill(stash, kind);
 }
 

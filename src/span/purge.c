@@ -119,9 +119,10 @@ size_t tc_purge_for_growth(size_t size, size_t request, size_t live, struct tc_s
     struct tc_purge_policy policy = tc_purge_policy();
     struct tc_pool pool = read_pool();
     /* The rest of a region that has just been opened to a huge page is about to be used. */
-    size_t cap = tc_dirty_cap_in_growth(policy, live, pool.keep, request);
+    size_t open = 0;
     tc_for_each_space (space)
-        cap += tc_load(&space->open_region) ? TC_REGION : 0;
+        open += tc_load(&space->open_region) ? TC_REGION : 0;
+    size_t cap = tc_max(tc_dirty_cap_in_growth(policy, live, pool.keep, request), open);
     if (policy.adapts && pool.spilled) {
         pool.keep += tc_pool_note_miss(&pool, size);
         write_pool(pool);
