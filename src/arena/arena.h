@@ -134,8 +134,8 @@ TC_INLINE struct tc_slab *tc_slab_of(const void *block)
 /* Empties every store into the slabs; or, at the end of a period, of what it has not needed. */
 void tc_arenas_drain_stores(bool only_unused);
 
-/* The heap has grown by `bytes`. Purges up to as much inside slabs whose classes have too many. */
-void tc_arenas_purge_for_growth(size_t bytes, struct tc_slice *slice);
+/* The heap has grown by `bytes`. Purges up to as much of the surplus, and returns how much. */
+size_t tc_arenas_purge_for_growth(size_t bytes, struct tc_slice *slice);
 
 /* The free blocks that a class has not needed throughout the period are then owed to the kernel. */
 void tc_arenas_end_period(void);

@@ -108,7 +108,7 @@ static bool purge_one(struct tc_arena *arena, size_t cls, size_t *bytes)
 }
 
 /* Each shelf with a surplus gives in turn, and the search ends where slabs have no free page. */
-void tc_arenas_purge_for_growth(size_t bytes, struct tc_slice *slice)
+size_t tc_arenas_purge_for_growth(size_t bytes, struct tc_slice *slice)
 {
     size_t purged = 0;
     tc_for_each_arena (arena) {
@@ -128,4 +128,5 @@ void tc_arenas_purge_for_growth(size_t bytes, struct tc_slice *slice)
             }
         }
     }
+    return purged;
 }

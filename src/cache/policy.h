@@ -11,7 +11,7 @@
 #define TC_BIN_MOST_BLOCKS ((size_t)512)
 #define TC_BIN_MOST_BYTES (256 * TC_KIB)
 /* A bin is also a batch, which shares the cost of a lock. Up to this size, any use doubles it. */
-#define TC_BATCH_BYTES (32 * TC_KIB)
+#define TC_BATCH_BYTES (16 * TC_KIB)
 
 /* Medium blocks up to this size are rounded to a class, and cached. */
 #define TC_CACHED_MAX (256 * TC_KIB)

@@ -47,6 +47,21 @@ static size_t live_bytes(void)
 }
 
 /* Growth is paid for with idle memory, if there is any: dirty spans first, then pages in slabs. */
+static void pay_for_growth(size_t growth, size_t request, struct tc_slice *slice)
+{
+    static size_t unpaid;
+    size_t due = growth + (tc_load(&unpaid) ? tc_exchange(&unpaid, 0) : 0);
+    if (!due)
+        return;
+    tc_purge_note_miss(growth);
+    due = tc_excess(due, tc_purge_for_growth(due, request, live_bytes(), slice));
+    due = tc_excess(due, tc_arenas_purge_for_growth(due, slice));
+    if (due && tc_slice_is_over(slice)) {
+        tc_atomic_add(&unpaid, due);
+        tc_store(&tc_review_is_due, true);
+    }
+}
+
 void tc_upkeep_review_now(size_t own_bytes)
 {
     tc_assert(tc_gate_depth > 0 && tc_ranks_held == 0);
@@ -54,10 +69,7 @@ void tc_upkeep_review_now(size_t own_bytes)
         return;
     struct tc_slice slice = tc_slice_begin(own_bytes);
     size_t growth = tc_resident_take_growth();
-    if (growth) {
-        size_t paid = tc_purge_for_growth(growth, tc_min(own_bytes, growth), live_bytes(), &slice);
-        tc_arenas_purge_for_growth(tc_excess(growth, paid), &slice);
-    }
+    pay_for_growth(growth, tc_min(own_bytes, growth), &slice);
     tc_purge_review(&slice);
     /* A thread that has just freed much may be about to go quiet, with few calls to tick on. */
     if (!growth && tc_thread_cache())

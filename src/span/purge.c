@@ -114,6 +114,15 @@ void tc_purge_review(struct tc_slice *slice)
         tc_store(&space->review_at, tc_load(&space->dirty) + tc_max(share, TC_REVIEW_STEP));
 }
 
+void tc_purge_note_miss(size_t size)
+{
+    struct tc_pool pool = read_pool();
+    if (pool.spilled && tc_purge_policy().adapts) {
+        pool.keep += tc_pool_note_miss(&pool, size);
+        write_pool(pool);
+    }
+}
+
 size_t tc_purge_for_growth(size_t size, size_t request, size_t live, struct tc_slice *slice)
 {
     struct tc_purge_policy policy = tc_purge_policy();
@@ -123,10 +132,6 @@ size_t tc_purge_for_growth(size_t size, size_t request, size_t live, struct tc_s
     tc_for_each_space (space)
         open += tc_load(&space->open_region) ? TC_REGION : 0;
     size_t cap = tc_max(tc_dirty_cap_in_growth(policy, live, pool.keep, request), open);
-    if (policy.adapts && pool.spilled) {
-        pool.keep += tc_pool_note_miss(&pool, size);
-        write_pool(pool);
-    }
     return purge_down_to(cap, size, slice);
 }
 
