@@ -84,5 +84,6 @@ Test(purge, a_steady_heap_of_mixed_sizes_stops_faulting_pages_in)
             fresh += (*slot)->zero ? (*slot)->size : 0;
         }
     }
-    assert_ordered(fresh, <, asked / 200);
+    /* The less that may lie idle, the more often no gap fits: 1% if that is 1/32. */
+    assert_ordered(fresh, <, asked * TC_IDLE_SHARE / 3200);
 }
