@@ -86,8 +86,8 @@ TC_SLOW bool tc_shelf_restock(struct tc_arena *arena, size_t cls)
     if (!span) {
         if (adopt_slab(arena, cls, BEFORE_GROWTH) || tc_shelf_restock_by_recast(arena, cls))
             return true;
-        /* A class with few slabs may never fill another, so nothing is bet on it. */
-        size_t block_size = arena->shelves[cls].slabs > 1 ? tc_classes[cls].size : 0;
+        /* A class may never fill its first slab, so nothing is bet on that. */
+        size_t block_size = arena->shelves[cls].slabs ? tc_classes[cls].size : 0;
         tc_arena_unlock(arena);
         span = tc_span_alloc(arena->space, size, TC_SLAB_UNIT, block_size);
         tc_arena_lock(arena);
