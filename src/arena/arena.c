@@ -82,6 +82,14 @@ struct tc_arena *tc_arena_avoid_contention(struct tc_arena *arena)
     return arena;
 }
 
+size_t tc_arenas_free_bytes(void)
+{
+    size_t free = 0;
+    tc_for_each_arena (arena)
+        free += tc_excess(tc_load(&arena->slab_bytes), tc_load(&arena->bytes_out));
+    return free;
+}
+
 /* Under the locks, so that whoever sees it knows that no recast is under way. */
 void tc_arenas_stop_recasting(void)
 {

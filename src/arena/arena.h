@@ -90,6 +90,9 @@ void tc_arena_leave(struct tc_arena *arena);
 /* For a thread that has found its arena locked: the arena that it is to use from now on. */
 struct tc_arena *tc_arena_avoid_contention(struct tc_arena *arena);
 
+/* The bytes of all slabs that are not out. */
+size_t tc_arenas_free_bytes(void);
+
 /* Covers the spaces and the metadata too. */
 void tc_arenas_lock_step(enum tc_lock_step step);
 

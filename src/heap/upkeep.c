@@ -38,14 +38,6 @@ static TC_COLD void enlarge_slab_map(void)
     tc_upkeep_after_reading();
 }
 
-static size_t live_bytes(void)
-{
-    size_t free = 0;
-    tc_for_each_arena (arena)
-        free += tc_excess(tc_load(&arena->slab_bytes), tc_load(&arena->bytes_out));
-    return tc_excess(tc_bytes_in_use(), free);
-}
-
 /* Growth is paid for with idle memory, if there is any: dirty spans first, then pages in slabs. */
 static void pay_for_growth(size_t growth, size_t request, struct tc_slice *slice)
 {
@@ -54,7 +46,8 @@ static void pay_for_growth(size_t growth, size_t request, struct tc_slice *slice
     if (!due)
         return;
     tc_purge_note_miss(growth);
-    due = tc_excess(due, tc_purge_for_growth(due, request, live_bytes(), slice));
+    size_t live = tc_excess(tc_bytes_in_use(), tc_arenas_free_bytes());
+    due = tc_excess(due, tc_purge_for_growth(due, request, live, slice));
     due = tc_excess(due, tc_arenas_purge_for_growth(due, slice));
     if (due && tc_slice_is_over(slice)) {
         tc_atomic_add(&unpaid, due);

@@ -45,8 +45,7 @@ TC_INLINE size_t tc_dirty_target(struct tc_purge_policy policy, size_t live, siz
 TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t live, size_t keep,
                                         size_t request)
 {
-    return tc_dirty_cap(policy, live, 0) / TC_IDLE_SHARE +
-           tc_min(keep, live / TC_IDLE_SHARE + TC_GAPS_PER_REQUEST * request);
+    return policy.floor + tc_min(keep, live / TC_IDLE_SHARE + TC_GAPS_PER_REQUEST * request);
 }
 
 /*
