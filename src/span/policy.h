@@ -41,11 +41,15 @@ TC_INLINE size_t tc_dirty_target(struct tc_purge_policy policy, size_t live, siz
 /* A request finds a gap that fits only among several. More gaps mean fewer page faults. */
 #define TC_GAPS_PER_REQUEST 6
 
+/* Of the pages that had to be faulted in again, one in this many may add to the peak as well. */
+#define TC_MISSED_SHARE 8
+
 /* The cap while the heap grows for a request that no dirty span could hold. */
 TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t live, size_t keep,
                                         size_t request)
 {
-    return policy.floor + tc_min(keep, live / TC_IDLE_SHARE + TC_GAPS_PER_REQUEST * request);
+    return policy.floor + tc_min(keep, live / TC_IDLE_SHARE + keep / TC_MISSED_SHARE +
+                                           TC_GAPS_PER_REQUEST * request);
 }
 
 /*
