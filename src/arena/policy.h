@@ -34,6 +34,9 @@ TC_INLINE bool tc_recast_pays(size_t yield_bytes, size_t slab_size)
     return yield_bytes >= slab_size / TC_LEAST_YIELD_SHARE;
 }
 
+/* Less than this, in all slabs together, is not worth the slower frees in recast or purged ones. */
+#define TC_LEAST_SURPLUS (2 * TC_MIB)
+
 /*
  * The free bytes that a class can spare when the heap is about to grow: none if it has been using
  * them up, and otherwise all but a margin.

@@ -3,18 +3,11 @@
 #include "arena/pages.h"
 #include "arena/recast.h"
 #include "arena/shelf.h"
-#include "span/purge.h"
 
 struct donor {
     struct tc_arena *arena;
     size_t cls;
 };
-
-/* Frees in a recast or purged slab are slower, which is not worth so little memory. */
-static bool little_is_free(void)
-{
-    return tc_arenas_free_bytes() <= tc_purge_policy().floor;
-}
 
 /* The shelf with the most to spare, of any class but `except`. A hint, since nothing is locked. */
 static struct donor find_donor(size_t except)
@@ -92,8 +85,9 @@ static bool recast_one_of(struct tc_arena *arena, size_t cls, struct donor donor
 /* The second lock is only tried, so the order does not matter. */
 bool tc_shelf_restock_by_recast(struct tc_arena *arena, size_t cls)
 {
-    struct donor donor = tc_load(&tc_recasting_is_off) || little_is_free() ? (struct donor){NULL, 0}
-                                                                           : find_donor(cls);
+    struct donor donor = tc_load(&tc_recasting_is_off) || tc_arenas_free_bytes() < TC_LEAST_SURPLUS
+                             ? (struct donor){NULL, 0}
+                             : find_donor(cls);
     if (!donor.arena || (donor.arena != arena && !tc_lock_try(&donor.arena->lock, TC_RANK_ARENA)))
         return false;
     bool done = recast_one_of(arena, cls, donor);
@@ -119,7 +113,7 @@ static bool purge_one(struct tc_arena *arena, size_t cls, size_t *bytes)
 size_t tc_arenas_purge_for_growth(size_t bytes, struct tc_slice *slice)
 {
     size_t purged = 0;
-    if (little_is_free())
+    if (tc_arenas_free_bytes() < TC_LEAST_SURPLUS)
         return 0;
     tc_for_each_arena (arena) {
         for (uint64_t shelves = tc_load(&arena->roomy_shelves); shelves; shelves &= shelves - 1) {
