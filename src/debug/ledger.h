@@ -192,15 +192,16 @@ TC_INLINE bool tc_ledger_recall(char *base, struct tc_block *block)
     if (tc_unlikely(!table.word))
         return false;
     tc_ledger_describe(base, table.cls, tc_ledger_record(table, base), block);
+    union tc_status status = tc_status_of(block);
     /* If `base` is no debug block, the table may have moved to another unit while we read it. */
-    return tc_load(&slot->word) == table.word && tc_status_of(block).state != TC_NO_BLOCK &&
-           tc_status_of(block).place == tc_ledger_place(base);
+    return tc_load(&slot->word) == table.word && (enum tc_state)status.state != TC_NO_BLOCK &&
+           status.place == tc_ledger_place(base);
 }
 
 /* The same for a block that still has its room: one that is live, or in the quarantine. */
 TC_INLINE bool tc_ledger_find(char *base, struct tc_block *block)
 {
-    return tc_ledger_recall(base, block) && tc_status_of(block).state != TC_GONE;
+    return tc_ledger_recall(base, block) && (enum tc_state)tc_status_of(block).state != TC_GONE;
 }
 
 #endif
