@@ -6,6 +6,7 @@
 #include "cache/threads.h"
 #include "debug/quarantine.h"
 #include "heap/heap.h"
+#include "heap/trim.h"
 #include "heap/upkeep.h"
 #include "sample/pool.h"
 #include "sample/sites.h"

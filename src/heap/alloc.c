@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Choosing a tier, and what to do when memory runs out. */
 #include "heap/heap.h"
+#include "heap/trim.h"
 #include "heap/upkeep.h"
 #include "span/huge.h"
 #include "span/purge.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Ticks, reviews, rounds and trimming. */
+/* Ticks, reviews and rounds. */
 #include "heap/upkeep.h"
 
 #include "arena/entries.h"
@@ -155,21 +155,4 @@ void tc_upkeep_tick(struct tc_cache *cache)
             calls = 0;
     }
     tc_cache_set_countdown(cache, calls);
-}
-
-void tc_heap_gather(struct tc_cache *cache)
-{
-    if (cache)
-        tc_cache_flush(cache);
-    tc_threads_visit(SIZE_MAX, TC_QUIET_MS);
-    tc_arenas_drain_stores(false);
-}
-
-size_t tc_heap_trim(struct tc_cache *cache, size_t keep)
-{
-    /* Gathering can set off a purge by itself. */
-    size_t before = tc_resident_bytes();
-    tc_heap_gather(cache);
-    size_t returned = tc_excess(before, tc_resident_bytes());
-    return returned + tc_arenas_purge_all() + tc_purge_all(keep);
 }

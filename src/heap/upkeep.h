@@ -40,10 +40,4 @@ void tc_upkeep_finish(void);
 /* For a thread outside the gate that has held a space's lock: frees what had to wait for it. */
 void tc_upkeep_after_reading(void);
 
-/* Returns to the slabs and spaces all the free blocks that this thread can reach. */
-void tc_heap_gather(struct tc_cache *cache);
-
-/* Gives back all that it can, but for `keep` bytes. Returns the bytes given back. */
-size_t tc_heap_trim(struct tc_cache *cache, size_t keep);
-
 #endif

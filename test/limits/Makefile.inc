@@ -2,4 +2,5 @@ TESTS += limits/limits.bats
 EXTRA_DIST += limits/limits.bats
 
 check_PROGRAMS += limits/helper
-limits_helper_SOURCES = limits/address_space.c limits/growth.c limits/locked.c limits/seccomp.c
+limits_helper_SOURCES = limits/address_space.c limits/faults.c \
+	limits/growth.c limits/locked.c limits/seccomp.c

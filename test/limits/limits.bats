@@ -71,3 +71,18 @@ IN_256_MIB=(prlimit --as=$((256 << 20)) --stack=$((8 << 20)))
     passes_on_both "" "$HELPER" grows_in_steps 3 1024 $((24 << 20))
     passes "" "$HELPER" grows_in_steps 2 65536 $((128 << 20))
 }
+
+@test "a huge buffer that is filled and freed again and again is reused" {
+    skip_in_debug_build
+    passes "" "$HELPER" refills_one_huge_buffer
+}
+
+@test "blocks that are resized at random come to reuse their gaps" {
+    skip_in_debug_build
+    passes "" "$HELPER" resizes_at_random
+}
+
+@test "malloc_trim in a tight loop leaves the few pages that are about to be used" {
+    skip_in_debug_build
+    passes "" "$HELPER" trims_in_a_loop
+}

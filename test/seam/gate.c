@@ -2,7 +2,7 @@
 /* A thread that is still inside the gate while others have turned to the side heap. */
 #include "block/calls.h"
 #include "cache/threads.h"
-#include "heap/upkeep.h"
+#include "heap/trim.h"
 #include "support/scenario.h"
 
 enum { SIZE = 48, BLOCKS = 200 };
