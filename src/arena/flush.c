@@ -6,6 +6,9 @@
 #include "span/shed.h"
 #include "span/supply.h"
 
+/* Further ahead hides more of a cache miss, and leaves more of each batch without help. */
+#define PREFETCH_DISTANCE 8
+
 struct flush {
     size_t cls;
     struct tc_span *emptied; /* freed once no arena is locked */
@@ -81,6 +84,16 @@ static TC_SLOW bool free_in_recast(struct tc_arena *arena, struct tc_slab *slab,
     return true;
 }
 
+/* Blocks that were freed in no order each need another record, which is seldom at hand. */
+TC_INLINE void prefetch_slab_of(const void *block)
+{
+    const char *slab = (const char *)tc_load(&tc_slab_map_entry(block)->slab);
+    if (tc_likely(slab)) {
+        __builtin_prefetch(slab, 1);
+        __builtin_prefetch(slab + TC_CACHE_LINE, 1);
+    }
+}
+
 /* Frees this arena's blocks, moves the others to the front, and returns how many those are. */
 static size_t free_own_blocks(struct tc_arena *arena, struct flush *flush, void **blocks,
                               size_t count)
@@ -91,6 +104,8 @@ static size_t free_own_blocks(struct tc_arena *arena, struct flush *flush, void 
     size_t others = 0;
     for (void **next = blocks, **end = blocks + count; next < end;) {
         void **run = next;
+        if (end - run > PREFETCH_DISTANCE)
+            prefetch_slab_of(run[PREFETCH_DISTANCE]);
         const struct tc_slab_entry *entry = tc_slab_map_entry(*run);
         uintptr_t start = tc_load(&entry->start);
         struct tc_slab *slab = tc_load_acquire(&entry->slab);
