@@ -45,8 +45,8 @@ void tc_unlock_all(bool taken)
 static void check_live_block(struct tc_block *block, void *context)
 {
     struct tc_evidence *evidence = context;
-    if (!evidence->block.start && block->state == TC_BLOCK_LIVE && tc_origin_of(block).checked &&
-        !tc_zones_hold(block))
+    if (!evidence->block.start && block->state == TC_BLOCK_LIVE &&
+        (bool)tc_origin_of(block).checked && !tc_zones_hold(block))
         tc_evidence_take(evidence, block, (union tc_free_record){0});
 }
 

@@ -13,7 +13,7 @@ static size_t count_of(const struct tc_cache *cache, size_t cls)
     const struct tc_bins *bins = &cache->bins;
     tc_assert(bins->base[cls] <= bins->top[cls] && bins->top[cls] <= bins->end[cls]);
     tc_assert(bins->head[cls] == (bins->top[cls] ? bins->top[cls][-1] : NULL));
-    return (size_t)(cache->bins.top[cls] - cache->bins.base[cls]);
+    return (size_t)(bins->top[cls] - bins->base[cls]);
 }
 
 static void flush_oldest(struct tc_cache *cache, size_t cls, size_t count,

@@ -39,7 +39,7 @@ bool tc_debug_has_size(const struct tc_block *block, size_t size, size_t alignme
         return size <= block->size;
     /* Deleting an array as an object gives a wrong size too, but that is not the cause. */
     if (size < block->size && call == TC_CALL_DELETE &&
-        tc_status_of(block).call == TC_CALL_NEW_ARRAY)
+        (enum tc_call)tc_status_of(block).call == TC_CALL_NEW_ARRAY)
         return true;
     return size == block->size && tc_is_power_of_two(alignment) &&
            (alignment == 1 || block->base + tc_max(alignment, TC_ALIGNMENT) == block->start);

@@ -67,7 +67,7 @@ TC_INLINE void release(struct tc_waiting entry, enum tc_call call, const char *w
     struct tc_block block;
     tc_ledger_describe(entry.base, class_of(entry), entry.record, &block);
     tc_assert(tc_status_of(&block).state == TC_FREED);
-    if (tc_origin_of(&block).checked && tc_options.validate &&
+    if ((bool)tc_origin_of(&block).checked && tc_options.validate &&
         tc_unlikely(!tc_freed_block_holds(&block, entry.freed)))
         tc_report_damage(block, entry.freed, when ? when : tc_call_name(call));
     tc_store_release(&block.record->status.word, tc_status_in(tc_status_of(&block), TC_GONE));

@@ -5,6 +5,7 @@
 #include "arena/recast.h"
 #include "span/audit.h"
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the check misses the compound literal */
 static void describe(struct tc_block *block, char *start, size_t size, enum tc_block_state state)
 {
     *block = (struct tc_block){start, size, start, size, state, TC_ORDINARY, .cls = TC_NO_CLASS};

@@ -20,6 +20,7 @@ static void withdraw(char *start, char *end)
     tc_memory_allow_huge_pages(start, (size_t)(end - start), false);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the check misses atomic stores */
 static void set_open_region(struct tc_space *space, char *region)
 {
     char *old = tc_exchange(&space->open_region, region);

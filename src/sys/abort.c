@@ -18,14 +18,14 @@ struct message {
 };
 
 /* Hidden, so that only a static link finds it: a dynamic one would depend on GLIBC_PRIVATE. */
-extern struct message *linked_message __asm__("__abort_msg") __attribute__((weak));
-__asm__(".weak __abort_msg\n.hidden __abort_msg");
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's name */
+extern struct message *__abort_msg __attribute__((weak, visibility("hidden")));
 
 static struct message **place;
 
 void tc_abort_prepare(void)
 {
-    place = &linked_message;
+    place = &__abort_msg;
     if (TC_GLIBC && !place && getauxval(AT_BASE))
         place = dlsym(RTLD_DEFAULT, "__abort_msg");
 }

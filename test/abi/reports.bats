@@ -40,7 +40,12 @@ shapes() {
 
 @test "malloc_info has glibc's elements, in glibc's order" {
     passes "" "$BIN/abi/helper" malloc_info
-    equal "$(shapes <<<"$output")" "$("$BIN/abi/helper" malloc_info | shapes)"
+    local ours theirs
+    ours=$(shapes <<<"$output")
+    theirs=$("$BIN/abi/helper" malloc_info | shapes)
+    # glibc 2.43 has no fast bins. Scripts written for earlier ones still look for their total.
+    [[ $theirs == *'"fast"'* ]] || ours=$(grep -v '"fast"' <<<"$ours")
+    equal "$ours" "$theirs"
     (($(attribute 'heap/sizes/size[1]/@count') > 0))
     between "$(attribute 'system[@type="max"]/@size')" 10 64
 }

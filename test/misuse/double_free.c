@@ -106,6 +106,7 @@ SCENARIO(twice_after_thread_exit)
 
 static void print_abort_message(int number)
 {
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): the signal comes from abort */
     const char *const *message = dlsym(RTLD_DEFAULT, "__abort_msg");
 
     (void)number;

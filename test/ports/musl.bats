@@ -43,10 +43,9 @@ setup() {
 }
 
 @test "musl: fork does not deadlock against stdio, a later handler, or the malloc that it interrupts" {
-    export TIME_LIMIT=60
-    passes "" "$HELPER" fork_against_stdio 100
-    passes "" "$HELPER" fork_in_signal_handler
-    passes "" LD_PRELOAD="$PLUGINS/last_handler.so:$SHIPPED" "$HELPER" every_tier_during_fork
+    TIME_LIMIT=60 passes "" "$HELPER" fork_against_stdio 100
+    TIME_LIMIT=60 passes "" "$HELPER" fork_in_signal_handler
+    TIME_LIMIT=60 passes "" LD_PRELOAD="$PLUGINS/last_handler.so:$SHIPPED" "$HELPER" every_tier_during_fork
 }
 
 @test "musl: the thread that forked can end in the child" {
