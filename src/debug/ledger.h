@@ -189,7 +189,7 @@ TC_INLINE bool tc_ledger_recall(char *base, struct tc_block *block)
 {
     const union tc_table *slot = tc_ledger_slot(base);
     union tc_table table = {tc_likely(slot) ? tc_load_acquire(&slot->word) : 0};
-    if (tc_unlikely(!table.word))
+    if (tc_unlikely(!table.word || !tc_is_aligned(base, TC_ALIGNMENT)))
         return false;
     tc_ledger_describe(base, table.cls, tc_ledger_record(table, base), block);
     union tc_status status = tc_status_of(block);

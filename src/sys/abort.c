@@ -17,15 +17,20 @@ struct message {
     char text[];
 };
 
-/* Hidden, so that only a static link finds it: a dynamic one would depend on GLIBC_PRIVATE. */
+/*
+ * Hidden, so that only a static link finds it: a dynamic one would depend on GLIBC_PRIVATE. The
+ * shared library does not name it at all, as link-time optimisation would bind it to libc's.
+ */
+#if defined(PIC)
+static struct message **place;
+#else
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's name */
 extern struct message *__abort_msg __attribute__((weak, visibility("hidden")));
-
-static struct message **place;
+static struct message **place = &__abort_msg;
+#endif
 
 void tc_abort_prepare(void)
 {
-    place = &__abort_msg;
     if (TC_GLIBC && !place && getauxval(AT_BASE))
         place = dlsym(RTLD_DEFAULT, "__abort_msg");
 }

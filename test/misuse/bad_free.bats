@@ -194,5 +194,6 @@ INVALID='invalid pointer'
     export TCALLOC_OPTIONS=debug=1
     calls=(free realloc_same)
     caught "$DOUBLE" twice_at_once
+    caught "$INVALID" offset 1
     caught "$INVALID" offset 16
 }

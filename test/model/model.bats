@@ -55,7 +55,8 @@ MILLISECONDS=700
 # The short form of ./dev soak's run. It ends before RSS has quite settled, hence the allowance.
 # Huge pages would make steps too large for so small a heap.
 @test "RSS levels off while threads start, end and fork" {
-    passes huge_pages=off "$BIN/model/random" 7 0 4 level 2048
+    # Debug mode's records take far longer than this run to reach their level.
+    passes debug=0,huge_pages=off "$BIN/model/random" 7 0 4 level 2048
     run awk -v percent=30 -f "$BATS_TEST_DIRNAME/level.awk" <<<"$output"
     equal "$status ${output%%:*}" "0 RSS is level"
 }
