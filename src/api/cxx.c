@@ -148,7 +148,9 @@ __attribute__((used)) _Unwind_Reason_Code tc_cxx_catch_all(int version, _Unwind_
     return _URC_INSTALL_CONTEXT;
 }
 
-/* Like setjmp's, its caller may be resumed by a jump, so must keep its frame and trust no register.
+/*
+ * Like setjmp's, its caller may be resumed by a jump, so must keep its frame and trust no
+ * register.
  */
 static __attribute__((noinline, returns_twice)) void run(void (*action)(void *), void *argument)
 {

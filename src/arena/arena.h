@@ -54,7 +54,9 @@ extern TC_HIDDEN struct tc_arena tc_arenas[TC_MAX_ARENAS];
 /* Arenas from this one up have never been used. It only grows. */
 extern TC_HIDDEN size_t tc_arenas_in_use;
 
-/* Debug blocks need one class to a slab. Once this is set no slab is recast, nor a recast one used.
+/*
+ * Debug blocks need one class to a slab. Once this is set no slab is recast, nor a recast one
+ * used.
  */
 extern TC_HIDDEN bool tc_recasting_is_off;
 TC_COLD void tc_arenas_stop_recasting(void);

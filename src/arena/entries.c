@@ -4,7 +4,8 @@
 
 #include "span/audit.h"
 
-/* Each map has this many times the entries of the one before: fewer moves, against address space.
+/*
+ * Each map has this many times the entries of the one before: fewer moves, against address space.
  */
 #define MAP_GROWTH 16
 #define ENDS_AT_A_PAGE (((uint64_t)1 << 32) / TC_PAGE)

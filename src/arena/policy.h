@@ -21,11 +21,14 @@ TC_INLINE enum tc_slab_place tc_slab_place_for(size_t free, size_t blocks, size_
     return free ? steps[step].place : TC_SLAB_FULL;
 }
 
-/* A purged slab rests until one part in this many of its blocks is back: fewer looks, later purges.
+/*
+ * A purged slab rests until one part in this many of its blocks is back: fewer looks, later
+ * purges.
  */
 #define TC_REST_SHARE 4
 
-/* A recast must free one part in this many of the slab. Less packs better, and costs more recasts.
+/*
+ * A recast must free one part in this many of the slab. Less packs better, and costs more recasts.
  */
 #define TC_LEAST_YIELD_SHARE 16
 
@@ -48,8 +51,14 @@ TC_INLINE size_t tc_shelf_surplus(size_t free, size_t free_before, size_t slabs,
     return free < free_before ? 0 : tc_excess(free * shape.size, margin);
 }
 
-/* The most that a batch store holds. More takes fewer locks between threads, and more memory. */
-#define TC_STORE_MOST_BYTES (32 * TC_KIB)
+/*
+ * Blocks share the cost of a lock in batches of this size. Larger takes fewer locks, and more
+ * memory.
+ */
+#define TC_BATCH_BYTES (16 * TC_KIB)
+
+/* A store holds one batch to be taken while another is being sent. */
+#define TC_STORE_MOST_BYTES (2 * TC_BATCH_BYTES)
 #define TC_STORE_MOST_BLOCKS (TC_STORE_MOST_BYTES / TC_ALIGNMENT)
 
 TC_INLINE size_t tc_store_cap(size_t size)

@@ -63,7 +63,8 @@ TC_INLINE uint64_t tc_key_for_class(uint64_t key, size_t cls)
     return (key & ~(uint64_t)UINT8_MAX) | cls;
 }
 
-/* Whether the fast path of free must leave the slab alone, as its marks or its grid could mislead.
+/*
+ * Whether the fast path of free must leave the slab alone, as its marks or its grid could mislead.
  */
 TC_INLINE bool tc_slab_needs_slow_free(const struct tc_slab *slab)
 {

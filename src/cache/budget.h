@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The cap on all caches: the process's budget, of which each thread that is awake may hold a share.
+/*
+ * The cap on all caches: the process's budget, of which each thread that is awake may hold a
+ * share.
  */
 #ifndef TC_CACHE_BUDGET_H
 #define TC_CACHE_BUDGET_H

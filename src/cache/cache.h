@@ -110,7 +110,8 @@ TC_INLINE void tc_bin_set_top(struct tc_bins *bins, size_t cls, void **top)
     tc_store_plain(&bins->top[cls], top);
 }
 
-/* `top` is the bin's, and is below its end. It moves last, so that all below it can be taken back.
+/*
+ * `top` is the bin's, and is below its end. It moves last, so that all below it can be taken back.
  */
 TC_INLINE void tc_bin_push(struct tc_bins *bins, size_t cls, void **top, void *block)
 {

@@ -3,15 +3,12 @@
 #ifndef TC_CACHE_POLICY_H
 #define TC_CACHE_POLICY_H
 
+#include "arena/policy.h"
 #include "base/pool.h"
-#include "meta/tables.h"
-#include "span/policy.h"
 
 /* Larger bins go to the arena less often; smaller ones hand out blocks that lie closer together. */
 #define TC_BIN_MOST_BLOCKS ((size_t)512)
 #define TC_BIN_MOST_BYTES (256 * TC_KIB)
-/* A bin is also a batch, which shares the cost of a lock. Up to this size, any use doubles it. */
-#define TC_BATCH_BYTES (16 * TC_KIB)
 
 /* Medium blocks up to this size are rounded to a class, and cached. */
 #define TC_CACHED_MAX (256 * TC_KIB)
@@ -37,7 +34,7 @@ TC_INLINE size_t tc_bin_room(size_t capacity, size_t size)
     return tc_min(room, tc_bin_most(size));
 }
 
-/* The next capacity of a bin that has run empty or full, and has missed so many blocks. */
+/* The next capacity of a bin that has run empty or full. Past a batch, it grows only by misses. */
 TC_INLINE size_t tc_bin_grown(size_t capacity, size_t size, size_t missed)
 {
     size_t first = tc_max(tc_min(TC_PAGE / size, TC_BIN_FIRST_ROOM), 1);
@@ -45,7 +42,8 @@ TC_INLINE size_t tc_bin_grown(size_t capacity, size_t size, size_t missed)
     return tc_min(tc_max(capacity + missed, batch), tc_bin_most(size));
 }
 
-/* Bins get one of these parts of the budget. Medium blocks, of which far fewer fit, get the rest.
+/*
+ * Bins get one of these parts of the budget. Medium blocks, of which far fewer fit, get the rest.
  */
 #define TC_BUDGET_PARTS 4
 

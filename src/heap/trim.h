@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Giving back at once, because the program asks or memory has run out. The callers are inside the
- * gate. */
+/*
+ * Giving back at once, because the program asks or memory has run out. The callers are inside the
+ * gate.
+ */
 #ifndef TC_HEAP_TRIM_H
 #define TC_HEAP_TRIM_H
 

@@ -61,7 +61,8 @@ TC_INLINE bool tc_small_size_fits(size_t size, size_t usable)
     return usable - size <= usable / 2 + TC_ALIGNMENT / 2 && size <= usable;
 }
 
-/* The room that realloc gives a growing block, and leaves a shrinking one: copies against memory.
+/*
+ * The room that realloc gives a growing block, and leaves a shrinking one: copies against memory.
  */
 #define TC_SPARE_EIGHTHS 3
 

@@ -142,7 +142,8 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
 {
     enum tc_span_state state = tc_span_state(span);
     size_t old_size = span->size;
-    /* A block that fills itself as it grows is its own evidence, and its last huge page the stake.
+    /*
+     * A block that fills itself as it grows is its own evidence, and its last huge page the stake.
      */
     bool filled =
         size > old_size && size / TC_BET_SHARE >= TC_REGION && tc_options.huge_pages &&

@@ -9,7 +9,8 @@
 /* Spaces trade memory, and purge it where they can, in aligned regions of this size. */
 #define TC_REGION TC_HUGE_PAGE_SIZE
 
-/* From this size, saving a block's page faults or its clearing is worth a search or a system call.
+/*
+ * From this size, saving a block's page faults or its clearing is worth a search or a system call.
  */
 #define TC_WORTH_A_CALL (128 * TC_KIB)
 

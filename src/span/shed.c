@@ -143,7 +143,8 @@ static size_t purge_span(struct tc_space *space, struct tc_span *span)
     if (result == TC_PURGE_FAILED ||
         (size < span->size && !tc_space_shorten(space, span, size, false)))
         size = 0;
-    /* A locked piece is set aside as clean, since no more can be done for it; but it is not zero.
+    /*
+     * A locked piece is set aside as clean, since no more can be done for it; but it is not zero.
      */
     span->zero = size && result == TC_PURGED;
     space->clean_kept = tc_min(space->clean_kept, tc_space_clean(space));

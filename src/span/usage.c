@@ -6,11 +6,13 @@
 #include "span/policy.h"
 #include "sys/options.h"
 
-/* More looks are surer, and each word is a system call. Faulting in 1 MiB costs fifty times more.
+/*
+ * More looks are surer, and each word is a system call. Faulting in 1 MiB costs fifty times more.
  */
 #define LOOK_EVERY TC_MIB
-#define PAGES_TRIED 8
 #define WORDS_TRIED 4
+/* One of these may be empty, which is as much as a bet may lose. */
+#define PAGES_TRIED TC_BET_SHARE
 
 static bool page_holds_data(const char *page)
 {
@@ -28,11 +30,11 @@ bool tc_range_looks_filled(const char *start, size_t size)
 {
     size_t pages = size / TC_PAGE;
     size_t empty = 0;
-    for (size_t part = PAGES_TRIED; part-- && empty <= PAGES_TRIED / TC_BET_SHARE;) {
+    for (size_t part = PAGES_TRIED; part-- && empty <= 1;) {
         size_t page = (part * pages + tc_scramble((uintptr_t)start + part) % pages) / PAGES_TRIED;
         empty += !page_holds_data(start + page * TC_PAGE);
     }
-    return empty <= PAGES_TRIED / TC_BET_SHARE;
+    return empty <= 1;
 }
 
 static struct tc_size_group *group_of(struct tc_usage *usage, size_t block_size)
@@ -47,7 +49,8 @@ void tc_usage_note(struct tc_usage *usage, size_t block_size, const char *start,
     struct tc_size_group *group = group_of(usage, block_size);
     size_t *bytes = block_size <= TC_PAGE ? &group->filled : &group->unchecked;
     tc_store(bytes, tc_load(bytes) + size);
-    /* An early sample has had time to be filled. A block's rounding, and a slab's tail, never is.
+    /*
+     * An early sample has had time to be filled. A block's rounding, and a slab's tail, never is.
      */
     if (block_size > TC_PAGE && !tc_load(&group->sample_size)) {
         tc_store(&group->sample, start);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Ending the process, with the reason where glibc's own aborts leave theirs for crash collectors.
+/*
+ * Ending the process, with the reason where glibc's own aborts leave theirs for crash collectors.
  */
 #ifndef TC_SYS_ABORT_H
 #define TC_SYS_ABORT_H
