@@ -6,6 +6,7 @@
 #include "api/valgrind.h"
 #include "block/calls.h"
 #include "block/whole.h"
+#include "debug/debug.h"
 #include "heap/upkeep.h"
 #include "sample/sampler.h"
 #include "sys/options.h"
@@ -81,12 +82,19 @@ static TC_SLOW void free_any(void *p, enum tc_call call)
         tc_block_free(&block, tc_kinds[block.kind].check(&block, call));
 }
 
+/* The second tier: an ordinary block, if nothing is wrong with it and its bin has room. */
+static TC_SLOW bool free_ordinary(void *p)
+{
+    struct tc_span *span = tc_slab_map_find(p) ? NULL : tc_heap_live_span(p);
+    return span ? tc_heap_try_free_span(span, p) : tc_fast_free_by_slab(p);
+}
+
 void tc_slow_free(void *p, enum tc_call call)
 {
     if (!p)
         return;
-    struct tc_span *span = tc_slab_map_find(p) ? NULL : tc_heap_live_span(p);
-    if (span ? !tc_heap_try_free_span(span, p) : !tc_fast_free_by_slab(p))
+    /* A debug block would only pay for lookups that are sure to fail. */
+    if (tc_debug_blocks_wanted() || !free_ordinary(p))
         free_any(p, call);
 }
 

@@ -33,7 +33,7 @@ struct tc_event {
     enum tc_call call;
     uint32_t thread;
     tc_stack stack;
-};
+} __attribute__((aligned(8))); /* or gcc passes it in registers by way of memory, and stalls */
 
 const char *tc_call_name(enum tc_call call);
 
