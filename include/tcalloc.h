@@ -24,6 +24,49 @@ const char *tcalloc_version(void);
 void tcalloc_thread_flush(void);
 
 /*
+ * Changes one option while the program runs; `setting` is "name=value". Returns zero, or
+ * changes nothing and returns ENOENT for an unknown name, EINVAL for a bad value, or EPERM
+ * for an option that is fixed at start-up.
+ */
+int tcalloc_set_option(const char *setting);
+
+/*
+ * A heap holds blocks that can all be freed at once. They are ordinary in every other way:
+ * free, realloc and malloc_usable_size take them, and realloc keeps them in their heap.
+ * Any number of threads may use a heap at once, except while it is reset or destroyed.
+ */
+typedef struct tcalloc_heap tcalloc_heap;
+
+/* NULL and ENOMEM if memory has run out. */
+tcalloc_heap *tcalloc_heap_create(void);
+
+/* Frees every block of the heap, and the heap. NULL is ignored. */
+void tcalloc_heap_destroy(tcalloc_heap *heap);
+
+/* Frees every block of the heap, which can then be used again. */
+void tcalloc_heap_reset(tcalloc_heap *heap);
+
+/* As malloc, calloc and aligned_alloc. */
+void *tcalloc_heap_malloc(tcalloc_heap *heap, size_t size);
+void *tcalloc_heap_calloc(tcalloc_heap *heap, size_t count, size_t size);
+void *tcalloc_heap_aligned_alloc(tcalloc_heap *heap, size_t alignment, size_t size);
+
+/* As realloc, but the result is in `heap`, wherever `p` came from. */
+void *tcalloc_heap_realloc(tcalloc_heap *heap, void *p, size_t size);
+
+/* The sum of the usable sizes of the heap's blocks. */
+size_t tcalloc_heap_live_bytes(const tcalloc_heap *heap);
+
+/* Whether moving the live block `p` into a fuller slab would help to empty its own. */
+int tcalloc_should_move(const void *p);
+
+/*
+ * Returns a copy of the live block `p` in a fuller slab, with the same usable size, alignment
+ * and heap. Free `p` once nothing points to it. NULL means that there is no better place.
+ */
+void *tcalloc_packed_copy(const void *p);
+
+/*
  * Called, with no lock held, when a request of `size` bytes would pass
  * `limit=SIZE` even after a purge. It may allocate and free. Return non-zero
  * after freeing something to have the request tried again, or zero to let it
@@ -127,6 +170,9 @@ struct tcalloc_stats {
     size_t arenas;    /* in use */
     size_t guarded;   /* live blocks that have a guard */
     size_t unguarded; /* blocks so far, live or not, that were chosen for a guard and got none */
+    size_t peak;      /* the most that has been resident, by the library's own count */
+    size_t purged;    /* given back to the kernel so far */
+    size_t refaulted; /* the part of `purged` that was needed again */
 };
 
 /* Reads counters, so it is quick outside debug mode. Returns the bytes that it knew of. */
@@ -168,7 +214,7 @@ struct tcalloc_arena_stats {
 size_t tcalloc_get_classes(struct tcalloc_class_stats *classes, size_t count, size_t size);
 size_t tcalloc_get_arenas(struct tcalloc_arena_stats *arenas, size_t count, size_t size);
 
-enum tcalloc_format { TCALLOC_SUMMARY, TCALLOC_TEXT, TCALLOC_JSON };
+enum tcalloc_format { TCALLOC_SUMMARY, TCALLOC_TEXT, TCALLOC_JSON, TCALLOC_PROMETHEUS };
 
 /* Prints the statistics and flushes the stream. Returns zero or an errno value. */
 int tcalloc_print_stats(FILE *stream, enum tcalloc_format format);
