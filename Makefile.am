@@ -7,6 +7,22 @@ dist_man_MANS = man/tcalloc.1 man/tcalloc.3
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = tcalloc.pc
 EXTRA_DIST = README.md docs dev scripts .ci .clang-format .clang-tidy .flake8 .mypy.ini .shellcheckrc
+EXTRA_DIST += cmake/tcalloc-config.cmake.in cmake/tcalloc-config-version.cmake.in
+
+# Written as they are installed, since "make install" may be given other directories.
+cmakedir = $(libdir)/cmake/tcalloc
+cmake_files = tcalloc-config.cmake tcalloc-config-version.cmake
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(cmakedir)'
+	relative=$$(realpath -m --relative-to='$(DESTDIR)$(libdir)' '$(DESTDIR)$(includedir)') && \
+	for file in $(cmake_files); do \
+	  sed -e "s|[@]LIBDIR_TO_INCLUDEDIR@|$$relative|" -e 's| [@]LIBS@| $(LIBS)|' \
+	    -e 's|[@]PACKAGE_VERSION@|$(PACKAGE_VERSION)|' $(srcdir)/cmake/$$file.in \
+	    >'$(DESTDIR)$(cmakedir)'/$$file && chmod 644 '$(DESTDIR)$(cmakedir)'/$$file || exit; \
+	done
+
+uninstall-local:
+	for file in $(cmake_files); do rm -f '$(DESTDIR)$(cmakedir)'/$$file; done
 
 # The folders in EXTRA_DIST are copied whole.
 dist-hook:

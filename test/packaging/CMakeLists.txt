@@ -1,9 +1,39 @@
-# A project that uses libtcalloc as docs/installing.md says.
-cmake_minimum_required(VERSION 3.16)
+# A project that uses libtcalloc as docs/installing.md says. VERSION is the one that is installed.
+cmake_minimum_required(VERSION 3.19)
 project(user CXX)
 
+# A search that fails forgets where it was told to look.
+set(installed "${tcalloc_DIR}")
+function(expect found)
+  find_package(tcalloc ${ARGN} QUIET PATHS "${installed}" NO_DEFAULT_PATH)
+  if(NOT tcalloc_FOUND EQUAL found)
+    message(FATAL_ERROR "find_package(tcalloc ${ARGN}) gave ${tcalloc_FOUND}")
+  endif()
+endfunction()
+expect(0 0.9)
+expect(0 ${VERSION}.1)
+expect(0 99)
+expect(0 0.9...<${VERSION})
+expect(0 COMPONENTS unknown)
+expect(1 0.9...${VERSION})
+expect(1 ${VERSION} EXACT COMPONENTS tcalloc)
+
+find_package(tcalloc 1 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(TCALLOC REQUIRED IMPORTED_TARGET tcalloc)
 
-add_executable(program never_names_malloc.cc)
-target_link_libraries(program PRIVATE PkgConfig::TCALLOC)
+get_target_property(headers tcalloc::tcalloc INTERFACE_INCLUDE_DIRECTORIES)
+if(NOT EXISTS "${headers}/tcalloc.h")
+  message(FATAL_ERROR "tcalloc.h is not in ${headers}")
+endif()
+
+add_library(code OBJECT never_names_malloc.cc)
+function(add_program name library)
+  add_executable(${name} $<TARGET_OBJECTS:code>)
+  target_link_libraries(${name} PRIVATE ${library})
+endfunction()
+add_program(by_pkg_config PkgConfig::TCALLOC)
+add_program(on_shared tcalloc::tcalloc)
+if(TARGET tcalloc::static)
+  add_program(on_archive tcalloc::static)
+endif()

@@ -77,13 +77,24 @@ program_is_served() {
     program_is_served "$CXX_OUTPUT"
 }
 
-@test "a C++ program that never names malloc, built by CMake" {
+# The installation is not where it was configured to be, so this shows that it can be moved.
+@test "a C++ program that never names malloc, built by CMake with each target" {
     skip_without cmake
     cp "$BATS_TEST_DIRNAME/CMakeLists.txt" "$CXX_PROGRAM" .
     # With DESTDIR set, pkgconf adds the system root to -I and -L only, not to every variable.
-    CXX=$TEST_CXX CXXFLAGS='' LDFLAGS=-Wl,--as-needed MAKEFLAGS='' env -u DESTDIR cmake .
+    CXX=$TEST_CXX CXXFLAGS='' LDFLAGS=-Wl,--as-needed MAKEFLAGS='' env -u DESTDIR cmake . \
+        -Dtcalloc_DIR="$LIBS/cmake/tcalloc" -DVERSION="$PACKAGE_VERSION"
     MAKEFLAGS='' cmake --build .
+    cp by_pkg_config program
     program_is_served "$CXX_OUTPUT"
+    cp on_shared program
+    # CMake gives it a run path.
+    program_is_served "$CXX_OUTPUT" env -u LD_LIBRARY_PATH
+    [[ $(dynamic_entry NEEDED program) == *libtcalloc.so.1* ]]
+    skip_without_archive
+    cp on_archive program
+    program_is_served "$CXX_OUTPUT"
+    [[ $(dynamic_entry NEEDED program) != *libtcalloc* ]]
 }
 
 @test "the same built by Meson, which links the shared library or the archive as asked" {
@@ -98,6 +109,13 @@ program_is_served() {
     cp built/on_archive program
     program_is_served "$CXX_OUTPUT"
     [[ $(dynamic_entry NEEDED program) != *libtcalloc* ]]
+}
+
+@test "a Rust program, linked as the manual says" {
+    skip_without rustc
+    rustc -o program "$BATS_TEST_DIRNAME/app.rs" -L "$LIBS" -l static:+whole-archive=tcalloc-keep \
+        -l tcalloc -C link-arg=-Wl,-u,tc_keep
+    program_is_served "$CXX_OUTPUT"
 }
 
 @test "a program that was not linked with it, by preloading and by the command" {
