@@ -17,7 +17,9 @@ EXTRA_PROGRAMS = \
 	workloads/aligned workloads/buffers workloads/grow workloads/handoff workloads/loop \
 	workloads/medium workloads/random workloads/resize workloads/scratch workloads/server \
 	workloads/staging workloads/trees workloads/zeroed footprint/footprint programs/containers \
-	debug/patterns loads/changing loads/generated stalls/stalls tests/partial_pages
+	debug/patterns loads/changing loads/generated stalls/stalls tests/partial_pages \
+	workloads/cold workloads/mixed cliffs/aligned cliffs/arrays cliffs/buffer cliffs/realloc \
+	cliffs/trim
 
 footprint_footprint_SOURCES = \
 	footprint/capped.c footprint/footprint.h footprint/handoff.c footprint/main.c footprint/reuse.c \

@@ -14,6 +14,7 @@ COMMANDS = """commands:
   changing     memory over live bytes in eight workloads whose sizes change
   generated    the same, and CPU time, in loads that are drawn from seeds
   stalls       the longest that one call takes, in cases that cause upkeep
+  cliffs       five patterns of calls on which an allocator can be several times too slow
   variants     build the library without each mechanism, and compare
   sharing      count locks and writes to shared cache lines at 2, 16 and 64 threads
   debug        debug mode on the programs, beside gperftools' debug library and AddressSanitizer
@@ -37,6 +38,7 @@ OPTIONS: dict[str, set[str]] = {
     "changing": _RUN | _WHO | {"check"},
     "generated": _RUN - {"only"} | _WHO | {"check", "seeds"},
     "stalls": _RUN | _WHO | {"check"},
+    "cliffs": _RUN | _WHO | {"check", "rounds", "warmup"},
     "variants": _RUN | _ROUNDS,
     "sharing": _RUN | {"subject", "mode"},
     "debug": _RUN | _ROUNDS | {"subject", "mode"},
@@ -75,7 +77,8 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("what to run").add_argument
     add("--quick", action="store_true", help="3 rounds: about two minutes")
     add("--short", action="store_true", help="the loop and random workloads, with glibc")
-    add("--only", metavar="NAME,...", help="cases, families, variants, 'workloads' or 'programs'")
+    add("--only", metavar="NAME,...", help="cases, families or variants; or the groups workloads, "
+        "extra-workloads, programs and extra-programs")
     add("--rounds", type=_at_least(1), metavar="N", help="measured rounds (25; variants 100)")
     add("--warmup", type=_at_least(0), metavar="N", help="warm-up rounds (one in 8, at most 3)")
     add("--shared-cpu", action="store_true", help="run single-threaded samples at once on one CPU")

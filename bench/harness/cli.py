@@ -5,19 +5,16 @@ import sys
 import time
 from argparse import Namespace
 
-from . import BenchError, arguments, chart, contestants, machine, report, runner, store, targets
+from . import BenchError, arguments, chart, cliffs, contestants, machine, report, runner, speed
+from . import store, targets
 from .planning import PLANNERS
-from .programs import PROGRAMS
-from .workloads import WORKLOADS
 
 INTERRUPTED = 130
 
 
 def _list() -> None:
-    for workload in WORKLOADS:
-        print(f"{workload.name:16} workloads/{workload.program} {' '.join(workload.arguments)}")
-    for name, program in PROGRAMS.items():
-        print(f"{name:16} {program}")
+    for case in speed.timed_cases([]) + cliffs.cases([]):
+        print(f"{case.name:16} {' '.join([case.program.removeprefix('bench/'), *case.arguments])}")
 
 
 def _open_results(args: Namespace) -> store.Results:

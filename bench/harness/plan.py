@@ -9,6 +9,11 @@ SUBJECT, MODE, BASELINE, CONTROL, PEER = "subject", "mode", "baseline", "control
 
 # A case's group.
 WORKLOAD, PROGRAM, LATENCY = "workload", "program", "latency"
+# Cases that came after release 1.0 have groups of their own, so that its means stay comparable.
+EXTRA_WORKLOAD, EXTRA_PROGRAM = "extra-workload", "extra-program"
+ALL_WORKLOADS, ALL_PROGRAMS = (WORKLOAD, EXTRA_WORKLOAD), (PROGRAM, EXTRA_PROGRAM)
+TIMED = ALL_WORKLOADS + ALL_PROGRAMS
+CLIFF = "cliff"
 # The stall cases are in the footprint group: each is run once, and judges its one figure itself.
 FOOTPRINT, LOAD, SHARING = "footprint", "load", "sharing"
 

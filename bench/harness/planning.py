@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from . import BenchError, contestants, debugging, footprint, guarding, loads, overhead, overview
-from . import sharing, speed, variants
+from . import BenchError, cliffs, contestants, debugging, footprint, guarding, loads, overhead
+from . import overview, sharing, speed, variants
 from .builds import built
 from .plan import BASELINE, SUBJECT, Case, Contestant, Plan
 
@@ -54,6 +54,13 @@ def _speed(args: Namespace) -> Plan:
         ordinary = [recipe for recipe in footprint.recipes(args.build) if not recipe.large]
         cases += footprint.cases(ordinary, names, 1)
     return Plan("speed", [*everyone, control], cases)
+
+
+def _cliffs(args: Namespace) -> Plan:
+    everyone = contestants.choose(args, [peer for peer, _ in cliffs.TIME_LIMITS.values()])
+    cases = cliffs.cases([each.name for each in everyone])
+    chosen = select(cases, args.only, lambda case: [case.name])
+    return Plan(cliffs.COMMAND, everyone, _with_rounds(args, chosen, cliffs.ROUNDS))
 
 
 def _overview(args: Namespace) -> Plan:
@@ -154,4 +161,5 @@ def _patterns(args: Namespace) -> Plan:
 PLANNERS = {"speed": _speed, "overview": _overview, "footprint": _footprint_or_stalls,
             "stalls": _footprint_or_stalls, "changing": _changing, "generated": _generated,
             "variants": _variants, "sharing": _sharing, "debug": _debug, "patterns": _patterns,
-            "overhead": _overhead, "time-spent": _time_spent, guarding.COMMAND: _guards}
+            "overhead": _overhead, "time-spent": _time_spent, guarding.COMMAND: _guards,
+            cliffs.COMMAND: _cliffs}

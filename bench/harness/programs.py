@@ -19,6 +19,8 @@ PROGRAMS = {
     "redis": "redis-server",
 }
 
+EXTRA_PROGRAMS: dict[str, str] = {}
+
 ARGUMENTS: dict[str, list[str]] = {
     "python": ["-S", str(SCRIPTS / "records.py")],
     "lua": [str(SCRIPTS / "entities.lua")],

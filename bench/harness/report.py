@@ -1,8 +1,8 @@
 """Every figure, recomputed from a sample file alone."""
 
-from . import footprint, guarding, loads, overhead, overview, sharing, speed, targets, time_spent
-from . import variants
-from .plan import LOAD, PROGRAM, WORKLOAD
+from . import cliffs, footprint, guarding, loads, overhead, overview, sharing, speed, targets
+from . import time_spent, variants
+from .plan import CLIFF, LOAD, TIMED
 from .store import Results
 from .table import Table
 
@@ -31,7 +31,9 @@ def _figures(results: Results, compact: bool, check: bool) -> list[Table]:
     judgement = [targets.table(results)] if check else []
     if results.plan.group(LOAD):
         return loads.tables(results) + judgement
-    if not results.measured(WORKLOAD, PROGRAM):
+    if results.plan.group(CLIFF):
+        return [cliffs.table(results), *judgement]
+    if not results.measured(*TIMED):
         return footprint.tables(results, check)
     details = [] if compact else speed.detail_tables(results)
     return [speed.speed_table(results, compact), *details, *footprint.tables(results, check),

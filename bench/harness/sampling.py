@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import BenchError, launch, programs
-from .plan import FOOTPRINT, LATENCY, LOAD, PROGRAM, SHARING, Case, Contestant, Plan, Sample
+from .plan import ALL_PROGRAMS, FOOTPRINT, LATENCY, LOAD, SHARING, Case, Contestant, Plan, Sample
 
 
 def _command(build: Path, case: Case) -> launch.Command:
-    if case.group == PROGRAM:
+    if case.group in ALL_PROGRAMS:
         return replace(programs.command(build, case.name), ticked=case.ticked)
     return launch.Command([programs.executable(build, case.program), *case.arguments],
                           metered=case.group in (LATENCY, SHARING), ticked=case.ticked)
@@ -43,7 +43,7 @@ def _sharing_counts(stderr: str) -> dict[str, int]:
 
 
 def _interpret(case: Case, finished: launch.Finished) -> Sample:
-    if case.group == PROGRAM:
+    if case.group in ALL_PROGRAMS:
         return {"checksum": f"{zlib.crc32(finished.stdout.encode()):x}"} | finished.sample
     printed = launch.key_values(finished.stdout)
     if case.group == FOOTPRINT:
@@ -54,6 +54,8 @@ def _interpret(case: Case, finished: launch.Finished) -> Sample:
     # A workload's own clock leaves out start-up and the creation of threads.
     sample = finished.sample | {key: float(printed[key]) for key in ("seconds", "cpu_seconds")}
     sample["checksum"] = printed["checksum"]
+    if "figure" in printed:
+        sample["figure"] = float(printed["figure"])
     if case.group == LATENCY:
         sample["latency"] = [list(map(int, pair.split(":"))) for pair in finished.notes["latency"]]
     if case.group == SHARING:

@@ -4,14 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from . import compare, stats
-from .plan import LATENCY, PROGRAM, WORKLOAD, Case
-from .programs import PROGRAMS
+from .plan import ALL_PROGRAMS, ALL_WORKLOADS, EXTRA_PROGRAM, EXTRA_WORKLOAD, LATENCY, PROGRAM
+from .plan import TIMED, WORKLOAD, Case
+from .programs import EXTRA_PROGRAMS, PROGRAMS
 from .store import Results
 from .table import Table
-from .workloads import WORKLOADS, Workload
+from .workloads import EXTRA_WORKLOADS, WORKLOADS, Workload
 
 LATENCY_ROUNDS = 3
 PERCENTILES = (0.5, 0.99, 0.999, 0.9999)
+
+# A label, and the cases whose mean the row shows.
+Row = tuple[str, list[Case]]
 
 
 def workload_case(group: str, workload: Workload, names: list[str]) -> Case:
@@ -20,8 +24,11 @@ def workload_case(group: str, workload: Workload, names: list[str]) -> Case:
 
 
 def timed_cases(names: list[str]) -> list[Case]:
-    return [workload_case(WORKLOAD, each, names) for each in WORKLOADS] + [
-        Case(PROGRAM, name, name, program, [], names) for name, program in PROGRAMS.items()]
+    workloads = ((WORKLOAD, WORKLOADS), (EXTRA_WORKLOAD, EXTRA_WORKLOADS))
+    programs = ((PROGRAM, PROGRAMS), (EXTRA_PROGRAM, EXTRA_PROGRAMS))
+    return [*(workload_case(group, each, names) for group, listed in workloads for each in listed),
+            *(Case(group, name, name, program, [], names)
+              for group, listed in programs for name, program in listed.items())]
 
 
 def with_rounds(cases: list[Case], warmup: int, rounds: int, shared_cpu: bool) -> list[Case]:
@@ -34,18 +41,23 @@ def latency_cases(timed: list[Case], names: list[str]) -> list[Case]:
                     rounds=min(case.rounds, LATENCY_ROUNDS)) for case in timed if case.threads > 1]
 
 
-def rows_with_means(results: Results) -> list[tuple[str, list[Case]]]:
+def _rows_and_mean(cases: list[Case], label: str, averaged: list[Case]) -> list[Row]:
+    rows = [(case.name + ("*" if case.shared_cpu else ""), [case]) for case in cases]
+    return rows + [(label, averaged)] * (bool(cases) and len(averaged) > 1)
+
+
+def rows_with_means(results: Results) -> list[Row]:
     rows = []
-    for group in (WORKLOAD, PROGRAM):
-        cases = results.measured(group)
-        rows += [(case.name + ("*" if case.shared_cpu else ""), [case]) for case in cases]
-        if len(cases) > 1:
-            rows.append((f"MEAN of {group}s", cases))
+    for group, extra in (ALL_WORKLOADS, ALL_PROGRAMS):
+        first, later = results.measured(group), results.measured(extra)
+        rows += _rows_and_mean(first, f"MEAN of {group}s", first)
+        rows += _rows_and_mean(later, f"MEAN of {'all' if first else 'extra'} {group}s",
+                               first + later)
     return rows
 
 
-def method_note(results: Results) -> str:
-    cases = results.measured(WORKLOAD, PROGRAM)
+def method_note(results: Results, *groups: str) -> str:
+    cases = results.measured(*(groups or TIMED))
     rounds = min((len(results.samples(case, case.contestants[0])) for case in cases), default=0)
     shared = "; * by CPU time on a shared CPU" if any(case.shared_cpu for case in cases) else ""
     spread = "95% intervals" if rounds >= stats.LEAST_FOR_INTERVAL else "too few for 95% intervals"

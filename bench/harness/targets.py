@@ -1,14 +1,20 @@
 """The project's targets, and whether a run meets them. Only --check shows them."""
 
-from . import BenchError, compare, footprint, loads
-from .plan import BASELINE, PEER, PROGRAM, WORKLOAD, Case
-from .programs import PROGRAMS
+from statistics import median
+
+from . import BenchError, cliffs, compare, footprint, loads, speed
+from .plan import ALL_PROGRAMS, ALL_WORKLOADS, BASELINE, CLIFF, PEER, PROGRAM, WORKLOAD, Case
 from .stats import Estimate
 from .store import Results
 from .table import Table
-from .workloads import WORKLOADS
 
 BASELINE_NAME = "jemalloc"
+# What programs do most must be level with the best peer; the rest may trail it a little.
+LEVEL_FAMILIES = ("loop", "random", "trees")
+OTHER_FAMILIES = 0.92
+WORKLOADS_MEAN = 1.25
+PROGRAMS_MEAN = 1.04
+PROGRAMS_RSS = 0.95
 
 
 def verdict(estimate: Estimate, target: float, at_most: bool = False) -> str:
@@ -24,55 +30,69 @@ def _row(what: str, measured: tuple[Estimate, str], target: float,
             verdict(estimate, target, at_most)]
 
 
-def _against_baseline(results: Results, cases: list[Case]) -> tuple[Estimate, str]:
-    return compare.speed(results, cases, results.plan.subject, BASELINE_NAME), BASELINE_NAME
-
-
-def _weakest(cases: list[Case], measured: list[tuple[Estimate, str]]) -> tuple[Estimate, str]:
-    case, (estimate, peer) = min(zip(cases, measured), key=lambda pair: pair[1][0].value)
-    return estimate, f"{peer} on {case.name}"
-
-
-def _workload_rows(results: Results, cases: list[Case]) -> list[list[str]]:
-    best = compare.against_best_peer(results, cases)
-    each_baseline = [_against_baseline(results, [case]) for case in cases]
-    each_best = [compare.against_best_peer(results, [case]) for case in cases]
-    return [
-        _row("Workloads' mean, level with the best peer", best, 1),
-        _row("Workloads' mean, ahead of the best peer", best, 1.10),
-        _row("Workloads' mean, against jemalloc", _against_baseline(results, cases), 2),
-        _row("Weakest workload, against jemalloc", _weakest(cases, each_baseline), 1),
-        _row("Weakest workload, against its best peer", _weakest(cases, each_best), 0.85),
-    ]
-
-
-def _program_rows(results: Results, cases: list[Case]) -> list[list[str]]:
-    rss = compare.ratio(results, cases, "peak_kib", results.plan.subject, BASELINE_NAME)
-    return [
-        _row("Programs' mean, against jemalloc", _against_baseline(results, cases), 1.15),
-        _row("Programs' mean, against the best peer", compare.against_best_peer(results, cases), 1),
-        _row("Programs' peak RSS, against jemalloc", (rss, BASELINE_NAME), 1, at_most=True),
-    ]
-
-
-def _all_of(cases: list[Case], names: list[str]) -> list[Case]:
+def _all_of(results: Results, wanted: list[Case]) -> list[Case]:
     """A target is judged only on all the cases that it speaks of."""
-    chosen = [case for case in cases if case.name in names]
-    return chosen if len(chosen) == len(names) else []
+    keys = {case.key for case in wanted}
+    chosen = [case for case in results.plan.cases if case.key in keys]
+    return chosen if sum((case.key, 0) in results.rounds for case in chosen) == len(keys) else []
+
+
+def _known(*groups: str) -> list[Case]:
+    return [case for case in speed.timed_cases([]) if case.group in groups]
+
+
+def _family_rows(results: Results) -> list[list[str]]:
+    known = _known(*ALL_WORKLOADS)
+    rows = []
+    for family in dict.fromkeys(case.family for case in known):
+        if cases := _all_of(results, [case for case in known if case.family == family]):
+            estimate, peer, name = min(
+                ((*compare.against_best_peer(results, [case]), case.name) for case in cases),
+                key=lambda each: each[0].value)
+            rows.append(_row(f"{family}, against its best peer", (estimate, f"{peer} on {name}"),
+                             1 if family in LEVEL_FAMILIES else OTHER_FAMILIES))
+    return rows
+
+
+def _mean_rows(results: Results) -> list[list[str]]:
+    rows = []
+    for label, groups in (("Workloads'", (WORKLOAD,)), ("All workloads'", ALL_WORKLOADS)):
+        if cases := _all_of(results, _known(*groups)):
+            rows.append(_row(f"{label} mean, against the best peer",
+                             compare.against_best_peer(results, cases), WORKLOADS_MEAN))
+    for label, groups in (("Programs'", (PROGRAM,)), ("All programs'", ALL_PROGRAMS)):
+        if cases := _all_of(results, _known(*groups)):
+            rss = compare.ratio(results, cases, "peak_kib", results.plan.subject, BASELINE_NAME)
+            rows += [_row(f"{label} mean, against the best peer",
+                          compare.against_best_peer(results, cases), PROGRAMS_MEAN),
+                     _row(f"{label} peak RSS, against jemalloc", (rss, BASELINE_NAME),
+                          PROGRAMS_RSS, at_most=True)]
+    return rows
+
+
+def _cliff_rows(results: Results) -> list[list[str]]:
+    subject = results.plan.subject
+    rows = []
+    for case in results.measured(CLIFF):
+        if figure := cliffs.FIGURES.get(case.name):
+            values = [sample["figure"] for sample in results.samples(case, subject)]
+            estimate = Estimate(median(values), min(values), max(values))
+            rows.append(_row(f"{case.name}: {figure.meaning}", (estimate, ""), figure.limit,
+                             at_most=True))
+            continue
+        peer, limit = cliffs.TIME_LIMITS[case.name]
+        if peer not in results.plan.names(BASELINE, PEER):
+            raise BenchError(f"--check: the limit for {case.name} needs {peer} among the peers")
+        estimate = compare.ratio(results, [case], compare.TIME, subject, peer)
+        rows.append(_row(f"{case.name}: time over the peer's", (estimate, peer), limit,
+                         at_most=True))
+    return rows
 
 
 def table(results: Results) -> Table:
-    rows = loads.target_rows(results)
+    rows = loads.target_rows(results) + _cliff_rows(results)
     if BASELINE_NAME in results.plan.names(BASELINE, PEER):
-        workloads = results.measured(WORKLOAD)
-        if cases := _all_of(workloads, [each.name for each in WORKLOADS]):
-            rows += _workload_rows(results, cases)
-        first_two = [each.name for each in WORKLOADS if each.family in ("loop", "random")]
-        if cases := _all_of(workloads, first_two):
-            weakest = _weakest(cases, [_against_baseline(results, [case]) for case in cases])
-            rows.append(_row("Weakest of loop and random, against jemalloc", weakest, 1.25))
-        if cases := _all_of(results.measured(PROGRAM), list(PROGRAMS)):
-            rows += _program_rows(results, cases)
+        rows += _family_rows(results) + _mean_rows(results)
     return Table("Targets", ["ratio", "target", "measured", "against", "verdict"], rows)
 
 
@@ -81,7 +101,7 @@ def misses(results: Results) -> list[str]:
     rows = table(results).rows
     if not rows and not footprint.judged(results):
         raise BenchError("--check: no target applies to what was measured; those for speed need "
-                         "jemalloc, and all the workloads, all the programs, or loop and random")
+                         "jemalloc, and a whole family of workloads or all the programs")
     if left := len(results.pending()):
         raise BenchError(f"--check: the run is unfinished: {left} rounds are missing")
     return [f"{what} is {measured}, not {target}" for what, target, measured, _, outcome in rows

@@ -1,6 +1,6 @@
 """How much of a case's CPU time is the allocator's, and how much the kernel's."""
 
-from .plan import PROGRAM, WORKLOAD, Case
+from .plan import TIMED, Case
 from .store import Results
 from .table import Table
 
@@ -16,4 +16,4 @@ def _row(results: Results, case: Case) -> list[str]:
 
 def table(results: Results) -> Table:
     return Table("Shares of the CPU time", ["case", "ticks", "in the library", "in the kernel"],
-                 [_row(results, case) for case in results.measured(WORKLOAD, PROGRAM)])
+                 [_row(results, case) for case in results.measured(*TIMED)])

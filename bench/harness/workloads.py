@@ -49,3 +49,8 @@ WORKLOADS = [
     _case("special-calloc", "zeroed", steps=1_000_000, live=1024, min=64, max=256 * KIB),
     _case("special-aligned", "aligned", steps=2_000_000, live=1024, min=32, max=8 * KIB),
 ]
+
+EXTRA_WORKLOADS = [
+    _case("mixed", threads=2, steps=8_000_000, live=1024, passed_one_in=4, min=8, max=16_000),
+    _case("cold", steps=1_500_000, min=16, max=256),
+]

@@ -7,9 +7,9 @@ import tempfile
 import unittest
 from dataclasses import replace
 
-from harness import BenchError, contestants, launch
+from harness import BenchError, cliffs, contestants, launch
 from harness.plan import PEER
-from harness.workloads import WORKLOADS
+from harness.workloads import EXTRA_WORKLOADS, WORKLOADS
 from support import BUILD
 
 GLIBC = contestants.contestant("glibc", PEER, "libc.so.6")
@@ -23,18 +23,31 @@ def run(program, *arguments, who=GLIBC, **helpers):
 class Programs(unittest.TestCase):
     def test_a_checksum_follows_the_work_and_not_the_heaps_garbage(self):
         dirty = replace(GLIBC, env={"MALLOC_PERTURB_": "77"})
-        for workload in {each.program: each for each in WORKLOADS}.values():
+        programs = {f"workloads/{each.program}": each for each in WORKLOADS + EXTRA_WORKLOADS}
+        programs |= {f"cliffs/{each.program}": each for each in cliffs.CLIFFS}
+        for program, workload in programs.items():
             steps = max(workload.parameters["steps"] // 200, 2)
 
             def checksum(who, steps):
-                small = replace(workload, parameters=workload.parameters | {"steps": steps})
-                output = run(f"workloads/{small.program}", *small.arguments, who=who).stdout
+                smaller = {"size": 1 << 20} if workload.name == "buffer" else {}
+                small = replace(workload,
+                                parameters=workload.parameters | smaller | {"steps": steps})
+                output = run(program, *small.arguments, who=who).stdout
                 return launch.key_values(output)["checksum"]
 
-            with self.subTest(workload.name):
+            with self.subTest(program):
                 expected = checksum(GLIBC, steps)
                 self.assertEqual(checksum(dirty, steps), expected)
                 self.assertNotEqual(checksum(GLIBC, 2 * steps), expected)
+
+    def test_the_buffer_cliff_tells_fresh_pages_from_reused_ones(self):
+        def faults(**env):
+            output = run("cliffs/buffer", "threads=1", "steps=2", "size=8388608",
+                         who=replace(GLIBC, env=env)).stdout
+            return float(launch.key_values(output)["figure"])
+
+        self.assertGreaterEqual(faults(MALLOC_MMAP_THRESHOLD_="65536"), 4)
+        self.assertLess(faults(MALLOC_MMAP_MAX_="0", MALLOC_TRIM_THRESHOLD_="99999999"), 1)
 
     def test_bad_parameters_are_named(self):
         good = ["threads=1", "steps=1", "size=1"]

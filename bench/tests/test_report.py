@@ -7,10 +7,8 @@ from unittest import mock
 from xml.etree import ElementTree
 
 from harness import BenchError, chart, cli, compare, footprint, overhead, overview, report
-from harness import sampling, sharing, targets, time_spent
-from harness.programs import PROGRAMS
+from harness import sampling, sharing, speed, targets, time_spent
 from harness.stats import Estimate
-from harness.workloads import WORKLOADS
 from support import ROLES, WithFile, bench, case, round_of
 
 
@@ -34,6 +32,16 @@ class Figures(WithFile):
         for row, theirs in zip(rows, (4, 4, 1)):
             results.add(row, 0, round_of(jemalloc=theirs))
         self.assertAlmostEqual(compare.speed(results, rows, "tcalloc", "jemalloc").value, 2)
+
+    def test_extra_cases_count_only_in_the_mean_of_all(self):
+        rows = [case("a"), case("b"), case("c", group="extra-workload")]
+        results = self.create(rows)
+        for row, theirs in zip(rows, (1, 1, 8)):
+            results.add(row, 0, round_of(jemalloc=theirs))
+        shown = speed.speed_table(results, compact=True).rows
+        self.assertEqual([(row[0], row[2][:4]) for row in shown[2:]],
+                         [("MEAN of workloads", "1.00"), ("c", "8.00"),
+                          ("MEAN of all workloads", "2.00")])
 
     def test_an_overhead_is_a_modes_time_over_the_baselines(self):
         row = case("a")
@@ -92,22 +100,25 @@ class Overview(WithFile):
 
 class Targets(WithFile):
     def full_run(self, leave_out=None, rival=1.1, rival_on_trees=0.8):
-        rows = [case(each.name, each.family) for each in WORKLOADS]
-        rows += [case(name, group="program") for name in PROGRAMS]
+        rows = speed.timed_cases(list(ROLES))
         results = self.create(rows)
         for row in rows:
             if row.name != leave_out:
                 theirs = rival_on_trees if row.name == "trees" else rival
-                results.add(row, 0, round_of(jemalloc=2.5, rival=theirs, tuned=0.1))
+                results.add(row, 0, round_of(jemalloc=2.5, rival=theirs, tuned=0.1)
+                            | {"tcalloc": {"seconds": 1, "peak_kib": 900, "faults": 1}})
         return results
 
     def test_each_target_is_judged_against_the_peers_alone(self):
         rows = {row[0]: row[3:] for row in targets.table(self.full_run()).rows}
-        self.assertEqual(rows["Workloads' mean, level with the best peer"], ["rival", "met"])
-        self.assertEqual(rows["Workloads' mean, ahead of the best peer"], ["rival", "MISSED"])
-        self.assertEqual(rows["Workloads' mean, against jemalloc"], ["jemalloc", "met"])
-        self.assertEqual(rows["Weakest workload, against its best peer"],
-                         ["rival on trees", "MISSED"])
+        self.assertEqual(rows["Workloads' mean, against the best peer"], ["rival", "MISSED"])
+        self.assertEqual(rows["Programs' mean, against the best peer"], ["rival", "met"])
+        self.assertEqual(rows["trees, against its best peer"], ["rival on trees", "MISSED"])
+
+    def test_only_the_commonest_work_must_be_level_with_the_best_peer(self):
+        rows = {row[0]: row[-1] for row in targets.table(self.full_run(rival=0.95)).rows}
+        self.assertEqual([rows[f"{name}, against its best peer"] for name in ("loop", "cold")],
+                         ["MISSED", "met"])
 
     def test_targets_show_only_with_check_which_fails_on_a_miss(self):
         results = self.full_run()
@@ -119,7 +130,7 @@ class Targets(WithFile):
                     redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as err:
                 self.assertEqual(cli.main([command, str(self.path), "--check", "--build", "."]), 1)
                 self.assertIn("MISSED", out.getvalue())
-                self.assertIn("against its best peer is 0.80 (0.80-0.80), not >= 0.85",
+                self.assertIn("against its best peer is 0.80 (0.80-0.80), not >= 1.00",
                               err.getvalue())
 
     def test_check_passes_when_every_target_is_met(self):
@@ -137,6 +148,22 @@ class Targets(WithFile):
         self.assertIn("unfinished", text)
         self.assertNotIn("Workloads' mean", text)
         self.assertIn("Programs' mean", text)
+
+    def test_a_cliff_is_judged_by_its_peers_time_or_by_its_own_figure(self):
+        rows = [case(name, group="cliff") for name in ("realloc", "aligned", "arrays", "buffer")]
+        results = self.create(rows, "cliffs")
+        for row, theirs, figure in zip(rows, (0.5, 2, 1, 1), (0, 0, 1.4, 0)):
+            results.add(row, 0, {name: sample | {"figure": figure}
+                                 for name, sample in round_of(jemalloc=theirs).items()})
+        self.assertEqual([miss.split(":")[0] for miss in targets.misses(results)],
+                         ["realloc", "arrays"])
+        self.assertRegex(report.summary(results), r"staggered arrays +1.40")
+
+    def test_a_cliff_is_not_passed_without_the_peer_that_sets_its_limit(self):
+        row = case("trim", group="cliff")
+        results = self.create([row], "cliffs")
+        results.add(row, 0, round_of())
+        self.assertRaisesRegex(BenchError, "needs glibc", targets.misses, results)
 
     def test_a_verdict_admits_noise_and_knows_its_direction(self):
         self.assertEqual(targets.verdict(Estimate(1.2, 1.0, 1.3), 1.1), "met, within noise")

@@ -94,6 +94,13 @@ void run_timed(size_t threads, worker_fn *worker)
     printf("seconds=%.9f\ncpu_seconds=%.9f\nchecksum=%" PRIx64 "\n", wall, cpu, checksum);
 }
 
+void run_timed_alone(worker_fn *worker)
+{
+    if (parameter("threads") != 1)
+        die("threads must be 1");
+    run_timed(1, worker);
+}
+
 int main(int argc, char **argv)
 {
     if (argc > MAX_PARAMETERS)

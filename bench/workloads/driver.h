@@ -22,6 +22,8 @@ size_t parameter(const char *name);
 /* Share the parameter "steps" among the threads, time them and print the result. The threads
  * exist and are pinned before the clock starts. A lone worker runs on the main thread. */
 void run_timed(size_t threads, worker_fn *worker);
+/* The same for a worker that cannot run on several threads. */
+void run_timed_alone(worker_fn *worker);
 
 /* Free a block that touch_ends() or touch_pages() tagged, if any, and return its tag. */
 static inline uint64_t release(unsigned char *block)

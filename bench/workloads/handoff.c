@@ -2,9 +2,7 @@
 /* Workload 8: even threads produce messages and odd threads consume and free them. */
 #include "workloads/handoff.h"
 
-#define MAX_PAIRS 128
-
-static ring rings[MAX_PAIRS];
+static ring rings[MAX_RINGS];
 static size_table sizes;
 
 /* A step is one message, and two threads work on it. */
@@ -19,8 +17,8 @@ static uint64_t worker(size_t thread, size_t steps)
 void workload(void)
 {
     size_t threads = parameter("threads");
-    if (threads % 2 != 0 || threads / 2 > MAX_PAIRS)
-        die("threads must be even and at most %d", 2 * MAX_PAIRS);
+    if (threads % 2 != 0 || threads / 2 > MAX_RINGS)
+        die("threads must be even and at most %d", 2 * MAX_RINGS);
     fill_sizes(&sizes, INVERSE_SQUARE, parameter("min"), parameter("max"));
     run_timed(threads, worker);
 }
