@@ -5,3 +5,4 @@ sources += api/slow.c api/slow.h api/startup.c api/startup.h api/statistics.c ap
 sources += api/valgrind.c api/valgrind.h
 sources += api/exports.c api/exports.h
 sources += api/bypass.c
+sources += api/setting.c api/setting.h

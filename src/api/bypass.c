@@ -66,8 +66,9 @@ static bool passes_calls_on(void *(*allocate)(size_t))
 
 void tc_warn_if_bypassed(void)
 {
-    bool watching = tc_options.debug || tc_options.guard || tc_options.stats ||
-                    tc_options.profile[0] || tc_options.profile_signal;
+    bool watching = tc_load(&tc_options.debug) || tc_load(&tc_options.guard) ||
+                    tc_load(&tc_options.stats) || tc_options.profile[0] ||
+                    tc_options.profile_signal;
     if (!TC_SHARED || !watching)
         return;
     void *function = dlsym(RTLD_DEFAULT, "malloc");

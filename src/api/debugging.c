@@ -69,7 +69,8 @@ static void check_at_exit(int status, void *unused)
 {
     (void)unused;
     tc_validate_blocks(NULL);
-    if (!tc_options.leaks || !tc_leaks_check(true) || !tc_options.leak_exit_code || status)
+    if (!tc_load(&tc_options.leaks) || !tc_leaks_check(true) ||
+        !tc_load(&tc_options.leak_exit_code) || status)
         return;
 #ifdef __GLIBC__
     /* exit would flush after us. Unlike fflush, this waits for no thread that holds a stream. */
@@ -77,7 +78,7 @@ static void check_at_exit(int status, void *unused)
 #else
     fflush(NULL);
 #endif
-    _exit((int)tc_options.leak_exit_code);
+    _exit((int)tc_load(&tc_options.leak_exit_code));
 }
 
 void tc_debugging_at_exit(void)

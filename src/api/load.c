@@ -22,16 +22,16 @@ __attribute__((constructor(101))) static void on_load(int count, char **values, 
     tc_fork_install();
     tc_purger_start();
     tc_sampling_start();
-    if (tc_options.debug && before_libc)
+    if (tc_load(&tc_options.debug) && before_libc)
         tc_early_start_libc(arguments);
-    if (tc_options.debug)
+    if (tc_load(&tc_options.debug))
         tc_debugging_start();
 }
 
 __attribute__((destructor(101))) static void on_unload(void)
 {
     tc_sampling_at_exit();
-    if (tc_options.stats) {
+    if (tc_load(&tc_options.stats)) {
         struct tc_text text = {.sink = tc_log_sink};
         tc_figures_at_exit(&text);
     }

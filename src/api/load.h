@@ -13,6 +13,8 @@ void tc_debugging_at_exit(void);
 
 /* The heap profile and the guards. */
 void tc_sampling_start(void);
+/* Has the sampler of this name, which has just been turned on, take effect. */
+void tc_sampling_begin(const char *what);
 void tc_sampling_at_exit(void);
 
 /* At exit: says so if a mode was on that the program's own malloc kept from seeing anything. */

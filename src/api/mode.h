@@ -7,6 +7,11 @@
 
 /* Opens or closes the fast paths to suit the options. Call it after any of them changes. */
 void tc_apply_options(void);
+
+/* The same, around a change that must not overlap another. A lock is held in between. */
+void tc_mode_begin_change(void);
+void tc_mode_end_change(void);
+
 void tc_mode_lock_step(enum tc_lock_step step);
 
 #endif

@@ -17,7 +17,7 @@
 
 #define DEFAULT_PREFIX "tcalloc"
 
-static void begin_sampling(const char *what)
+void tc_sampling_begin(const char *what)
 {
     if (tc_debug_blocks_wanted())
         tc_log("%s: no block is sampled while debug mode or MALLOC_PERTURB_ is on", what);
@@ -31,7 +31,7 @@ static void begin_profile(void)
     tc_exchange(&tc_profile_state, TC_PROFILE_ON);
     /* The last file is written after the program may have closed stderr. */
     tc_log_keep_stderr();
-    begin_sampling("profile");
+    tc_sampling_begin("profile");
 }
 
 TC_EXPORT int tcalloc_profile_start(const char *prefix)
@@ -78,8 +78,8 @@ void tc_sampling_start(void)
     int saved_errno = errno;
     if (TC_SHARED)
         tc_permanent_count_modules();
-    if (tc_options.guard && tc_guard_pool_create())
-        begin_sampling("guard");
+    if (tc_options.guard && tc_guard_pool_create(tc_options.guard))
+        tc_sampling_begin("guard");
     else if (tc_options.guard)
         tc_log("guard: cannot make a pool of %zu bytes; going on without guards",
                tc_options.guard_pool);

@@ -13,7 +13,8 @@ static struct {
 /* The first calls can come before the options have been read. */
 static size_t whole_budget(void)
 {
-    return tc_options.cache_budget == TC_UNSET ? TC_MIB : tc_options.cache_budget;
+    size_t budget = tc_load(&tc_options.cache_budget);
+    return budget == TC_UNSET ? TC_MIB : budget;
 }
 
 void tc_budget_hold(struct tc_cache *cache, size_t bytes)

@@ -8,33 +8,54 @@
 #include "sys/log.h"
 #include "sys/options.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <sys/prctl.h>
 
-static void *run(void *unused)
+/* A thread works until this changes, so nobody has to know whether one is running, or wait. */
+static uint32_t generation;
+
+static void *run(void *argument)
 {
+    uint32_t own = (uint32_t)(uintptr_t)argument;
     tc_syscall3(SYS_prctl, PR_SET_NAME, (long)"tcalloc-purge", 0);
     /* A program whose main thread calls pthread_exit ends when its last thread does. */
-    while (tc_threads_with_caches()) {
-        tc_sleep_ms(tc_upkeep_round_ms());
+    while (tc_load(&generation) == own && tc_threads_with_caches()) {
+        tc_futex_wait_ms(&generation, own, (unsigned)tc_upkeep_round_ms());
         tc_upkeep_finish();
     }
-    return unused;
+    return NULL;
 }
 
-void tc_purger_start(void)
+void tc_purger_wake(void)
 {
-    if (!tc_options.purge_thread)
-        return;
+    tc_futex_wake(&generation, INT_MAX);
+}
+
+int tc_purger_renew(void)
+{
+    /* Ordered, so that the last of several callers sees the option as all have left it. */
+    uint32_t own = __atomic_add_fetch(&generation, 1, __ATOMIC_SEQ_CST);
+    tc_purger_wake();
+    if (!tc_load_ordered(&tc_options.purge_thread))
+        return 0;
     sigset_t all;
     sigset_t saved;
     pthread_t thread;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &saved);
-    int error = pthread_create(&thread, NULL, run, NULL);
+    int error = pthread_create(&thread, NULL, run, (void *)(uintptr_t)own);
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    if (error)
-        tc_log("purge_thread: cannot start the thread (errno %d); going on without it", error);
-    else
+    if (!error)
         pthread_detach(thread);
+    return error;
+}
+
+void tc_purger_start(void)
+{
+    int error = tc_load(&tc_options.purge_thread) ? tc_purger_renew() : 0;
+    if (error) {
+        tc_log("purge_thread: cannot start the thread (errno %d); going on without it", error);
+        tc_store(&tc_options.purge_thread, false);
+    }
 }

@@ -5,5 +5,9 @@
 
 /* Starts it if the option is set. It allocates, so call it from outside malloc, with no lock. */
 void tc_purger_start(void);
+/* The same after the option has changed; an earlier thread ends. Returns zero or an errno value. */
+int tc_purger_renew(void);
+/* Cuts its sleep short, since the strategy may have changed. */
+void tc_purger_wake(void);
 
 #endif

@@ -35,7 +35,7 @@ void tc_coverage_remove(const struct tc_block *block)
  */
 static bool is_worth_saying(size_t size, size_t alignment, enum tc_miss why)
 {
-    return tc_options.guard == 1 ||
+    return tc_load(&tc_options.guard) == 1 ||
            (why == TC_MISS_NO_SLOT && tc_max(size, alignment) <= tc_page_size);
 }
 

@@ -22,7 +22,7 @@ static bool pages_were_opened;
 TC_INLINE struct tc_event event_now(enum tc_call call)
 {
     return (struct tc_event){call, tc_self_thread(),
-                             tc_stack_sample(TC_THIS_FRAME, tc_options.stack_depth)};
+                             tc_stack_sample(TC_THIS_FRAME, tc_load(&tc_options.stack_depth))};
 }
 
 static char *front_zone(const struct tc_block *block)

@@ -95,9 +95,9 @@ static bool reserve_growing(struct tc_layout *layout, size_t addresses)
     return layout->start;
 }
 
-bool tc_layout_reserve(struct tc_layout *layout)
+bool tc_layout_reserve(struct tc_layout *layout, size_t rate)
 {
-    if (tc_options.guard_pool_is_set || tc_options.guard >= SPARSE_RATE)
+    if (tc_options.guard_pool_is_set || rate >= SPARSE_RATE)
         return reserve_fixed(layout, TC_GUARD_POOL_FIXED_BY_OPTIONS);
     if (!tc_pages_can_be_marked())
         return reserve_fixed(layout, TC_GUARD_POOL_FIXED_BY_KERNEL);

@@ -45,7 +45,7 @@ TC_INLINE size_t tc_row_extent(const struct tc_row_shape *shape, size_t slots)
     return slots * tc_row_pitch(shape) + tc_page_size;
 }
 
-/* Chooses the layout that the options and the system allow, and reserves its addresses. */
-bool tc_layout_reserve(struct tc_layout *layout);
+/* Chooses the layout that guard=`rate` and the system allow, and reserves its addresses. */
+bool tc_layout_reserve(struct tc_layout *layout, size_t rate);
 
 #endif

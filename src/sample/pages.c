@@ -38,6 +38,7 @@ bool tc_pages_can_be_marked(void)
 
 char *tc_pages_reserve(size_t size, bool with_markers)
 {
+    marked_start = NULL;
     if (!with_markers)
         return tc_memory_reserve(NULL, size);
     char *start = tc_memory_reserve(NULL, size + tc_page_size);

@@ -27,14 +27,14 @@ static struct row *rows;
 static size_t row_count;
 static struct tc_lock lock;
 
-bool tc_guard_pool_create(void)
+bool tc_guard_pool_create(size_t rate)
 {
     struct tc_layout layout;
-    if (!tc_layout_reserve(&layout))
+    if (!tc_layout_reserve(&layout, rate))
         return false;
     char *start = layout.start;
     rows = tc_metadata_alloc(layout.rows * sizeof *rows);
-    for (; rows && row_count < layout.rows; row_count++) {
+    for (row_count = 0; rows && row_count < layout.rows; row_count++) {
         struct tc_row_shape shape = layout.shapes[row_count];
         struct tc_slot **groups =
             tc_metadata_alloc((shape.count / GROUP_SLOTS + 1) * sizeof(struct tc_slot *));
@@ -151,7 +151,7 @@ static struct row *row_for(size_t size, size_t alignment)
 static char *place(const struct row *row, size_t index, size_t size, size_t alignment)
 {
     char *room = row->start + tc_row_extent(&row->shape, index);
-    return tc_options.guard_side == TC_GUARD_BEFORE
+    return tc_load(&tc_options.guard_side) == TC_GUARD_BEFORE
                ? tc_align_up(room, alignment)
                : tc_align_down(room + row->shape.room - size, alignment);
 }

@@ -45,8 +45,8 @@ TC_INLINE bool tc_guard_pool_holds(const void *p)
     return tc_unlikely(size) && (uintptr_t)p - (uintptr_t)tc_guard_pool.start < size;
 }
 
-/* Called once. */
-bool tc_guard_pool_create(void);
+/* For guard=`rate`. Calls must not overlap, and end with the first that succeeds. */
+bool tc_guard_pool_create(size_t rate);
 
 /* Opens a block in a free slot, as near as it can be to the page on the side of `guard_side`. */
 bool tc_guard_pool_take(size_t size, size_t alignment, struct tc_block *block);

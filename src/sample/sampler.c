@@ -20,9 +20,15 @@ static size_t least_always_seen(void)
     return tc_min(tc_max(tc_profile_interval() / PROFILE_STRIDE, 1), TC_SMALL_MAX);
 }
 
+/* One block in this many gets a guard; zero for none. */
+static size_t guard_rate(void)
+{
+    return tc_guard_pool_exists() ? tc_load(&tc_options.guard) : 0;
+}
+
 struct tc_sampler_plan tc_sampler_plan(void)
 {
-    struct tc_sampler_plan plan = {tc_guard_pool_exists() ? tc_options.guard : 0, TC_SMALL_MAX + 1};
+    struct tc_sampler_plan plan = {guard_rate(), TC_SMALL_MAX + 1};
     if (tc_profile_is_on()) {
         plan.fast_limit = least_always_seen();
         size_t stride = tc_profile_interval() / plan.fast_limit;
@@ -106,7 +112,8 @@ enum tc_pick tc_sampler_pick(struct tc_cache *cache, size_t size)
     struct tc_sampling passing;
     struct tc_sampling *state = state_of(cache, &passing);
     size_t stands_for = cache ? stride : 1;
-    bool guard = candidate && tc_guard_pool_exists() && draw(state, tc_options.guard) < stands_for;
+    size_t rate = guard_rate();
+    bool guard = candidate && rate && draw(state, rate) < stands_for;
     if (tc_profile_is_on()) {
         size_t bytes = size >= least_always_seen() ? size
                        : candidate                 ? tc_max(size, 1) * stands_for

@@ -9,7 +9,7 @@ struct tc_bet tc_bet_on(struct tc_space *space, size_t block_size)
 {
     size_t used = tc_load(&space->used) + tc_load(&space->huge_bytes);
     size_t stake = block_size ? tc_usage_stake(&space->usage, block_size, used) : 0;
-    return (struct tc_bet){stake, stake >= TC_REGION && tc_options.huge_pages &&
+    return (struct tc_bet){stake, stake >= TC_REGION && tc_load(&tc_options.huge_pages) &&
                                       !tc_load(&tc_huge_pages_refused)};
 }
 

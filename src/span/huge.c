@@ -146,7 +146,7 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
      * A block that fills itself as it grows is its own evidence, and its last huge page the stake.
      */
     bool filled =
-        size > old_size && size / TC_BET_SHARE >= TC_REGION && tc_options.huge_pages &&
+        size > old_size && size / TC_BET_SHARE >= TC_REGION && tc_load(&tc_options.huge_pages) &&
         tc_range_looks_filled(span->start, tc_max(tc_min(span->requested, old_size), TC_PAGE));
     /* Recent kernels align a mapping to huge pages if its size is a multiple of them. */
     size = tc_round_up(size, filled ? TC_REGION : tc_page_size);

@@ -24,7 +24,7 @@ struct totals {
 
 struct tc_purge_policy tc_purge_policy(void)
 {
-    struct tc_purge_policy policy = POLICIES[tc_options.strategy];
+    struct tc_purge_policy policy = POLICIES[tc_load(&tc_options.strategy)];
     size_t threshold = tc_load(&tc_options.trim_threshold);
     if (threshold != TC_UNSET)
         policy.floor = threshold;
@@ -52,9 +52,10 @@ size_t tc_bytes_in_use(void)
     return add_up().live;
 }
 
+/* What it grew by under an earlier strategy does not count. */
 static struct tc_pool read_pool(void)
 {
-    return (struct tc_pool){.keep = tc_load(&dirty_pool.keep),
+    return (struct tc_pool){.keep = tc_purge_policy().adapts ? tc_load(&dirty_pool.keep) : 0,
                             .spilled = tc_load(&dirty_pool.spilled)};
 }
 

@@ -15,7 +15,8 @@ bool tc_review_is_due TC_LINE_ALIGNED;
 
 static bool passes_limit(size_t bytes)
 {
-    return tc_options.limit && bytes > tc_options.limit;
+    size_t limit = tc_load(&tc_options.limit);
+    return limit && bytes > limit;
 }
 
 bool tc_resident_add(size_t size)

@@ -91,7 +91,7 @@ size_t tc_usage_filled(struct tc_usage *usage, size_t block_size)
 size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used)
 {
     /* Debug mode fills small blocks itself, and its quarantine will use the rest of a huge page. */
-    if (tc_options.strategy == TC_SPEED ||
+    if (tc_load(&tc_options.strategy) == TC_SPEED ||
         (tc_load(&tc_options.debug) && block_size <= TC_SMALL_MAX))
         return used + block_size >= TC_REGION ? SIZE_MAX : 0;
     size_t similar = tc_usage_filled(usage, block_size);

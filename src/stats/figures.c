@@ -3,6 +3,7 @@
 #include "stats/figures.h"
 
 #include "sample/coverage.h"
+#include "sample/pool.h"
 #include "stats/census.h"
 #include "stats/totals.h"
 #include "sys/kernel.h"
@@ -73,7 +74,7 @@ static void print_summary(struct tc_text *text, const struct tc_stats *stats)
     print_totals(text, stats, print_rows);
     tc_text_add(text, "  arenas    %zu of %zu\n", stats->arenas, tc_load(&tc_options.arenas));
     tc_text_add(text, "  threads   %zu\n", stats->threads);
-    if (tc_options.guard) {
+    if (tc_load(&tc_options.guard) || tc_guard_pool_exists()) {
         struct tc_coverage guards = tc_coverage_read();
         tc_text_add(text, "  guarded   %zu blocks live\n", guards.blocks);
         tc_text_add(text, "  unguarded %zu blocks so far\n", guards.unguarded);
@@ -201,7 +202,7 @@ void tc_figures_at_exit(struct tc_text *text)
     static const enum tcalloc_format formats[] = {[TC_STATS_SUMMARY] = TCALLOC_SUMMARY,
                                                   [TC_STATS_TEXT] = TCALLOC_TEXT,
                                                   [TC_STATS_JSON] = TCALLOC_JSON};
-    enum tcalloc_format format = formats[tc_options.stats_format];
+    enum tcalloc_format format = formats[tc_load(&tc_options.stats_format)];
     struct tc_array whole = {0};
     if (format != TCALLOC_SUMMARY)
         tc_figures_print(&(struct tc_text){.sink = gather, .context = &whole}, format);

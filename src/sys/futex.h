@@ -30,12 +30,17 @@ TC_INLINE bool tc_futex_is_nonzero(const void *word)
                       (long)word, 0) == -EAGAIN;
 }
 
+TC_INLINE void tc_futex_wait_ms(const uint32_t *word, uint32_t value, unsigned ms)
+{
+    struct timespec time = {ms / 1000, (long)(ms % 1000) * 1000000};
+    tc_futex_wait(word, value, &time);
+}
+
 /* A futex that nobody wakes: a sleep that any seccomp filter allows to a threaded program. */
 TC_INLINE void tc_sleep_ms(unsigned ms)
 {
     uint32_t word = 0;
-    struct timespec time = {ms / 1000, (long)(ms % 1000) * 1000000};
-    tc_futex_wait(&word, 0, &time);
+    tc_futex_wait_ms(&word, 0, ms);
 }
 
 #endif

@@ -14,6 +14,8 @@
 /* Above the descriptors that shell scripts name, below any usual RLIMIT_NOFILE. */
 #define LOWEST_KEPT_DESCRIPTOR 200
 
+enum { BEING_KEPT = -2 };
+
 static long kept_stderr = -1;
 static struct stat kept_file;
 
@@ -33,16 +35,21 @@ long tc_write_all(long descriptor, const char *bytes, size_t length)
 
 void tc_log_keep_stderr(void)
 {
-    if (kept_stderr < 0 && tc_syscall3(SYS_fstat, STDERR_FILENO, (long)&kept_file, 0) == 0)
-        kept_stderr =
-            tc_syscall3(SYS_fcntl, STDERR_FILENO, F_DUPFD_CLOEXEC, LOWEST_KEPT_DESCRIPTOR);
+    long none = -1;
+    if (!tc_compare_swap(&kept_stderr, &none, BEING_KEPT))
+        return;
+    long copy = tc_syscall3(SYS_fstat, STDERR_FILENO, (long)&kept_file, 0) == 0
+                    ? tc_syscall3(SYS_fcntl, STDERR_FILENO, F_DUPFD_CLOEXEC, LOWEST_KEPT_DESCRIPTOR)
+                    : -1;
+    tc_store_release(&kept_stderr, copy < 0 ? -1 : copy);
 }
 
 /* The program may have closed the copy too, and opened a file of its own under that number. */
 static bool kept_stderr_is_intact(void)
 {
     struct stat now = {0};
-    return kept_stderr >= 0 && tc_syscall3(SYS_fstat, kept_stderr, (long)&now, 0) == 0 &&
+    return tc_load_acquire(&kept_stderr) >= 0 &&
+           tc_syscall3(SYS_fstat, kept_stderr, (long)&now, 0) == 0 &&
            now.st_dev == kept_file.st_dev && now.st_ino == kept_file.st_ino;
 }
 

@@ -47,13 +47,14 @@ static const size_t CACHE_BUDGETS[] = {
 };
 
 #define OPTION(field, kind) .name = #field, .type = TC_OPTION_##kind, .value = &tc_options.field
+#define FIXED(field, kind) OPTION(field, kind), .fixed = true
 
 const struct tc_option tc_option_table[] = {
-    {OPTION(help, SWITCH), .help = "list the options and the values in force"},
+    {FIXED(help, SWITCH), .help = "list the options and the values in force"},
     {OPTION(stats, SWITCH), .help = "print a summary at exit"},
     {OPTION(stats_format, CHOICE), .choices = STATS_FORMATS,
      .help = "summary, text or json: what stats=1 prints"},
-    {OPTION(log, PATH), .help = "append messages to this file, not stderr; %p is the process id"},
+    {FIXED(log, PATH), .help = "append messages to this file, not stderr; %p is the process id"},
     {OPTION(strategy, CHOICE), .choices = STRATEGIES,
      .help = "speed, balanced or memory: how much freed memory is kept for reuse"},
     {OPTION(arenas, NUMBER), .least = 1, .most = TC_MAX_ARENAS,
@@ -70,24 +71,24 @@ const struct tc_option tc_option_table[] = {
     {OPTION(validate, SWITCH), .help = "debug: check red zones and the fill of freed blocks"},
     {OPTION(mismatch, SWITCH), .help = "debug: require the matching release and the exact size"},
     {OPTION(quarantine, SIZE), .help = "debug: bytes of freed blocks kept from reuse"},
-    {OPTION(check_every, NUMBER), .most = PTRDIFF_MAX,
+    {FIXED(check_every, NUMBER), .most = PTRDIFF_MAX,
      .help = "debug: validate every block once in this many calls; 0 is never"},
     {OPTION(stack_depth, NUMBER), .most = 64, .help = "frames in a stack trace; 0 is no traces"},
-    {OPTION(unwinder, CHOICE), .choices = UNWINDERS,
+    {FIXED(unwinder, CHOICE), .choices = UNWINDERS,
      .help = "auto, libunwind or compiler: what walks the stack"},
     {OPTION(break_at, NUMBER), .most = PTRDIFF_MAX,
      .help = "debug: raise SIGTRAP at the allocation with this serial number"},
     {OPTION(leaks, SWITCH), .help = "debug: report lost blocks at exit"},
     {OPTION(leak_exit_code, NUMBER), .most = 255,
      .help = "debug: exit with this status if blocks were lost"},
-    {OPTION(suppressions, PATH), .help = "debug: a file of functions and modules that may leak"},
-    {OPTION(profile, PATH), .help = "write heap profiles to PREFIX.PID.N.heap"},
+    {FIXED(suppressions, PATH), .help = "debug: a file of functions and modules that may leak"},
+    {FIXED(profile, PATH), .help = "write heap profiles to PREFIX.PID.N.heap"},
     {OPTION(profile_active, SWITCH), .help = "profile: 0 waits for tcalloc_profile_start()"},
-    {OPTION(profile_interval, SIZE), .help = "profile: the mean bytes between samples"},
-    {OPTION(profile_signal, SIGNAL), .help = "profile: write one on this signal; 0 is none"},
+    {FIXED(profile_interval, SIZE), .help = "profile: the mean bytes between samples"},
+    {FIXED(profile_signal, SIGNAL), .help = "profile: write one on this signal; 0 is none"},
     {OPTION(guard, NUMBER), .most = UINT32_MAX,
      .help = "put one block in this many against an inaccessible page; 0 is none"},
-    {OPTION(guard_pool, SIZE),
+    {FIXED(guard_pool, SIZE),
      .help = "guard: the most memory that guarded blocks take; if not set, the pool may grow"},
     {OPTION(guard_side, CHOICE), .choices = GUARD_SIDES,
      .help = "guard: after or before: the side of a block that touches the page"},
@@ -128,6 +129,34 @@ static void print_help(void)
     tc_text_flush(&text);
 }
 
+void tc_setting_store(const struct tc_setting *setting)
+{
+    void *field = setting->option->value;
+    if (setting->option->type == TC_OPTION_PATH) {
+        *(char *)mempcpy(field, setting->path.start, setting->path.length) = '\0';
+        return;
+    }
+    tc_options.implied.leaks &= field != &tc_options.leaks;
+    tc_options.implied.debug &= field != &tc_options.debug;
+    tc_options.implied.cache_budget &= field != &tc_options.cache_budget;
+    tc_options.implied.huge_pages &= field != &tc_options.huge_pages;
+    tc_store_release((size_t *)field, setting->value);
+}
+
+void tc_options_derive(void)
+{
+    /* Asking for one of debug mode's checks must not leave it silently off. */
+    if (tc_options.implied.leaks)
+        tc_store(&tc_options.leaks, tc_options.leak_exit_code != 0);
+    if (tc_options.implied.debug)
+        tc_store(&tc_options.debug, TC_DEBUG_DEFAULT || tc_options.leaks ||
+                                        tc_options.check_every || tc_options.break_at);
+    if (tc_options.implied.cache_budget)
+        tc_store(&tc_options.cache_budget, CACHE_BUDGETS[tc_options.strategy]);
+    if (tc_options.implied.huge_pages)
+        tc_store(&tc_options.huge_pages, tc_options.strategy != TC_MEMORY);
+}
+
 bool tc_options_load(void)
 {
     if (!environ)
@@ -137,16 +166,11 @@ bool tc_options_load(void)
     const char *text = tc_environment("TCALLOC_OPTIONS");
     if (text)
         tc_options_parse(text);
-    /* Asking for one of debug mode's checks must not leave it silently off. */
-    if (tc_options.leaks == TC_UNSET)
-        tc_options.leaks = tc_options.leak_exit_code != 0;
-    if (tc_options.debug == TC_UNSET)
-        tc_options.debug =
-            TC_DEBUG_DEFAULT || tc_options.leaks || tc_options.check_every || tc_options.break_at;
-    if (tc_options.cache_budget == TC_UNSET)
-        tc_options.cache_budget = CACHE_BUDGETS[tc_options.strategy];
-    if (tc_options.huge_pages == TC_UNSET)
-        tc_options.huge_pages = tc_options.strategy != TC_MEMORY;
+    tc_options.implied.leaks = tc_options.leaks == TC_UNSET;
+    tc_options.implied.debug = tc_options.debug == TC_UNSET;
+    tc_options.implied.cache_budget = tc_options.cache_budget == TC_UNSET;
+    tc_options.implied.huge_pages = tc_options.huge_pages == TC_UNSET;
+    tc_options_derive();
     tc_options.guard_pool_is_set = tc_options.guard_pool != TC_UNSET;
     if (!tc_options.guard_pool_is_set)
         tc_options.guard_pool = USUAL_GUARD_POOL;

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The settings in force, and the table that names them. They are read from the
- * environment once, at start-up; mallopt can change a few later, so those are
- * read with tc_load.
+ * The settings in force, and the table that names them. They come from the environment at
+ * start-up. All that the table does not mark as fixed can change later, under the lock in
+ * api/mode.h, and so are read with tc_load.
  */
 #ifndef TC_SYS_OPTIONS_H
 #define TC_SYS_OPTIONS_H
 
 #include "base/atomic.h"
+#include "sys/text.h"
+#include "sys/words.h"
 
 #define TC_PATH_MAX 1000
 /* A size that the user has not set, so that the strategy decides. */
@@ -54,6 +56,10 @@ struct tc_options {
     size_t guard;
     size_t guard_pool, guard_pool_is_set;
     size_t guard_side;
+    /* Which of the options that follow from others have not been given. */
+    struct {
+        size_t leaks, debug, cache_budget, huge_pages;
+    } implied;
     char profile[TC_PATH_MAX];
     char suppressions[TC_PATH_MAX];
     char log[TC_PATH_MAX];
@@ -76,6 +82,7 @@ struct tc_option {
     void *value;                /* a size_t, or for a path TC_PATH_MAX characters */
     size_t least, most;         /* of a number */
     const char *const *choices; /* ends with NULL */
+    bool fixed;                 /* at start-up */
     const char *help;
 };
 
@@ -87,6 +94,23 @@ bool tc_options_load(void);
 
 /* Applies a string in the syntax of TCALLOC_OPTIONS. Each bad item gets a message. */
 void tc_options_parse(const char *text);
+
+/* Brings the options that follow from others, such as the strategy's, up to date. */
+void tc_options_derive(void);
+
+/* A value for an option, checked but not yet in force. */
+struct tc_setting {
+    const struct tc_option *option;
+    size_t value;
+    struct tc_word path;
+};
+
+/* Reads exactly one item. Returns zero, or ENOENT or EINVAL with the reason added to `why`. */
+int tc_setting_parse(const char *text, struct tc_setting *setting, struct tc_text *why);
+/* Fails if the setting's option does not take this word; tc_option_explain says what it does. */
+bool tc_setting_take_value(struct tc_setting *setting, struct tc_word word);
+void tc_option_explain(const struct tc_option *option, struct tc_word word, struct tc_text *why);
+void tc_setting_store(const struct tc_setting *setting);
 
 /* Applies a mallopt parameter. Returns false for a value that glibc refuses. */
 bool tc_options_set_glibc(int parameter, long value);

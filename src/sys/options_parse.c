@@ -2,18 +2,13 @@
 /* The syntax of TCALLOC_OPTIONS. */
 #include "sys/log.h"
 #include "sys/options.h"
-#include "sys/words.h"
 
-#include <signal.h>
+#include <errno.h>
 #include <string.h>
 
 #define BLANKS " \t\r\n"
 #define QUOTES "\"'"
 #define SEPARATORS ",:;" BLANKS QUOTES
-
-/* Even positions mean off. */
-static const char *const SWITCH_WORDS[] = {"0",    "1",  "off", "on", "false",
-                                           "true", "no", "yes", NULL};
 
 static struct tc_word take_until(const char **cursor, const char *stops)
 {
@@ -27,16 +22,6 @@ static const char *skip(const char *cursor, const char *characters)
     return cursor + strspn(cursor, characters);
 }
 
-static size_t nearest_choice(const char *const *choices, struct tc_word word)
-{
-    size_t best = 0;
-    for (size_t i = 1; choices[i]; i++) {
-        if (tc_word_distance(word, choices[i]) < tc_word_distance(word, choices[best]))
-            best = i;
-    }
-    return best;
-}
-
 static const struct tc_option *nearest_option(struct tc_word name)
 {
     const struct tc_option *best = tc_option_table;
@@ -45,96 +30,6 @@ static const struct tc_option *nearest_option(struct tc_word name)
             best = option;
     }
     return best;
-}
-
-static const char *const *choices_of(const struct tc_option *option)
-{
-    return option->type == TC_OPTION_SWITCH ? SWITCH_WORDS : option->choices;
-}
-
-static bool word_to_signal(struct tc_word word, size_t *number)
-{
-    static const char *const names[] = {
-        [SIGHUP] = "sighup",   [SIGINT] = "sigint", [SIGQUIT] = "sigquit", [SIGUSR1] = "sigusr1",
-        [SIGUSR2] = "sigusr2", [SIGURG] = "sigurg", [SIGPROF] = "sigprof", [SIGWINCH] = "sigwinch"};
-    /* A handler that returned from one of these would run the faulting instruction for ever. */
-    const uint64_t faults = 1 << SIGILL | 1 << SIGBUS | 1 << SIGFPE | 1 << SIGSEGV;
-    for (*number = 0; *number < TC_COUNT_OF(names); ++*number) {
-        const char *name = names[*number];
-        if (name && (tc_word_is(word, name) || tc_word_is(word, name + strlen("sig"))))
-            return true;
-    }
-    return tc_word_to_number(word, number) && *number < NSIG && !(faults >> *number % 64 & 1);
-}
-
-static bool set_value(const struct tc_option *option, struct tc_word word)
-{
-    size_t value = 0;
-    switch (option->type) {
-    case TC_OPTION_PATH:
-        if (word.length == 0 || word.length >= TC_PATH_MAX)
-            return false;
-        *(char *)mempcpy(option->value, word.start, word.length) = '\0';
-        return true;
-    case TC_OPTION_NUMBER:
-        if (!tc_word_to_number(word, &value) || value < option->least || value > option->most)
-            return false;
-        break;
-    case TC_OPTION_SIZE:
-        if (!tc_word_to_size(word, &value))
-            return false;
-        break;
-    case TC_OPTION_SIGNAL:
-        if (!word_to_signal(word, &value))
-            return false;
-        break;
-    case TC_OPTION_SWITCH:
-    case TC_OPTION_CHOICE:
-        value = nearest_choice(choices_of(option), word);
-        if (!tc_word_is(word, choices_of(option)[value]))
-            return false;
-        if (option->type == TC_OPTION_SWITCH)
-            value %= 2;
-        break;
-    }
-    tc_store((size_t *)option->value, value);
-    return true;
-}
-
-static TC_PRINTF(1) void complain(const char *format, ...)
-{
-    struct tc_text text = {.sink = tc_stderr_sink};
-    va_list arguments;
-    va_start(arguments, format);
-    tc_text_add(&text, "tcalloc: TCALLOC_OPTIONS: ");
-    tc_text_add_list(&text, format, arguments);
-    tc_text_put(&text, '\n');
-    tc_text_flush(&text);
-    va_end(arguments);
-}
-
-static void report_bad_value(const struct tc_option *option, struct tc_word word)
-{
-    struct tc_text text = {.sink = tc_stderr_sink};
-    size_t number = 0;
-    bool positive = tc_word_to_number(word, &number) && number > 0;
-    tc_text_add(&text, "tcalloc: TCALLOC_OPTIONS: bad value '%.*s' for %s; ", TC_WORD(word),
-                option->name);
-    if (option->type == TC_OPTION_PATH)
-        tc_text_add(&text, "give a path of 1 to %d bytes, with any quote closed", TC_PATH_MAX - 1);
-    else if (option->type == TC_OPTION_NUMBER)
-        tc_text_add(&text, "give a number from %zu to %zu", option->least, option->most);
-    else if (option->type == TC_OPTION_SIZE)
-        tc_text_add(&text, "give a size such as 4096, 512k, 64MiB or 1.5g");
-    else if (option->type == TC_OPTION_SIGNAL)
-        tc_text_add(&text, "give a signal that no fault raises, such as USR2 or 12");
-    else
-        tc_text_add(&text, "did you mean '%s'?",
-                    choices_of(option)[option->type == TC_OPTION_SWITCH && positive
-                                           ? 1
-                                           : nearest_choice(choices_of(option), word)]);
-    tc_text_put(&text, '\n');
-    tc_text_flush(&text);
 }
 
 /* Takes a value, with its quotes if any. Returns false if a quote is left open. */
@@ -169,18 +64,18 @@ static bool take_value(const char **cursor, enum tc_option_type type, struct tc_
 }
 
 /* "name:value" and "name value", as other allocators spell it; else a bare switch is on. */
-static const char *parse_bare_name(const struct tc_option *option, const char *cursor)
+static bool take_bare_value(const char **cursor, struct tc_setting *setting)
 {
-    const char *end = skip(cursor, ":" BLANKS);
+    enum tc_option_type type = setting->option->type;
+    const char *end = skip(*cursor, ":" BLANKS);
     struct tc_word value;
-    if (option->type != TC_OPTION_PATH && take_value(&end, option->type, &value) &&
-        set_value(option, value))
-        return end;
-    if (option->type == TC_OPTION_SWITCH)
-        tc_store((size_t *)option->value, 1);
-    else
-        report_bad_value(option, (struct tc_word){cursor, 0});
-    return cursor;
+    if (type != TC_OPTION_PATH && take_value(&end, type, &value) &&
+        tc_setting_take_value(setting, value)) {
+        *cursor = end;
+        return true;
+    }
+    setting->value = 1;
+    return type == TC_OPTION_SWITCH;
 }
 
 /* In "a= b=1", the word after the blank is the next item and not a's value. */
@@ -191,7 +86,8 @@ static const char *start_of_value(const char *cursor)
 }
 
 /* A path ends only at a comma, so it can swallow an option that was meant to follow it. */
-static void warn_of_swallowed_option(const struct tc_option *option, struct tc_word path)
+static void warn_of_swallowed_option(const struct tc_option *option, struct tc_word path,
+                                     struct tc_text *why)
 {
     const char *end = path.start + path.length;
     for (const char *cursor = path.start; cursor < end;) {
@@ -201,39 +97,66 @@ static void warn_of_swallowed_option(const struct tc_option *option, struct tc_w
         const struct tc_option *other = nearest_option(name);
         if (cursor <= end && tc_word_is(name, other->name) &&
             (*cursor == '=' || (cursor == end && other->type == TC_OPTION_SWITCH))) {
-            complain("'%.*s' is taken as part of the path for %s; put a comma before it, or quote "
-                     "the path",
-                     TC_WORD(name), option->name);
+            tc_text_add(
+                why,
+                "'%.*s' is taken as part of the path for %s; put a comma before it, or quote "
+                "the path",
+                TC_WORD(name), option->name);
             return;
         }
         cursor = name.start;
     }
 }
 
-static const char *parse_item(const char *cursor)
+/* Returns zero, ENOENT or EINVAL. `why` gets the reason for a failure, or a warning. */
+static int take_item(const char **cursor, struct tc_setting *setting, struct tc_text *why)
 {
-    struct tc_word name = take_until(&cursor, "=" SEPARATORS);
+    struct tc_word name = take_until(cursor, "=" SEPARATORS);
     const struct tc_option *option = nearest_option(name);
     bool known = tc_word_is(name, option->name);
-    if (!known)
-        complain("unknown option '%.*s'; did you mean '%s'?", TC_WORD(name), option->name);
-    const char *equals = skip(cursor, BLANKS);
-    if (*equals != '=')
-        return known ? parse_bare_name(option, cursor) : cursor;
+    *setting = (struct tc_setting){.option = option};
 
-    struct tc_word value;
-    cursor = start_of_value(equals + 1);
-    const char *start = cursor;
-    bool whole = take_value(&cursor, known ? option->type : TC_OPTION_SIZE, &value);
-    if (known && !(whole && set_value(option, value)))
-        report_bad_value(option, value);
-    else if (known && option->type == TC_OPTION_PATH && value.start == start)
-        warn_of_swallowed_option(option, value);
-    return cursor;
+    struct tc_word value = {*cursor, 0};
+    const char *equals = skip(*cursor, BLANKS);
+    bool good;
+    if (*equals == '=') {
+        const char *start = *cursor = start_of_value(equals + 1);
+        good = take_value(cursor, known ? option->type : TC_OPTION_SIZE, &value) && known &&
+               tc_setting_take_value(setting, value);
+        if (good && option->type == TC_OPTION_PATH && value.start == start)
+            warn_of_swallowed_option(option, value, why);
+    } else {
+        good = known && take_bare_value(cursor, setting);
+    }
+    if (!known) {
+        tc_text_add(why, "unknown option '%.*s'; did you mean '%s'?", TC_WORD(name), option->name);
+        return ENOENT;
+    }
+    if (!good)
+        tc_option_explain(option, value, why);
+    return good ? 0 : EINVAL;
 }
 
 void tc_options_parse(const char *text)
 {
-    for (text = skip(text, SEPARATORS); *text; text = skip(text, SEPARATORS))
-        text = parse_item(text);
+    for (text = skip(text, SEPARATORS); *text; text = skip(text, SEPARATORS)) {
+        struct tc_message message;
+        struct tc_setting setting;
+        tc_message_begin(&message, tc_stderr_sink, "TCALLOC_OPTIONS");
+        if (take_item(&text, &setting, &message.text) == 0)
+            tc_setting_store(&setting);
+        tc_message_end(&message);
+    }
+}
+
+int tc_setting_parse(const char *text, struct tc_setting *setting, struct tc_text *why)
+{
+    text = skip(text, SEPARATORS);
+    int error = take_item(&text, setting, why);
+    const char *rest = skip(text, SEPARATORS);
+    if (error || !*rest)
+        return error;
+    tc_text_add(why, "'%s' follows the setting of %s; give one name=value", rest,
+                setting->option->name);
+    return EINVAL;
 }

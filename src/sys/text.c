@@ -133,3 +133,25 @@ void tc_text_add(struct tc_text *text, const char *format, ...)
     tc_text_add_list(text, format, arguments);
     va_end(arguments);
 }
+
+static void pass_on(void *context, const char *bytes, size_t length)
+{
+    struct tc_message *message = context;
+    message->heading_length = 0;
+    message->sink(NULL, bytes, length);
+}
+
+void tc_message_begin(struct tc_message *message, tc_sink *sink, const char *source)
+{
+    *message = (struct tc_message){{.sink = pass_on, .context = message}, .sink = sink};
+    tc_text_add(&message->text, "tcalloc: %s: ", source);
+    message->heading_length = message->text.length;
+}
+
+void tc_message_end(struct tc_message *message)
+{
+    if (message->heading_length && message->text.length == message->heading_length)
+        return;
+    tc_text_put(&message->text, '\n');
+    tc_text_flush(&message->text);
+}

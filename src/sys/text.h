@@ -13,8 +13,10 @@
 
 #include <stdarg.h>
 
+typedef void tc_sink(void *context, const char *bytes, size_t length);
+
 struct tc_text {
-    void (*sink)(void *context, const char *bytes, size_t length);
+    tc_sink *sink;
     void *context;
     size_t length;
     char buffer[1024];
@@ -26,5 +28,15 @@ void tc_text_add_list(struct tc_text *text, const char *format, va_list argument
 /* Adds a whole line, headed "tcalloc: ". */
 void tc_text_add_line(struct tc_text *text, const char *format, va_list arguments);
 void tc_text_flush(struct tc_text *text);
+
+/* A line headed "tcalloc: SOURCE: ", of which nothing is printed unless some text is added. */
+struct tc_message {
+    struct tc_text text;
+    tc_sink *sink;
+    size_t heading_length; /* zero once some of the line has gone out */
+};
+
+void tc_message_begin(struct tc_message *message, tc_sink *sink, const char *source);
+void tc_message_end(struct tc_message *message);
 
 #endif
