@@ -64,7 +64,8 @@ harness_tests = tests/test_guarding.py \
 check_DATA = $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 
 EXTRA_DIST = $(harness_tests) tests/support.py packages.txt run \
-	programs/entities.lua programs/logs.pl programs/orders.sql programs/records.py
+	programs/entities.lua programs/logs.pl programs/orders.sql programs/records.py \
+	programs/catalogue.xsl programs/events.jq
 
 dist-hook:
 	$(MKDIR_P) $(distdir)/harness

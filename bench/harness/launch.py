@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -45,6 +46,7 @@ class Command:
 class Finished:
     sample: Sample
     stdout: str
+    stdout_crc: int  # of its bytes, which need not be text
     stderr: str
     notes: dict[str, list[str]]
 
@@ -142,7 +144,8 @@ def run(build: Path, contestant: Contestant, command: Command, cpus: set[int]) -
             process.kill()
             process.wait()
         finished = Finished(sample, stdout.read_text(errors="replace"),
-                            stderr.read_text(errors="replace"), _read_notes(witness))
+                            zlib.crc32(stdout.read_bytes()), stderr.read_text(errors="replace"),
+                            _read_notes(witness))
     if process.returncode != 0:
         code = process.returncode
         ending = f"signal {-code}" if code < 0 else f"status {code}"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from . import redis
+from . import inputs, redis
 from .launch import Command
 from .machine import SOURCE
 
@@ -19,7 +19,8 @@ PROGRAMS = {
     "redis": "redis-server",
 }
 
-EXTRA_PROGRAMS: dict[str, str] = {}
+EXTRA_PROGRAMS = {"jq": "jq", "xslt": "xsltproc", "linker": "ld.lld"}
+THREADS = {"linker": 2}
 
 ARGUMENTS: dict[str, list[str]] = {
     "python": ["-S", str(SCRIPTS / "records.py")],
@@ -28,9 +29,17 @@ ARGUMENTS: dict[str, list[str]] = {
     "sqlite": ["-bail", "-init", "/dev/null", ":memory:", f".read '{SCRIPTS / 'orders.sql'}'"],
     "containers": [],
     "compiler": ["-O0", "-S", "-o", "-", str(SCRIPTS / "containers.cc")],
+    "jq": ["--slurp", "--compact-output", "--from-file", str(SCRIPTS / "events.jq")],
+    "xslt": ["--nonet", str(SCRIPTS / "catalogue.xsl")],
+    "linker": ["-shared", "-o", "-", *(f"--{option}={THREADS['linker']}"
+                                       for option in ("threads", "thinlto-jobs"))],
 }
 
-ENV = {"PYTHONMALLOC": "malloc", "PYTHONHASHSEED": "0", "PERL_HASH_SEED": "0"}
+# The files that follow a program's arguments.
+INPUTS = {"jq": inputs.events, "xslt": inputs.catalogue, "linker": inputs.bitcode}
+
+# Without LLD_IN_TEST the linker leaves by _exit, before the witness can note its peak.
+ENV = {"PYTHONMALLOC": "malloc", "PYTHONHASHSEED": "0", "PERL_HASH_SEED": "0", "LLD_IN_TEST": "1"}
 
 
 def executable(build: Path, program: str) -> str:
@@ -41,4 +50,6 @@ def executable(build: Path, program: str) -> str:
 def command(build: Path, name: str) -> Command:
     if name == "redis":
         return redis.command()
-    return Command([executable(build, PROGRAMS[name]), *ARGUMENTS[name]], ENV)
+    program = executable(build, (PROGRAMS | EXTRA_PROGRAMS)[name])
+    files = INPUTS[name]() if name in INPUTS else []
+    return Command([program, *ARGUMENTS[name], *map(str, files)], ENV)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -44,7 +43,7 @@ def _sharing_counts(stderr: str) -> dict[str, int]:
 
 def _interpret(case: Case, finished: launch.Finished) -> Sample:
     if case.group in ALL_PROGRAMS:
-        return {"checksum": f"{zlib.crc32(finished.stdout.encode()):x}"} | finished.sample
+        return {"checksum": f"{finished.stdout_crc:x}"} | finished.sample
     printed = launch.key_values(finished.stdout)
     if case.group == FOOTPRINT:
         return finished.sample | _footprint_fields(printed)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from . import compare, stats
 from .plan import ALL_PROGRAMS, ALL_WORKLOADS, EXTRA_PROGRAM, EXTRA_WORKLOAD, LATENCY, PROGRAM
 from .plan import TIMED, WORKLOAD, Case
-from .programs import EXTRA_PROGRAMS, PROGRAMS
+from .programs import EXTRA_PROGRAMS, PROGRAMS, THREADS
 from .store import Results
 from .table import Table
 from .workloads import EXTRA_WORKLOADS, WORKLOADS, Workload
@@ -27,7 +27,7 @@ def timed_cases(names: list[str]) -> list[Case]:
     workloads = ((WORKLOAD, WORKLOADS), (EXTRA_WORKLOAD, EXTRA_WORKLOADS))
     programs = ((PROGRAM, PROGRAMS), (EXTRA_PROGRAM, EXTRA_PROGRAMS))
     return [*(workload_case(group, each, names) for group, listed in workloads for each in listed),
-            *(Case(group, name, name, program, [], names)
+            *(Case(group, name, name, program, [], names, THREADS.get(name, 1))
               for group, listed in programs for name, program in listed.items())]
 
 
@@ -38,7 +38,8 @@ def with_rounds(cases: list[Case], warmup: int, rounds: int, shared_cpu: bool) -
 
 def latency_cases(timed: list[Case], names: list[str]) -> list[Case]:
     return [replace(case, group=LATENCY, contestants=names, warmup=0,
-                    rounds=min(case.rounds, LATENCY_ROUNDS)) for case in timed if case.threads > 1]
+                    rounds=min(case.rounds, LATENCY_ROUNDS))
+            for case in timed if case.threads > 1 and case.group in ALL_WORKLOADS]
 
 
 def _rows_and_mean(cases: list[Case], label: str, averaged: list[Case]) -> list[Row]:

@@ -49,6 +49,11 @@ class Programs(unittest.TestCase):
         self.assertGreaterEqual(faults(MALLOC_MMAP_THRESHOLD_="65536"), 4)
         self.assertLess(faults(MALLOC_MMAP_MAX_="0", MALLOC_TRIM_THRESHOLD_="99999999"), 1)
 
+    def test_outputs_that_differ_only_in_bytes_that_are_no_text_are_told_apart(self):
+        first, second = (launch.run(BUILD, GLIBC, launch.Command(["perl", "-e", f"print chr {n}"]),
+                                    os.sched_getaffinity(0)) for n in (254, 255))
+        self.assertNotEqual(first.stdout_crc, second.stdout_crc)
+
     def test_bad_parameters_are_named(self):
         good = ["threads=1", "steps=1", "size=1"]
         for program, arguments, message in (
