@@ -45,7 +45,10 @@ TC_EXPORT size_t tcalloc_get_stats(struct tcalloc_stats *stats, size_t size)
                                  .threads = all.threads,
                                  .arenas = all.arenas,
                                  .guarded = guards.blocks,
-                                 .unguarded = guards.unguarded};
+                                 .unguarded = guards.unguarded,
+                                 .peak = all.peak,
+                                 .purged = all.purged,
+                                 .refaulted = all.refaulted};
     return hand_over(stats, size, &ours, sizeof ours);
 }
 
@@ -81,7 +84,7 @@ TC_EXPORT int tcalloc_print_stats(FILE *stream, enum tcalloc_format format)
 {
     struct tc_stream sink = {.file = stream};
     struct tc_text text = {.sink = tc_stream_sink, .context = &sink};
-    if (!stream || (unsigned)format > TCALLOC_JSON)
+    if (!stream || (unsigned)format > TCALLOC_PROMETHEUS)
         return EINVAL;
     int saved_errno = errno;
     tc_start();

@@ -51,11 +51,11 @@ size_t tc_slab_purge(struct tc_slab *slab)
     span->purged_pages |= pages;
     while (pages) {
         uint64_t after = pages + (pages & -pages); /* the carry clears the lowest run */
-        tc_memory_purge(span->start + tc_lowest_bit(pages) * TC_PAGE,
-                        (size_t)__builtin_popcountll(pages & ~after) * TC_PAGE);
+        size_t run = (size_t)__builtin_popcountll(pages & ~after) * TC_PAGE;
+        tc_resident_write_off(run,
+                              tc_memory_purge(span->start + tc_lowest_bit(pages) * TC_PAGE, run));
         pages &= after;
     }
-    tc_resident_remove(bytes);
     return bytes;
 }
 

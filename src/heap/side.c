@@ -34,15 +34,16 @@ static bool reserve_span(void)
 /* A BUSY span that names no space, or NULL. */
 static struct tc_span *map_span(size_t size, size_t alignment)
 {
-    if (!reserve_span() || !tc_resident_add(size))
+    if (!reserve_span() || !tc_resident_reserve(size))
         return NULL;
     char *start = tc_memory_map_aligned(size, alignment);
     if (!start || !tc_pagemap_prepare(start, size)) {
         if (start)
             tc_memory_unmap(start, size);
-        tc_resident_remove(size);
+        tc_resident_cancel(size);
         return NULL;
     }
+    tc_resident_confirm(size);
     struct tc_span *span = side.spare_spans;
     side.spare_spans = span->next;
     tc_span_open(span, TC_NO_SPACE, start, size, false);

@@ -52,6 +52,10 @@ void tc_heap_stats(struct tc_stats *stats)
     tc_for_each_space (space)
         used += add_space(stats, space);
     tc_upkeep_after_reading();
+    stats->held = tc_load(&tc_resident.bytes);
+    stats->peak = tc_load(&tc_resident.peak);
+    stats->purged = tc_load(&tc_resident.purged);
+    stats->refaulted = tc_min(tc_load(&tc_resident.refaulted), stats->purged);
     stats->threads = caches.caches;
     stats->metadata = tc_metadata_size() + caches.mapped_bytes;
     stats->cached += caches.medium_bytes;

@@ -22,6 +22,8 @@ struct tc_stats {
     size_t cached_blocks; /* small ones */
     size_t free_blocks;   /* in slabs */
     size_t metadata;      /* address space, not in `mapped`; only what was written is resident */
+    size_t held; /* the count in span/resident.h, of which the next three are the history */
+    size_t peak, purged, refaulted;
     size_t threads;
     size_t arenas;
     struct tcalloc_arena_stats by_arena[TC_MAX_ARENAS];

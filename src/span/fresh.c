@@ -47,14 +47,13 @@ static struct tc_span *claim(struct tc_space *space, struct tc_span *clean, char
     size_t size = (size_t)(region_end - start);
     bool padded = request.bet.huge_pages && size >= TC_REGION && size <= request.bet.stake &&
                   region_end <= tc_span_end(clean);
-    if (!padded || !tc_resident_add(size)) {
+    if (!padded || !tc_resident_reserve(size)) {
         size = request.size;
-        if (!tc_resident_add(size))
+        if (!tc_resident_reserve(size))
             return NULL;
     }
     struct tc_span *span = tc_space_cut(space, clean, start, size);
-    if (!span)
-        tc_resident_remove(size);
+    (span ? tc_resident_confirm : tc_resident_cancel)(size);
     return span;
 }
 

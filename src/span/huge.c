@@ -77,12 +77,11 @@ struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignm
         return NULL;
 
     struct tc_span *span = NULL;
-    if (tc_pagemap_prepare(start, size) && tc_resident_add(size)) {
+    if (tc_pagemap_prepare(start, size) && tc_resident_reserve(size)) {
         tc_space_lock(space);
         span = tc_space_new_record(space, start, size);
         tc_space_unlock(space);
-        if (!span)
-            tc_resident_remove(size);
+        (span ? tc_resident_confirm : tc_resident_cancel)(size);
     }
     if (!span) {
         tc_memory_unmap(start, size);
@@ -151,7 +150,7 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
     /* Recent kernels align a mapping to huge pages if its size is a multiple of them. */
     size = tc_round_up(size, filled ? TC_REGION : tc_page_size);
     size_t growth = tc_excess(size, old_size);
-    if (!tc_resident_add(growth))
+    if (!tc_resident_reserve(growth))
         return false;
     /* mremap wants one mapping, with the same advice throughout. */
     tc_span_withdraw_advice(span);
@@ -163,11 +162,12 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
     struct tc_space *space = leave(span);
     char *start = remap(span, size);
     if (!start) {
-        tc_resident_remove(growth);
+        tc_resident_cancel(growth);
         tc_span_enter(space, span, state);
         return false;
     }
     tc_span_set_range(span, start, size);
+    tc_resident_confirm(growth);
     tc_resident_remove(tc_excess(old_size, size));
     if (filled)
         tc_memory_allow_huge_pages(start, size, true);

@@ -1,16 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The resident count and its limit. */
+/* The resident count, its limit and its history. */
 #include "span/resident.h"
 
 #include "span/policy.h"
 #include "sys/options.h"
 #include "sys/sharing.h"
 
-static struct {
-    size_t bytes;
-    size_t growth;
-} resident TC_LINE_ALIGNED;
-
+struct tc_resident tc_resident TC_LINE_ALIGNED;
 bool tc_review_is_due TC_LINE_ALIGNED;
 
 static bool passes_limit(size_t bytes)
@@ -19,29 +15,73 @@ static bool passes_limit(size_t bytes)
     return limit && bytes > limit;
 }
 
-bool tc_resident_add(size_t size)
+bool tc_resident_reserve(size_t size)
 {
     tc_sharing_count(TC_GLOBAL_WRITES);
-    size_t bytes = tc_load(&resident.bytes);
+    size_t bytes = tc_load(&tc_resident.bytes);
     do {
         if (passes_limit(bytes + size))
             return false;
-    } while (!tc_compare_swap(&resident.bytes, &bytes, bytes + size));
-    if (tc_atomic_add(&resident.growth, size) >= TC_REVIEW_STEP)
-        tc_store(&tc_review_is_due, true);
+    } while (!tc_compare_swap(&tc_resident.bytes, &bytes, bytes + size));
     return true;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): it misreads the atomic operation */
+static size_t take_up_to(size_t *counter, size_t most)
+{
+    size_t old = tc_load(counter);
+    while (old && !tc_compare_swap(counter, &old, tc_excess(old, most)))
+        continue;
+    return tc_min(old, most);
+}
+
+/* The peak is not read off `bytes`, which may include another thread's hopeless reservation. */
+void tc_resident_confirm(size_t size)
+{
+    size_t beyond_peak = size - take_up_to(&tc_resident.below_peak, size);
+    size_t refaulted = take_up_to(&tc_resident.not_refaulted, size);
+    if (beyond_peak)
+        tc_atomic_add(&tc_resident.peak, beyond_peak);
+    if (refaulted)
+        tc_atomic_add(&tc_resident.refaulted, refaulted);
+    if (tc_atomic_add(&tc_resident.growth, size) >= TC_REVIEW_STEP)
+        tc_store(&tc_review_is_due, true);
+}
+
+void tc_resident_cancel(size_t size)
+{
+    tc_sharing_count(TC_GLOBAL_WRITES);
+    tc_assert(tc_load(&tc_resident.bytes) >= size);
+    tc_atomic_sub(&tc_resident.bytes, size);
+}
+
+bool tc_resident_add(size_t size)
+{
+    if (!tc_resident_reserve(size))
+        return false;
+    tc_resident_confirm(size);
+    return true;
+}
+
+void tc_resident_write_off(size_t size, bool purged)
+{
+    if (purged) {
+        tc_atomic_add(&tc_resident.purged, size);
+        tc_atomic_add(&tc_resident.not_refaulted, size);
+    }
+    /* First, or another thread could take the room and count it as a new peak. */
+    tc_atomic_add(&tc_resident.below_peak, size);
+    tc_resident_cancel(size);
 }
 
 void tc_resident_remove(size_t size)
 {
-    tc_sharing_count(TC_GLOBAL_WRITES);
-    tc_assert(tc_load(&resident.bytes) >= size);
-    tc_atomic_sub(&resident.bytes, size);
+    tc_resident_write_off(size, true);
 }
 
 size_t tc_resident_bytes(void)
 {
-    return tc_load(&resident.bytes);
+    return tc_load(&tc_resident.bytes);
 }
 
 bool tc_resident_at_limit(size_t size)
@@ -51,5 +91,5 @@ bool tc_resident_at_limit(size_t size)
 
 size_t tc_resident_take_growth(void)
 {
-    return tc_load(&resident.growth) ? tc_exchange(&resident.growth, 0) : 0;
+    return tc_load(&tc_resident.growth) ? tc_exchange(&tc_resident.growth, 0) : 0;
 }

@@ -150,7 +150,7 @@ static size_t purge_span(struct tc_space *space, struct tc_span *span)
     space->clean_kept = tc_min(space->clean_kept, tc_space_clean(space));
     tc_space_put(space, span, size ? TC_SPAN_CLEAN : TC_SPAN_DIRTY);
     tc_space_unlock(space);
-    tc_resident_remove(size);
+    tc_resident_write_off(size, result == TC_PURGED);
     return size;
 }
 
@@ -173,7 +173,7 @@ void tc_span_free_part_purged(struct tc_span *span, size_t purged)
 {
     struct tc_space *space = &tc_spaces[span->space];
     span->zero = tc_memory_purge(span->start, span->size);
-    tc_resident_remove(span->size - purged);
+    tc_resident_write_off(span->size - purged, span->zero);
     tc_space_lock(space);
     tc_space_put(space, span, TC_SPAN_CLEAN);
     tc_space_unlock(space);

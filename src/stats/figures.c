@@ -1,197 +1,55 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The statistics as a summary, as text and as JSON. */
+/* Gathering this process's statistics, and sending them out. */
 #include "stats/figures.h"
 
 #include "sample/coverage.h"
 #include "sample/pool.h"
-#include "stats/census.h"
 #include "stats/totals.h"
 #include "sys/kernel.h"
 #include "sys/options.h"
 #include "trace/array.h"
 
-/* It changes only if a member goes or changes its meaning. */
-#define JSON_VERSION 1
-
-struct figures {
-    struct tc_stats stats;
-    bool have_footprint;
-    struct tcalloc_footprint footprint;
-    struct tcalloc_class_stats classes[TC_CENSUS_CLASSES];
-};
-
-/* A list of these ends with a null name. */
-struct row {
-    const char *name;
-    size_t bytes;
-    const char *meaning;
-};
-
-static void print_rows(struct tc_text *text, const struct row *rows)
+static void gather_summary(struct tc_summary *summary)
 {
-    for (const struct row *row = rows; row->name; row++)
-        tc_text_add(text, "  %-9s %12zu bytes %s\n", row->name, row->bytes, row->meaning);
-}
-
-static void print_members(struct tc_text *text, const struct row *rows)
-{
-    for (const struct row *row = rows; row->name; row++)
-        tc_text_add(text, "%s\"%s\":%zu", row == rows ? "" : ",", row->name, row->bytes);
-}
-
-typedef void printer(struct tc_text *text, const struct row *rows);
-
-static void print_totals(struct tc_text *text, const struct tc_stats *stats, printer *print)
-{
-    print(text, (const struct row[]){
-                    {"live", stats->live, "in use by the program"},
-                    {"cached", stats->cached, "freed, and kept for reuse by threads"},
-                    {"slab_free", stats->slab_free, "free inside slabs"},
-                    {"dirty", stats->dirty, "free, and not yet given back to the kernel"},
-                    {"clean", stats->clean, "free, and not resident"},
-                    {"mapped", stats->mapped, "in all"},
-                    {"metadata", stats->metadata, "besides, set aside for records"},
-                    {NULL, 0, NULL},
-                });
-}
-
-static void print_footprint(struct tc_text *text, const struct tcalloc_footprint *footprint,
-                            printer *print)
-{
-    print(text, (const struct row[]){
-                    {"slabs", footprint->slabs, "in slabs, which hold the small blocks"},
-                    {"large", footprint->large, "in larger blocks, live or cached"},
-                    {"unused", footprint->unused, "in dirty or clean memory"},
-                    {"metadata", footprint->metadata, "in tables, records and caches"},
-                    {"resident", footprint->resident, "in all"},
-                    {NULL, 0, NULL},
-                });
-}
-
-static void print_summary(struct tc_text *text, const struct tc_stats *stats)
-{
-    tc_text_add(text, "tcalloc %s\n", PACKAGE_VERSION);
-    print_totals(text, stats, print_rows);
-    tc_text_add(text, "  arenas    %zu of %zu\n", stats->arenas, tc_load(&tc_options.arenas));
-    tc_text_add(text, "  threads   %zu\n", stats->threads);
-    if (tc_load(&tc_options.guard) || tc_guard_pool_exists()) {
-        struct tc_coverage guards = tc_coverage_read();
-        tc_text_add(text, "  guarded   %zu blocks live\n", guards.blocks);
-        tc_text_add(text, "  unguarded %zu blocks so far\n", guards.unguarded);
-    }
-}
-
-static bool is_empty(const struct tcalloc_class_stats *row)
-{
-    return !row->slabs && !row->live_blocks && !row->cached_blocks;
-}
-
-static void print_class(struct tc_text *text, const struct tcalloc_class_stats *row)
-{
-    tc_text_add(text, "  %10zu %9zu %12zu %7zu", row->size, row->live_blocks, row->live_bytes,
-                row->cached_blocks);
-    if (row->slabs) {
-        tc_text_add(text, " %8zu %6zu %4zu%%", row->free_blocks, row->slabs,
-                    100 * row->live_bytes / row->slab_bytes);
-        for (size_t i = 0; i < TC_COUNT_OF(row->fullness); i++)
-            tc_text_add(text, " %5zu", row->fullness[i]);
-    }
-    tc_text_put(text, '\n');
-}
-
-static void print_text(struct tc_text *text, const struct figures *figures)
-{
-    const struct tc_stats *stats = &figures->stats;
-    print_summary(text, stats);
-    tc_text_add(text, "resident, of %zu bytes of address space\n",
-                figures->footprint.address_space);
-    if (figures->have_footprint)
-        print_footprint(text, &figures->footprint, print_rows);
-    else
-        tc_text_add(text, "  unknown: neither /proc nor mincore may be used\n");
-
-    tc_text_add(text, "%-12s %9s %12s %7s %8s %6s %5s  <1/4  <1/2  <3/4    <1  full\n", "by class",
-                "live", "live bytes", "cached", "free", "slabs", "use");
-    for (size_t cls = 0; cls < TC_CENSUS_CLASSES; cls++) {
-        if (!is_empty(&figures->classes[cls]))
-            print_class(text, &figures->classes[cls]);
-    }
-    tc_text_add(text, "%-12s %9s %12s %12s %12s\n", "by arena", "threads", "contended", "mapped",
-                "used");
-    for (size_t i = 0; i < stats->arenas; i++) {
-        const struct tcalloc_arena_stats *arena = &stats->by_arena[i];
-        tc_text_add(text, "  %10zu %9zu %12zu %12zu %12zu\n", i, arena->threads, arena->contended,
-                    arena->mapped, arena->used);
-    }
-}
-
-static void print_json_classes(struct tc_text *text, const struct tcalloc_class_stats *classes)
-{
-    const char *comma = "";
-    for (const struct tcalloc_class_stats *row = classes; row < classes + TC_CENSUS_CLASSES;
-         row++) {
-        if (is_empty(row))
-            continue;
-        tc_text_add(text,
-                    "%s{\"size\":%zu,\"live_blocks\":%zu,\"live_bytes\":%zu,\"cached_blocks\":%zu,"
-                    "\"free_blocks\":%zu,\"slabs\":%zu,\"slab_bytes\":%zu,\"fullness\":",
-                    comma, row->size, row->live_blocks, row->live_bytes, row->cached_blocks,
-                    row->free_blocks, row->slabs, row->slab_bytes);
-        for (size_t i = 0; i < TC_COUNT_OF(row->fullness); i++)
-            tc_text_add(text, "%c%zu", i ? ',' : '[', row->fullness[i]);
-        tc_text_add(text, "]}");
-        comma = ",";
-    }
-}
-
-/* One line, so that a log of many is JSON Lines. */
-static void print_json(struct tc_text *text, const struct figures *figures)
-{
-    const struct tc_stats *stats = &figures->stats;
-    tc_text_add(text, "{\"format\":\"libtcalloc-stats\",\"version\":%d,\"library\":\"%s\",",
-                JSON_VERSION, PACKAGE_VERSION);
-    tc_text_add(text, "\"pid\":%ld,", tc_syscall3(SYS_getpid, 0, 0, 0));
-    print_totals(text, stats, print_members);
-    tc_text_add(text, ",\"huge\":%zu,\"threads\":%zu,\"footprint\":", stats->huge, stats->threads);
-    if (figures->have_footprint) {
-        tc_text_add(text, "{\"address_space\":%zu,", figures->footprint.address_space);
-        print_footprint(text, &figures->footprint, print_members);
-    }
-    tc_text_add(text, "%s,\"classes\":[", figures->have_footprint ? "}" : "null");
-    print_json_classes(text, figures->classes);
-    tc_text_add(text, "],\"arenas\":[");
-    for (size_t i = 0; i < stats->arenas; i++) {
-        const struct tcalloc_arena_stats *arena = &stats->by_arena[i];
-        tc_text_add(text, "%s{\"threads\":%zu,\"contended\":%zu,\"mapped\":%zu,\"used\":%zu}",
-                    i ? "," : "", arena->threads, arena->contended, arena->mapped, arena->used);
-    }
     struct tc_coverage guards = tc_coverage_read();
-    tc_text_add(text, "],\"guarded\":%zu,\"unguarded\":%zu}\n", guards.blocks, guards.unguarded);
+    tc_stats_read(&summary->stats);
+    summary->most_arenas = tc_load(&tc_options.arenas);
+    summary->show_guards = tc_load(&tc_options.guard) || tc_guard_pool_exists();
+    summary->guarded = guards.blocks;
+    summary->unguarded = guards.unguarded;
+}
+
+void tc_figures_gather(struct tc_figures *figures)
+{
+    gather_summary(&figures->summary);
+    figures->pid = tc_syscall3(SYS_getpid, 0, 0, 0);
+    figures->limit = tc_load(&tc_options.limit);
+    figures->soft_limit = tc_load(&tc_options.soft_limit);
+    tc_census_classes(figures->classes);
+    figures->have_footprint = tc_census_footprint(&figures->footprint);
 }
 
 /* Apart, since the summary should not need this much stack. */
 static TC_SLOW void print_everything(struct tc_text *text, enum tcalloc_format format)
 {
-    struct figures figures;
-    tc_stats_read(&figures.stats);
-    tc_census_classes(figures.classes);
-    figures.have_footprint = tc_census_footprint(&figures.footprint);
-    (format == TCALLOC_JSON ? print_json : print_text)(text, &figures);
+    struct tc_figures figures;
+    tc_figures_gather(&figures);
+    tc_figures_write(text, &figures, format);
 }
 
 void tc_figures_print(struct tc_text *text, enum tcalloc_format format)
 {
     if (format == TCALLOC_SUMMARY) {
-        struct tc_stats stats;
-        tc_stats_read(&stats);
-        print_summary(text, &stats);
+        struct tc_summary summary;
+        gather_summary(&summary);
+        tc_summary_write(text, &summary);
     } else {
         print_everything(text, format);
     }
     tc_text_flush(text);
 }
 
-static void gather(void *whole, const char *bytes, size_t length)
+static void append(void *whole, const char *bytes, size_t length)
 {
     tc_array_append(whole, bytes, length);
 }
@@ -201,11 +59,12 @@ void tc_figures_at_exit(struct tc_text *text)
 {
     static const enum tcalloc_format formats[] = {[TC_STATS_SUMMARY] = TCALLOC_SUMMARY,
                                                   [TC_STATS_TEXT] = TCALLOC_TEXT,
-                                                  [TC_STATS_JSON] = TCALLOC_JSON};
+                                                  [TC_STATS_JSON] = TCALLOC_JSON,
+                                                  [TC_STATS_PROMETHEUS] = TCALLOC_PROMETHEUS};
     enum tcalloc_format format = formats[tc_load(&tc_options.stats_format)];
     struct tc_array whole = {0};
     if (format != TCALLOC_SUMMARY)
-        tc_figures_print(&(struct tc_text){.sink = gather, .context = &whole}, format);
+        tc_figures_print(&(struct tc_text){.sink = append, .context = &whole}, format);
     if (whole.size && !whole.failed)
         text->sink(text->context, whole.items, whole.size);
     else

@@ -3,8 +3,9 @@
 #ifndef TC_STATS_FIGURES_H
 #define TC_STATS_FIGURES_H
 
-#include "sys/text.h"
-#include "tcalloc.h"
+#include "stats/formats.h"
+
+void tc_figures_gather(struct tc_figures *figures);
 
 /* Reads them, prints them and flushes the text. */
 void tc_figures_print(struct tc_text *text, enum tcalloc_format format);

@@ -9,6 +9,7 @@
 #include "stats/census.h"
 #include "sys/memory.h"
 #include "sys/presence.h"
+#include "trace/array.h"
 
 #include <errno.h>
 
@@ -88,10 +89,42 @@ static void add_metadata(const char *start, size_t size, void *context)
     survey->footprint->metadata += resident_in(survey, start, start + size, true);
 }
 
-static void add_cache(const char *start, size_t size, void *context)
+struct range {
+    const char *start;
+    size_t size;
+};
+
+static void list_cache(const char *start, size_t size, void *list)
 {
     if ((uintptr_t)start - (uintptr_t)&tc_tables >= sizeof tc_tables)
-        add_metadata(start, size, context);
+        tc_array_append(list, &(struct range){start, size}, sizeof(struct range));
+}
+
+/*
+ * The kernel is asked after the registry's lock has been let go, since with many threads that takes
+ * milliseconds. A cache may be unmapped by then, so its contents are not read.
+ */
+static void add_caches(struct survey *survey)
+{
+    struct tc_array list = {0};
+    bool locked = tc_holds_every_lock;
+    if (!locked) {
+        tc_gate_notice_child(false);
+        tc_threads_lock_step(TC_LOCK_ALL);
+    }
+    tc_threads_walk(list_cache, &list);
+    if (!locked)
+        tc_threads_lock_step(TC_UNLOCK_ALL);
+    const struct range *caches = list.items;
+    survey->figure = &survey->footprint->metadata;
+    for (size_t i = 0; i < list.size / sizeof *caches; i++) {
+        survey->start = caches[i].start;
+        survey->end = caches[i].start + caches[i].size;
+        survey->footprint->address_space += caches[i].size;
+        settle(survey);
+    }
+    survey->refused |= list.failed;
+    tc_array_drop(&list);
 }
 
 bool tc_census_footprint(struct tcalloc_footprint *footprint)
@@ -103,14 +136,7 @@ bool tc_census_footprint(struct tcalloc_footprint *footprint)
     settle(&survey);
     add_metadata((const char *)&tc_tables, sizeof tc_tables, &survey);
     tc_metadata_walk(add_metadata, &survey);
-    bool locked = tc_holds_every_lock;
-    if (!locked) {
-        tc_gate_notice_child(false);
-        tc_threads_lock_step(TC_LOCK_ALL);
-    }
-    tc_threads_walk(add_cache, &survey);
-    if (!locked)
-        tc_threads_lock_step(TC_UNLOCK_ALL);
+    add_caches(&survey);
     tc_presence_close(survey.pagemap);
     footprint->resident =
         footprint->slabs + footprint->large + footprint->unused + footprint->metadata;

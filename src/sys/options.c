@@ -32,7 +32,7 @@ struct tc_options tc_options = {
 };
 
 static const char *const STRATEGIES[] = {"speed", "balanced", "memory", NULL};
-static const char *const STATS_FORMATS[] = {"summary", "text", "json", NULL};
+static const char *const STATS_FORMATS[] = {"summary", "text", "json", "prometheus", NULL};
 static const char *const UNWINDERS[] = {"auto", "libunwind", "compiler", NULL};
 static const char *const GUARD_SIDES[] = {"after", "before", NULL};
 
@@ -53,7 +53,7 @@ const struct tc_option tc_option_table[] = {
     {FIXED(help, SWITCH), .help = "list the options and the values in force"},
     {OPTION(stats, SWITCH), .help = "print a summary at exit"},
     {OPTION(stats_format, CHOICE), .choices = STATS_FORMATS,
-     .help = "summary, text or json: what stats=1 prints"},
+     .help = "summary, text, json or prometheus: what stats=1 prints"},
     {FIXED(log, PATH), .help = "append messages to this file, not stderr; %p is the process id"},
     {OPTION(strategy, CHOICE), .choices = STRATEGIES,
      .help = "speed, balanced or memory: how much freed memory is kept for reuse"},

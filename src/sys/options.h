@@ -17,7 +17,7 @@
 
 enum tc_strategy { TC_SPEED, TC_BALANCED, TC_MEMORY };
 
-enum tc_stats_format { TC_STATS_SUMMARY, TC_STATS_TEXT, TC_STATS_JSON };
+enum tc_stats_format { TC_STATS_SUMMARY, TC_STATS_TEXT, TC_STATS_JSON, TC_STATS_PROMETHEUS };
 
 enum tc_unwinder { TC_UNWIND_AUTO, TC_UNWIND_LIBUNWIND, TC_UNWIND_COMPILER };
 
@@ -33,7 +33,7 @@ struct tc_options {
     size_t cache_budget;
     size_t huge_pages;
     size_t purge_thread;
-    size_t limit;
+    size_t limit, soft_limit;
     /* Only glibc's variables and mallopt set these three. */
     size_t perturb;
     size_t trim_threshold;

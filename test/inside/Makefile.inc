@@ -8,3 +8,5 @@ check_PROGRAMS += inside/helper
 inside_helper_SOURCES = \
 	inside/bounds.c inside/copies.c inside/footprint.c inside/inside.h inside/statistics.c \
 	inside/walk.c
+inside_helper_SOURCES += inside/history.c
+EXTRA_DIST += inside/prometheus.py

@@ -61,6 +61,26 @@ assert classes[1024]["live_blocks"] in range(1000, 1010) and classes[4 << 20]["l
     json_holds "$stderr"
     succeeds stats=1,stats_format=text "$HELPER" prints 0
     says '^by class'
+    succeeds stats=1,stats_format=prometheus "$HELPER" prints 0
+    says '^tcalloc_class_live_blocks\{size="4194304"\} 2$'
+}
+
+@test "Prometheus's own parser finds the figures that the JSON has" {
+    # Debian's package is for Debian's interpreter, which need not be the first on the path.
+    /usr/bin/python3 -c 'import prometheus_client' || skip "python3-prometheus-client is missing"
+    passes limit=1g "$HELPER" prints_json_and_prometheus
+    /usr/bin/python3 "$BATS_TEST_DIRNAME/prometheus.py" <<<"$output"
+}
+
+@test "the peak, and the bytes purged and faulted in again, are what the kernel saw" {
+    for size in 1024 $((512 << 10)) $((48 << 20)); do
+        passes debug=0,huge_pages=0 "$HELPER" history_matches_the_kernel "$size"
+    done
+    passes debug=0,huge_pages=0 "$HELPER" history_has_pages_inside_slabs
+}
+
+@test "growth and purges that the kernel refused are not counted" {
+    passes_on_both debug=0 "$HELPER" history_leaves_out_what_the_kernel_refused
 }
 
 @test "a full disk or a bad argument gives an error number" {

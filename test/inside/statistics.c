@@ -117,7 +117,7 @@ SCENARIO(print_fails)
 {
     FILE *full = fopen("/dev/full", "w");
     CHECK(tcalloc_print_stats(full, TCALLOC_JSON) == ENOSPC);
-    CHECK(tcalloc_print_stats(stdout, (enum tcalloc_format)3) == EINVAL);
+    CHECK(tcalloc_print_stats(stdout, (enum tcalloc_format)(TCALLOC_PROMETHEUS + 1)) == EINVAL);
     CHECK(tcalloc_print_stats(NULL, TCALLOC_TEXT) == EINVAL);
     fclose(full);
 }
