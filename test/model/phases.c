@@ -10,7 +10,6 @@
  */
 #include <stdatomic.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "model/shadow.h"
@@ -37,14 +36,6 @@ static uint64_t duration;
 static bool forking, stalling, debugging;
 static atomic_bool stop, in_debug_mode;
 static atomic_size_t recasts, take_backs;
-
-static uint64_t milliseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
 
 static bool take(struct slot *slot)
 {

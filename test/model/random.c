@@ -10,7 +10,6 @@
  */
 #include <stdatomic.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "model/shadow.h"
@@ -33,14 +32,6 @@ static uint64_t deadline;
 static size_t largest = SIZE_MAX;
 static bool forking, sampling;
 static atomic_size_t steps_made, samples_taken;
-
-static uint64_t milliseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
 
 static size_t pick_any_size(uint64_t *random)
 {

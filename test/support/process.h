@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #ifdef __cplusplus
@@ -30,6 +31,8 @@ size_t proc_number(const char *path, const char *name, int base);
 size_t resident_bytes(void);
 size_t page_faults(void);
 size_t page_size(void);
+/* Of the monotonic clock. */
+uint64_t milliseconds(void);
 
 /* Whether the process's definition of `symbol` is libtcalloc's. */
 bool comes_from_tcalloc(const char *symbol);
