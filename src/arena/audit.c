@@ -109,8 +109,8 @@ static void discount_shelf(struct tally *tally, const struct tc_arena *arena, si
         cds_list_for_each_entry (slab, &shelf->lists[place], link) {
             tally->shelves[cls].listed--;
             if (!tc_audit(tally->damage,
-                          slab->place == place && slab->arena == arena->index && slab->free &&
-                              tc_slab_class(slab) == cls,
+                          slab->place == place && slab->arena == arena->index &&
+                              (slab->free || place == TC_SLAB_ASIDE) && tc_slab_class(slab) == cls,
                           "a slab is on the wrong list", slab))
                 break;
         }

@@ -19,7 +19,7 @@ struct flush {
 static TC_SLOW void refile(struct tc_arena *arena, struct tc_slab *slab, struct flush *flush)
 {
     if (slab->free < slab->blocks || slab->survivors) {
-        tc_shelf_refile(arena, slab);
+        tc_shelf_note_free(arena, slab);
         return;
     }
     struct tc_span **list = slab->purged ? &flush->emptied_purged : &flush->emptied;
@@ -80,6 +80,9 @@ static TC_SLOW bool free_in_recast(struct tc_arena *arena, struct tc_slab *slab,
     if (spare) {
         tc_stash_put(&arena->records[kind], kind, spare);
         slab->refile_at = 0; /* it may be empty now, with no more blocks free than before */
+    } else if (slab->place == TC_SLAB_RESTING || slab->place == TC_SLAB_TRIMMED ||
+               slab->place == TC_SLAB_FULL) {
+        tc_shelf_note_free(arena, slab); /* a page may be free now, though no block is */
     }
     return true;
 }

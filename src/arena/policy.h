@@ -22,8 +22,8 @@ TC_INLINE enum tc_slab_place tc_slab_place_for(size_t free, size_t blocks, size_
 }
 
 /*
- * A purged slab rests until one part in this many of its blocks is back: fewer looks, later
- * purges.
+ * Upkeep leaves a purged slab alone until one part in this many of its blocks is back: fewer looks,
+ * later purges.
  */
 #define TC_REST_SHARE 4
 

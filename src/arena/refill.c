@@ -36,7 +36,7 @@ static struct tc_slab *next_slab(struct tc_arena *arena, size_t cls, bool may_re
             if (!may_restock || !tc_shelf_restock(arena, cls))
                 return NULL;
         } else if (tc_unlikely(slab->survivors) && tc_load(&tc_recasting_is_off)) {
-            tc_shelf_unfile(arena, slab); /* until one of its blocks comes back */
+            tc_shelf_set_aside(arena, slab);
         } else if (slab == shelf->current) {
             return slab;
         } else if ((may_restock || !slab->purged) && tc_slab_revive(slab)) {
@@ -65,7 +65,7 @@ size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wa
         if (count < wanted && slab->free)
             carving = carve(slab, wanted - count);
         if (!slab->free)
-            tc_shelf_unfile(arena, slab);
+            tc_shelf_set_aside(arena, slab);
     }
     tc_assert(count + carving.count <= wanted);
     tc_shelf_lower_free(&arena->shelves[cls], count + carving.count);

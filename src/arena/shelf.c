@@ -50,7 +50,8 @@ static void file(struct tc_arena *arena, struct tc_slab *slab, enum tc_slab_plac
     if (place == TC_SLAB_FULL)
         return;
     cds_list_add_tail(&slab->link, &tc_shelf_of(arena, slab)->lists[place]);
-    if (place != TC_SLAB_CROWDED && !(arena->roomy_shelves & bit))
+    bool roomy = place != TC_SLAB_CROWDED && place != TC_SLAB_TRIMMED && place != TC_SLAB_ASIDE;
+    if (roomy && !(arena->roomy_shelves & bit))
         tc_store(&arena->roomy_shelves, arena->roomy_shelves | bit);
 }
 
@@ -58,14 +59,36 @@ void tc_shelf_refile(struct tc_arena *arena, struct tc_slab *slab)
 {
     size_t until;
     enum tc_slab_place place = tc_slab_place_for(slab->free, slab->blocks, &until);
-    file(arena, slab, place, until);
+    file(arena, slab, place == TC_SLAB_FULL && slab->survivors ? TC_SLAB_ASIDE : place, until);
+}
+
+void tc_shelf_note_free(struct tc_arena *arena, struct tc_slab *slab)
+{
+    if (slab->place == TC_SLAB_RESTING && slab->refile_at) {
+        size_t free_at_purge = slab->refile_at - 1u;
+        size_t out_at_purge = tc_slab_blocks_out(slab) + slab->free - free_at_purge;
+        size_t until = free_at_purge + tc_max(out_at_purge / TC_REST_SHARE, 1);
+        if (slab->free < until) {
+            file(arena, slab, TC_SLAB_STIRRED, until);
+            return;
+        }
+    }
+    tc_shelf_refile(arena, slab);
+}
+
+void tc_shelf_set_aside(struct tc_arena *arena, struct tc_slab *slab)
+{
+    file(arena, slab, slab->survivors ? TC_SLAB_ASIDE : TC_SLAB_FULL, slab->free + 1u);
 }
 
 void tc_shelf_rest(struct tc_arena *arena, struct tc_slab *slab)
 {
-    size_t out = tc_slab_blocks_out(slab);
-    file(arena, slab, slab->free ? TC_SLAB_RESTING : TC_SLAB_FULL,
-         slab->free + tc_max(out / TC_REST_SHARE, 1));
+    enum tc_slab_place place = TC_SLAB_RESTING;
+    if (!slab->free || slab->place == TC_SLAB_ASIDE)
+        place = TC_SLAB_FULL;
+    else if (slab->place == TC_SLAB_CROWDED && !slab->purged)
+        place = TC_SLAB_TRIMMED;
+    file(arena, slab, place, slab->free + 1u);
 }
 
 static struct tc_slab *first_of(const struct tc_shelf *shelf, enum tc_slab_place place)
@@ -77,7 +100,7 @@ static struct tc_slab *first_of(const struct tc_shelf *shelf, enum tc_slab_place
 struct tc_slab *tc_shelf_first(const struct tc_shelf *shelf)
 {
     struct tc_slab *slab = NULL;
-    for (unsigned place = 0; !slab && place < TC_SLAB_LISTS; place++)
+    for (unsigned place = 0; !slab && place < TC_SLAB_ASIDE; place++)
         slab = first_of(shelf, place);
     return slab;
 }
@@ -86,10 +109,22 @@ struct tc_slab *tc_shelf_emptiest(const struct tc_shelf *shelf, bool resting_too
 {
     struct tc_slab *slab = first_of(shelf, TC_SLAB_SPARSE);
     if (!slab && resting_too)
+        slab = first_of(shelf, TC_SLAB_STIRRED);
+    if (!slab && resting_too)
         slab = first_of(shelf, TC_SLAB_RESTING);
     if (!slab)
         slab = first_of(shelf, TC_SLAB_HALF);
     return slab ? slab : first_of(shelf, TC_SLAB_ROOMY);
+}
+
+struct tc_slab *tc_shelf_untrimmed(const struct tc_shelf *shelf)
+{
+    struct tc_slab *slab = tc_shelf_emptiest(shelf, false);
+    if (!slab)
+        slab = first_of(shelf, TC_SLAB_STIRRED);
+    if (!slab)
+        slab = first_of(shelf, TC_SLAB_CROWDED);
+    return slab ? slab : first_of(shelf, TC_SLAB_ASIDE);
 }
 
 void tc_shelf_make_current(struct tc_arena *arena, struct tc_slab *slab)

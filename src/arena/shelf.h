@@ -27,13 +27,19 @@ void tc_shelf_remove(struct tc_arena *arena, struct tc_slab *slab);
 void tc_shelf_unfile(struct tc_arena *arena, struct tc_slab *slab);
 /* Files a slab again, at the end of the list for its free blocks. */
 void tc_shelf_refile(struct tc_arena *arena, struct tc_slab *slab);
-/* The same for one that has just been purged. */
+/* The same for one whose `free` has reached `refile_at`. */
+void tc_shelf_note_free(struct tc_arena *arena, struct tc_slab *slab);
+/* Keeps refills from a slab until one of its blocks comes back. */
+void tc_shelf_set_aside(struct tc_arena *arena, struct tc_slab *slab);
+/* Files one that has just been purged. Nothing looks for free pages in it until its next free. */
 void tc_shelf_rest(struct tc_arena *arena, struct tc_slab *slab);
 
 /* The first slab of the first list that has one, or NULL. */
 struct tc_slab *tc_shelf_first(const struct tc_shelf *shelf);
 /* One of the emptiest slabs that have room to spare, or NULL. */
 struct tc_slab *tc_shelf_emptiest(const struct tc_shelf *shelf, bool resting_too);
+/* A slab, other than the current one, that may have a free page to purge; or NULL. */
+struct tc_slab *tc_shelf_untrimmed(const struct tc_shelf *shelf);
 
 /* Makes a slab that is not purged the one that refills draw on, and files the one before it. */
 void tc_shelf_make_current(struct tc_arena *arena, struct tc_slab *slab);

@@ -15,8 +15,7 @@ void tc_arenas_end_period(void)
         for_each_shelf (shelf, arena) {
             if (!shelf->slabs)
                 continue;
-            struct tc_pool pool = {.low = shelf->low};
-            tc_store(&shelf->owed, tc_pool_end_period(&pool, shelf->free));
+            tc_store(&shelf->owed, tc_min(shelf->low, shelf->free));
             shelf->low = shelf->free;
         }
         tc_arena_unlock(arena);
@@ -54,7 +53,7 @@ static size_t purge_shelf(struct tc_arena *arena, struct tc_shelf *shelf)
     if (shelf->current)
         tc_shelf_refile(arena, shelf->current);
     struct tc_slab *slab;
-    for (size_t left = shelf->slabs; left && (slab = tc_shelf_emptiest(shelf, false)); left--) {
+    for (size_t left = shelf->slabs; left && (slab = tc_shelf_untrimmed(shelf)); left--) {
         bytes += tc_slab_purge(slab);
         tc_shelf_rest(arena, slab);
         tc_arena_unlock(arena);

@@ -136,6 +136,25 @@ SCENARIO(handler_hits_the_limit_itself)
     CHECK(malloc(40 * MIB) == NULL && handler_calls > 0);
 }
 
+/* Twice, a page in sixteen is freed: first from full slabs, and then from purged ones. */
+SCENARIO(limit_finds_single_free_pages)
+{
+    static void *blocks[LIMIT / KIB];
+    size_t count = 0;
+
+    if (page_size() > 4 * KIB)
+        skip_test("a slab has too few pages here");
+    while (count < COUNT_OF(blocks) && (blocks[count] = malloc(KIB)))
+        count++;
+    for (size_t page = 0; page < 2; page++) {
+        for (size_t i = 0; i < count; i++)
+            if ((uintptr_t)blocks[i] / page_size() % 16 == page)
+                free(blocks[i]);
+        filled_block(LIMIT / 16 - MIB / 2, 1);
+    }
+    tcalloc_check_heap();
+}
+
 /* Argument: whether to trim. The survivors keep every slab, but only a page of each. */
 SCENARIO(limit_leaves_out_pages_purged_inside_slabs)
 {

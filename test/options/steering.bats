@@ -19,6 +19,10 @@ setup() {
     passes_on_both limit=64m "$HELPER" limit_leaves_out_pages_purged_inside_slabs 1
 }
 
+@test "at the limit, single free pages inside slabs make room" {
+    passes_on_both limit=64m "$HELPER" limit_finds_single_free_pages
+}
+
 @test "threads that race to the limit lose none of it" {
     passes_on_both limit=64m "$HELPER" limit_is_not_used_up_by_races
 }
