@@ -3,6 +3,7 @@
 #include "program.h"
 
 #include "common.h"
+#include "imports.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -125,6 +126,8 @@ void warn_unless_preloadable(const char *name)
         if (obstacle)
             say("%s %s, so libtcalloc cannot be preloaded; running it as it is",
                 depth ? text_of("%s, the interpreter of %s,", path, name) : path, obstacle);
+        else if (!*interpreter)
+            warn_of_second_heap(path);
         path = interpreter;
     }
 }

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reading the symbols of a program and of the libraries that it starts with. */
+#include "imports.h"
+
+#include "common.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <link.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SECOND_HEAP "its blocks stay in a second heap, which is not checked, profiled or counted"
+#define WRONG_HEAP "it sees tcmalloc's own heap, and none of the program's blocks"
+
+static const struct {
+    const char *pattern;
+    const char *consequence;
+} UNREPLACED[] = {
+    /* jemalloc, built with the usual prefix or with that of Rust's crates. */
+    {"je_[cm]alloc", SECOND_HEAP},
+    {"je_realloc", SECOND_HEAP},
+    {"je_[mr]allocx", SECOND_HEAP},
+    {"je_aligned_alloc", SECOND_HEAP},
+    {"je_posix_memalign", SECOND_HEAP},
+    {"je_memalign", SECOND_HEAP},
+    {"je_valloc", SECOND_HEAP},
+    {"_rjem_[cm]alloc", SECOND_HEAP},
+    {"_rjem_mallocx", SECOND_HEAP},
+    {"smallocx_*", SECOND_HEAP},
+    /* gperftools, and Google's later tcmalloc. */
+    {"__posix_memalign", SECOND_HEAP},
+    {"tcmalloc_size_returning_operator_new*", SECOND_HEAP},
+    {"_ZN15MallocExtension8instanceEv", WRONG_HEAP},
+};
+
+struct file {
+    const char *path;
+    const char *bytes;
+    size_t size;
+};
+
+/* NULL unless all of the range is in the file, and aligned for its items. */
+static const void *part_of(const struct file *file, size_t offset, size_t size, size_t alignment)
+{
+    bool inside = offset <= file->size && size <= file->size - offset && offset % alignment == 0;
+    return inside ? file->bytes + offset : NULL;
+}
+
+#define ARRAY_IN(file, type, offset, size) \
+    ((const type *)part_of(file, offset, size, _Alignof(type)))
+
+static bool warn_of_symbol(const char *path, const char *verb, const char *name)
+{
+    for (size_t i = 0; i < sizeof UNREPLACED / sizeof *UNREPLACED; i++) {
+        const char *pattern = UNREPLACED[i].pattern;
+        /* fnmatch alone would be felt, on the symbols of a large program. */
+        if (strncmp(pattern, name, 3) == 0 && fnmatch(pattern, name, 0) == 0) {
+            say("%s %s %s, which libtcalloc does not replace: %s", path, verb, name,
+                UNREPLACED[i].consequence);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Weak imports are only probes. A full table, which strip removes, also shows a private copy. */
+static bool warn_of_table(const struct file *file, const ElfW(Shdr) * table,
+                          const ElfW(Shdr) * strings)
+{
+    const ElfW(Sym) *symbols = ARRAY_IN(file, ElfW(Sym), table->sh_offset, table->sh_size);
+    const char *names = ARRAY_IN(file, char, strings->sh_offset, strings->sh_size);
+    if (!symbols || !names || !strings->sh_size || names[strings->sh_size - 1])
+        return false;
+    for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
+        const ElfW(Sym) *symbol = &symbols[i];
+        bool defined = symbol->st_shndx != SHN_UNDEF;
+        bool counts = table->sh_type == SHT_SYMTAB
+                          ? defined
+                          : !defined && ELF64_ST_BIND(symbol->st_info) != STB_WEAK;
+        if (counts && symbol->st_name < strings->sh_size &&
+            warn_of_symbol(file->path, defined ? "contains" : "imports", names + symbol->st_name))
+            return true;
+    }
+    return false;
+}
+
+static void warn_of_sections(const struct file *file, bool is_program)
+{
+    const ElfW(Ehdr) *header = ARRAY_IN(file, ElfW(Ehdr), 0, sizeof *header);
+    const ElfW(Shdr) *sections =
+        header ? ARRAY_IN(file, ElfW(Shdr), header->e_shoff, header->e_shnum * sizeof *sections)
+               : NULL;
+    if (!sections || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+        return;
+    for (size_t i = 0; i < header->e_shnum; i++) {
+        const ElfW(Shdr) *table = &sections[i];
+        if ((table->sh_type == SHT_DYNSYM || (is_program && table->sh_type == SHT_SYMTAB)) &&
+            table->sh_link < header->e_shnum &&
+            warn_of_table(file, table, &sections[table->sh_link]))
+            return;
+    }
+}
+
+static void warn_of_module(const char *path, bool is_program)
+{
+    struct stat status;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    size_t size = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
+    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    close(descriptor);
+    if (bytes != MAP_FAILED) {
+        warn_of_sections(&(struct file){path, bytes, size}, is_program);
+        munmap(bytes, size);
+    }
+}
+
+static int find_own_linker(struct dl_phdr_info *self, size_t size, void *path)
+{
+    (void)size;
+    for (size_t i = 0; i < self->dlpi_phnum; i++) {
+        if (self->dlpi_phdr[i].p_type == PT_INTERP)
+            *(char **)path = (char *)(self->dlpi_addr + self->dlpi_phdr[i].p_vaddr);
+    }
+    return 1;
+}
+
+/* Only the dynamic linker knows which libraries it will choose. Listing them runs none of them. */
+static FILE *list_libraries(const char *program, pid_t *child)
+{
+    /* By its real path, which is where $ORIGIN starts. */
+    char *command[] = {NULL, "--list", realpath(program, NULL), NULL};
+    posix_spawn_file_actions_t actions;
+    int ends[2];
+    dl_iterate_phdr(find_own_linker, command);
+    if (!command[0] || !command[2] || pipe2(ends, O_CLOEXEC) != 0)
+        return NULL;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    int error = posix_spawn(child, command[0], &actions, NULL, command, environ);
+    close(ends[1]);
+    if (!error)
+        return fdopen(ends[0], "r");
+    close(ends[0]);
+    return NULL;
+}
+
+void warn_of_second_heap(const char *program)
+{
+    pid_t child;
+    char *line = NULL;
+    size_t room = 0;
+    warn_of_module(program, true);
+    FILE *list = list_libraries(program, &child);
+    if (!list)
+        return;
+    /* A line is "\tNAME => PATH (ADDRESS)", or "\tPATH (ADDRESS)". */
+    while (getline(&line, &room, list) > 0) {
+        char *arrow = strstr(line, " => ");
+        char *path = arrow ? arrow + strlen(" => ") : line + strspn(line, "\t");
+        char *address = strrchr(path, '(');
+        if (address && address > path && strchr(path, '/')) {
+            address[-1] = '\0';
+            warn_of_module(path, false);
+        }
+    }
+    free(line);
+    fclose(list);
+    waitpid(child, NULL, 0);
+}
