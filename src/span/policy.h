@@ -25,6 +25,19 @@ struct tc_purge_policy {
     unsigned period_ms;  /* memory goes back after one whole period unused */
 };
 
+/* A shorter period would keep the purge thread busy, and a longer one the sleepers' caches. */
+#define TC_LEAST_PERIOD_MS 80
+#define TC_MOST_PERIOD_MS 3600000
+
+/* The policy under which unused memory is gone within this time, which is two periods. */
+TC_INLINE struct tc_purge_policy tc_policy_with_decay(struct tc_purge_policy policy, size_t ms)
+{
+    if (!ms)
+        policy = (struct tc_purge_policy){.live_shift = 63};
+    policy.period_ms = (unsigned)tc_min(tc_max(ms / 2, TC_LEAST_PERIOD_MS), TC_MOST_PERIOD_MS);
+    return policy;
+}
+
 /* `keep` is what the dirty pool has grown by. */
 TC_INLINE size_t tc_dirty_cap(struct tc_purge_policy policy, size_t live, size_t keep)
 {

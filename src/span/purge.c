@@ -22,10 +22,19 @@ struct totals {
     struct tc_space *dirtiest;
 };
 
+static size_t trim_threshold(void)
+{
+    bool never = tc_load(&tc_options.decay_ms) == TC_DECAY_NEVER;
+    return never ? PTRDIFF_MAX / 2 : tc_load(&tc_options.trim_threshold);
+}
+
 struct tc_purge_policy tc_purge_policy(void)
 {
     struct tc_purge_policy policy = POLICIES[tc_load(&tc_options.strategy)];
-    size_t threshold = tc_load(&tc_options.trim_threshold);
+    size_t decay_ms = tc_load(&tc_options.decay_ms);
+    if (decay_ms < TC_DECAY_NEVER)
+        policy = tc_policy_with_decay(policy, decay_ms);
+    size_t threshold = trim_threshold();
     if (threshold != TC_UNSET)
         policy.floor = threshold;
     return policy;
@@ -145,7 +154,7 @@ bool tc_purge_has_room(size_t size)
 void tc_purge_end_period(void)
 {
     /* A trim threshold is a promise that so much stays. */
-    size_t threshold = tc_load(&tc_options.trim_threshold);
+    size_t threshold = trim_threshold();
     size_t dirty = add_up().dirty;
     size_t spare = tc_excess(dirty, threshold == TC_UNSET ? 0 : threshold);
     struct tc_pool pool = read_pool();

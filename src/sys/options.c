@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "sys/log.h"
+#include "sys/options_jemalloc.h"
 
 #include <string.h>
 #include <sys/auxv.h>
@@ -17,6 +18,7 @@ struct tc_options tc_options = {
     .huge_pages = TC_UNSET,
     .trim_threshold = TC_UNSET,
     .mmap_threshold = TC_UNSET,
+    .decay_ms = TC_UNSET,
     /* Repeated eight times, neither is an address that x86-64 or aarch64 can map. */
     .fill_new = 0xcb,
     .fill_free = 0xdf,
@@ -126,6 +128,7 @@ static void print_help(void)
             tc_text_put(&text, ' ');
         tc_text_add(&text, "  %s\n", option->help);
     }
+    tc_options_help_jemalloc(&text);
     tc_text_flush(&text);
 }
 
@@ -140,6 +143,8 @@ void tc_setting_store(const struct tc_setting *setting)
     tc_options.implied.debug &= field != &tc_options.debug;
     tc_options.implied.cache_budget &= field != &tc_options.cache_budget;
     tc_options.implied.huge_pages &= field != &tc_options.huge_pages;
+    if (field == &tc_options.strategy)
+        tc_store(&tc_options.decay_ms, TC_UNSET);
     tc_store_release((size_t *)field, setting->value);
 }
 
@@ -163,6 +168,7 @@ bool tc_options_load(void)
         return false;
     tc_options.debug = tc_options.leaks = TC_UNSET;
     tc_options_load_glibc();
+    tc_options_load_jemalloc();
     const char *text = tc_environment("TCALLOC_OPTIONS");
     if (text)
         tc_options_parse(text);

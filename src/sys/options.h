@@ -14,6 +14,7 @@
 #define TC_PATH_MAX 1000
 /* A size that the user has not set, so that the strategy decides. */
 #define TC_UNSET SIZE_MAX
+#define TC_DECAY_NEVER ((size_t)PTRDIFF_MAX)
 
 enum tc_strategy { TC_SPEED, TC_BALANCED, TC_MEMORY };
 
@@ -38,6 +39,8 @@ struct tc_options {
     size_t perturb;
     size_t trim_threshold;
     size_t mmap_threshold;
+    /* Only jemalloc's dirty_decay_ms sets this. It refines the strategy, until that is set again. */
+    size_t decay_ms;
     /* Debug mode's. */
     size_t fill, fill_new, fill_free;
     size_t validate;
@@ -89,7 +92,7 @@ struct tc_option {
 /* Ends with a null name. */
 extern TC_HIDDEN const struct tc_option tc_option_table[];
 
-/* Reads glibc's variables, then TCALLOC_OPTIONS. Returns false if there is no environment yet. */
+/* Reads glibc's and jemalloc's settings, then ours. False if there is no environment yet. */
 bool tc_options_load(void);
 
 /* Applies a string in the syntax of TCALLOC_OPTIONS. Each bad item gets a message. */

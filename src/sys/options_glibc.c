@@ -66,26 +66,13 @@ bool tc_options_set_glibc(int parameter, long value)
     }
 }
 
-/* glibc reads a leading zero as C does. */
-static bool word_to_octal(struct tc_word word, size_t *number)
-{
-    *number = 0;
-    for (size_t i = 0; i < word.length; i++) {
-        if (word.start[i] < '0' || word.start[i] > '7' || *number > SIZE_MAX / 8)
-            return false;
-        *number = *number * 8 + (size_t)(word.start[i] - '0');
-    }
-    return true;
-}
-
 static bool word_to_value(struct tc_word word, size_t *value)
 {
     if (tc_word_is(word, "_1")) {
         *value = SIZE_MAX;
         return true;
     }
-    return (*word.start == '0' && word_to_octal(word, value)) || tc_word_to_number(word, value) ||
-           tc_word_to_size(word, value);
+    return tc_word_to_c_number(word, value) || tc_word_to_size(word, value);
 }
 
 static void apply(const char *name, int parameter, struct tc_word word)

@@ -82,6 +82,13 @@ bool tc_word_to_number(struct tc_word word, size_t *number)
     return take_digits(&word, hexadecimal ? 16 : 10, number) && word.length == 0;
 }
 
+bool tc_word_to_c_number(struct tc_word word, size_t *number)
+{
+    struct tc_word rest = word;
+    return (starts_with(word, "0", 1) && take_digits(&rest, 8, number) && rest.length == 0) ||
+           tc_word_to_number(word, number);
+}
+
 /* Returns zero for anything but a unit. */
 static size_t unit_value(struct tc_word word)
 {

@@ -20,6 +20,8 @@ bool tc_word_is(struct tc_word word, const char *name);
 size_t tc_word_distance(struct tc_word word, const char *name);
 /* Decimal, or hexadecimal after 0x. */
 bool tc_word_to_number(struct tc_word word, size_t *number);
+/* The same, but octal after a leading zero, as glibc and jemalloc read their settings. */
+bool tc_word_to_c_number(struct tc_word word, size_t *number);
 /* A number, or a decimal with a unit: 64m, 64 MB, 1.5GiB. Units are powers of 1,024. */
 bool tc_word_to_size(struct tc_word word, size_t *size);
 
