@@ -191,38 +191,59 @@ static long create(struct dump *dump, const char *prefix)
     }
 }
 
-static long write_file(struct dump *dump, const char *prefix)
+/* Fills and closes the file, or passes on the failure to open it. */
+static long fill(struct dump *dump, long file)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    if (file < 0)
+        return file;
     tc_syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, (long)&limit, 0, 0);
     dump->room = limit.rlim_cur;
     dump->text.sink = to_file;
     dump->text.context = dump;
-    dump->file = create(dump, prefix);
-    if (dump->file < 0)
-        return dump->file;
+    dump->file = file;
     add_sites(dump);
     add_mappings(dump);
-    long closed = tc_syscall3(SYS_close, dump->file, 0, 0);
-    long result = dump->result ? dump->result : closed;
+    long closed = tc_syscall3(SYS_close, file, 0, 0);
+    return dump->result ? dump->result : closed;
+}
+
+static long write_next(struct dump *dump, const char *prefix)
+{
+    long file = create(dump, prefix);
+    long result = fill(dump, file);
     if (!result)
         result = tc_syscall(SYS_renameat, AT_FDCWD, (long)dump->temporary, AT_FDCWD,
                             (long)dump->name, 0, 0);
-    if (result)
+    if (result && file >= 0)
         tc_syscall3(SYS_unlinkat, AT_FDCWD, (long)dump->temporary, 0);
+    return result;
+}
+
+static long write_named(struct dump *dump, const char *path)
+{
+    return fill(dump, tc_syscall(SYS_openat, AT_FDCWD, (long)path,
+                                 O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666, 0, 0));
+}
+
+static long with_dump(long (*write_file)(struct dump *, const char *), const char *name)
+{
+    size_t size = tc_round_up(sizeof(struct dump), tc_page_size);
+    char *memory = tc_memory_map(size);
+    if (!memory)
+        return -ENOMEM;
+    long result = write_file((struct dump *)memory, name);
+    tc_memory_unmap(memory, size);
     return result;
 }
 
 int tc_dump_write(void)
 {
     const char *prefix = tc_load_acquire(&current_prefix);
-    if (!prefix)
-        return EINVAL;
-    size_t size = tc_round_up(sizeof(struct dump), tc_page_size);
-    char *memory = tc_memory_map(size);
-    if (!memory)
-        return conclude(-ENOMEM, prefix);
-    long result = write_file((struct dump *)memory, prefix);
-    tc_memory_unmap(memory, size);
-    return conclude(result, prefix);
+    return prefix ? conclude(with_dump(write_next, prefix), prefix) : EINVAL;
+}
+
+int tc_dump_write_to(const char *path)
+{
+    return (int)-with_dump(write_named, path);
 }

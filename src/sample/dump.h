@@ -15,6 +15,9 @@ bool tc_dump_has_prefix(void);
 /* It takes no lock and does not allocate, so a signal handler may call it. */
 int tc_dump_write(void);
 
+/* Into the file of this very name, which the caller may have open. It gives no message. */
+int tc_dump_write_to(const char *path);
+
 void tc_dump_after_fork(void);
 
 #endif
