@@ -3,6 +3,7 @@
 #include "arena/arena.h"
 
 #include "span/policy.h"
+#include "span/purge.h"
 #include "sys/cpus.h"
 #include "sys/options.h"
 
@@ -80,6 +81,11 @@ struct tc_arena *tc_arena_avoid_contention(struct tc_arena *arena)
         }
     }
     return arena;
+}
+
+size_t tc_bytes_out(void)
+{
+    return tc_excess(tc_bytes_in_use(), tc_arenas_free_bytes());
 }
 
 size_t tc_arenas_free_bytes(void)

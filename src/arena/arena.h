@@ -95,6 +95,9 @@ struct tc_arena *tc_arena_avoid_contention(struct tc_arena *arena);
 /* The bytes of all slabs that are not out. */
 size_t tc_arenas_free_bytes(void);
 
+/* The bytes of all blocks that are live or cached. */
+size_t tc_bytes_out(void);
+
 /* Covers the spaces and the metadata too. */
 void tc_arenas_lock_step(enum tc_lock_step step);
 

@@ -14,7 +14,11 @@ static struct {
 static size_t whole_budget(void)
 {
     size_t budget = tc_load(&tc_options.cache_budget);
-    return budget == TC_UNSET ? TC_MIB : budget;
+    if (budget == TC_UNSET)
+        return TC_MIB;
+    /* What a cache gives up costs no page fault to get back, so misses earn it nothing. */
+    size_t soft_limit = tc_load(&tc_options.soft_limit);
+    return soft_limit ? tc_cap_under_soft_limit(budget, soft_limit, tc_bytes_out(), 0) : budget;
 }
 
 void tc_budget_hold(struct tc_cache *cache, size_t bytes)
@@ -53,7 +57,8 @@ bool tc_budget_update_share(struct tc_cache *cache)
 
 bool tc_budget_is_short(void)
 {
-    return tc_load(&all.held) > whole_budget() - whole_budget() / TC_BUDGET_PARTS;
+    size_t budget = whole_budget();
+    return tc_load(&all.held) > budget - budget / TC_BUDGET_PARTS;
 }
 
 void tc_budget_count_awake(int change)

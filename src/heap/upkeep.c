@@ -8,6 +8,7 @@
 #include "cache/threads.h"
 #include "span/purge.h"
 #include "sys/clock.h"
+#include "sys/options.h"
 
 /* A cache adapts faster than the heap: what it gives up costs no page fault to get back. */
 #define ROUNDS_PER_PERIOD 4
@@ -46,13 +47,27 @@ static void pay_for_growth(size_t growth, size_t request, struct tc_slice *slice
     if (!due)
         return;
     tc_purge_note_miss(growth);
-    size_t live = tc_excess(tc_bytes_in_use(), tc_arenas_free_bytes());
-    due = tc_excess(due, tc_purge_for_growth(due, request, live, slice));
+    due = tc_excess(due, tc_purge_for_growth(due, request, tc_bytes_out(), slice));
     due = tc_excess(due, tc_arenas_purge_for_growth(due, slice));
     if (due && tc_slice_is_over(slice)) {
         tc_atomic_add(&unpaid, due);
         tc_store(&tc_review_is_due, true);
     }
+}
+
+/* The free pages inside slabs have no cap but this one. */
+static void hold_soft_limit(struct tc_slice *slice)
+{
+    if (!tc_load(&tc_options.soft_limit))
+        return;
+    size_t out = tc_bytes_out();
+    size_t free = tc_excess(tc_resident_bytes(), out + tc_bytes_dirty());
+    size_t due = free - tc_purge_soft_cap(free, out);
+    size_t purged = due ? tc_arenas_purge_for_growth(due, slice) : 0;
+    if (purged)
+        tc_purge_note_spill(purged);
+    if (purged < due && tc_slice_is_over(slice))
+        tc_store(&tc_review_is_due, true);
 }
 
 void tc_upkeep_review_now(size_t own_bytes)
@@ -64,6 +79,7 @@ void tc_upkeep_review_now(size_t own_bytes)
     size_t growth = tc_resident_take_growth();
     pay_for_growth(growth, tc_min(own_bytes, growth), &slice);
     tc_purge_review(&slice);
+    hold_soft_limit(&slice);
     /* A thread that has just freed much may be about to go quiet, with few calls to tick on. */
     if (!growth && tc_thread_cache())
         tc_cache_set_countdown(tc_thread_cache(),
@@ -79,6 +95,9 @@ static void begin_round(uint64_t now)
     if (!sweep.period_start_ms)
         sweep.period_start_ms = now;
     tc_arenas_drain_stores(true);
+    /* Frees that empty no slab ask for no review. */
+    if (tc_load(&tc_options.soft_limit))
+        tc_store(&tc_review_is_due, true);
     if (now >= sweep.period_start_ms + tc_purge_policy().period_ms) {
         sweep.period_start_ms = now;
         tc_arenas_end_period();

@@ -66,6 +66,23 @@ TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t li
                                            TC_GAPS_PER_REQUEST * request);
 }
 
+/* Even with no room left, a pool may hold this much. Less would be purged at every review. */
+#define TC_LEAST_UNDER_SOFT_LIMIT (4 * TC_REVIEW_STEP)
+
+/*
+ * What soft_limit makes of a pool's `cap`: it may fill the room that the `rest` of the heap leaves.
+ * If that rest alone is over the limit, no purge can meet it, so the pool keeps as much as has been
+ * `missed`. It always gets its idle share, for which the room leaves a margin.
+ */
+TC_INLINE size_t tc_cap_under_soft_limit(size_t cap, size_t soft_limit, size_t rest, size_t missed)
+{
+    if (!soft_limit)
+        return cap;
+    size_t least = tc_max(rest / TC_IDLE_SHARE, TC_LEAST_UNDER_SOFT_LIMIT);
+    size_t room = tc_excess(soft_limit - soft_limit / TC_IDLE_SHARE, rest);
+    return tc_min(cap, tc_max(rest > soft_limit ? missed : room, least));
+}
+
 /*
  * Whether a space has dirty memory to spare. If busy arenas lent their last
  * pieces, they would work in each other's spaces for good.

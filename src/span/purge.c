@@ -61,6 +61,11 @@ size_t tc_bytes_in_use(void)
     return add_up().live;
 }
 
+size_t tc_bytes_dirty(void)
+{
+    return add_up().dirty;
+}
+
 /* What it grew by under an earlier strategy does not count. */
 static struct tc_pool read_pool(void)
 {
@@ -72,6 +77,17 @@ static void write_pool(struct tc_pool pool)
 {
     tc_store(&dirty_pool.keep, pool.keep);
     tc_store(&dirty_pool.spilled, pool.spilled);
+}
+
+size_t tc_purge_soft_cap(size_t cap, size_t rest)
+{
+    return tc_cap_under_soft_limit(cap, tc_load(&tc_options.soft_limit), rest, read_pool().keep);
+}
+
+/* Pages that have been purged inside slabs are in use, but not resident. */
+static size_t soft_dirty_cap(size_t cap, struct totals totals)
+{
+    return tc_purge_soft_cap(cap, tc_excess(tc_resident_bytes(), totals.dirty));
 }
 
 void tc_purge_note_spill(size_t size)
@@ -105,15 +121,27 @@ static size_t purge_down_to(size_t target, size_t most, struct tc_slice *slice)
     return done;
 }
 
+/* A program that passes the soft limit in every round misses pages each time, without end. */
+static void bound_growth_of_pool(void)
+{
+    size_t soft_limit = tc_load(&tc_options.soft_limit);
+    if (soft_limit && tc_load(&dirty_pool.keep) > soft_limit && tc_bytes_in_use() <= soft_limit)
+        tc_store(&dirty_pool.keep, soft_limit);
+}
+
 void tc_purge_review(struct tc_slice *slice)
 {
+    bound_growth_of_pool();
     tc_sharing_count(TC_GLOBAL_WRITES);
     struct tc_purge_policy policy = tc_purge_policy();
     size_t keep = read_pool().keep;
     struct totals totals = add_up();
-    size_t cap = tc_dirty_cap(policy, totals.live, keep);
-    if (totals.dirty > cap &&
-        purge_down_to(tc_dirty_target(policy, totals.live, keep), totals.dirty, slice)) {
+    size_t usual_cap = tc_dirty_cap(policy, totals.live, keep);
+    size_t cap = soft_dirty_cap(usual_cap, totals);
+    size_t target = tc_dirty_target(policy, totals.live, keep);
+    if (cap < usual_cap)
+        target = tc_min(target, cap - TC_REVIEW_STEP);
+    if (totals.dirty > cap && purge_down_to(target, totals.dirty, slice)) {
         totals = add_up();
         if (totals.dirty > cap)
             tc_store(&tc_review_is_due, true);
@@ -148,7 +176,9 @@ size_t tc_purge_for_growth(size_t size, size_t request, size_t live, struct tc_s
 bool tc_purge_has_room(size_t size)
 {
     struct totals totals = add_up();
-    return totals.dirty + size <= tc_dirty_cap(tc_purge_policy(), totals.live, read_pool().keep);
+    size_t cap = tc_dirty_cap(tc_purge_policy(), totals.live, read_pool().keep);
+    totals.dirty += size;
+    return totals.dirty <= soft_dirty_cap(cap, totals);
 }
 
 void tc_purge_end_period(void)

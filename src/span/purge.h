@@ -17,6 +17,10 @@ struct tc_purge_policy tc_purge_policy(void);
 
 /* The bytes of all slabs and blocks. */
 size_t tc_bytes_in_use(void);
+size_t tc_bytes_dirty(void);
+
+/* tc_cap_under_soft_limit, with the limit in force and the misses that have been noted. */
+size_t tc_purge_soft_cap(size_t cap, size_t rest);
 
 TC_INLINE void tc_purge_watch(const struct tc_space *space)
 {
@@ -33,7 +37,7 @@ void tc_purge_review(struct tc_slice *slice);
  */
 size_t tc_purge_for_growth(size_t size, size_t request, size_t live, struct tc_slice *slice);
 
-/* Whether `size` more dirty bytes would stay under the cap. */
+/* Whether `size` resident bytes could turn dirty and stay under the cap. */
 bool tc_purge_has_room(size_t size);
 
 /* Records memory that was given back and may be missed. */

@@ -74,6 +74,7 @@ enum tc_option_type {
     TC_OPTION_SWITCH,
     TC_OPTION_NUMBER,
     TC_OPTION_SIZE,
+    TC_OPTION_LIMIT, /* a size, or a percentage of the memory that the process may have */
     TC_OPTION_CHOICE,
     TC_OPTION_PATH,
     TC_OPTION_SIGNAL,

@@ -52,10 +52,11 @@ static bool take_value(const char **cursor, enum tc_option_type type, struct tc_
         *value = take_until(cursor, SEPARATORS);
         /* A unit may stand apart from its number. */
         const char *end = skip(*cursor, " ");
-        take_until(&end, SEPARATORS);
+        bool percent = tc_word_is(take_until(&end, SEPARATORS), "%");
         struct tc_word with_unit = {value->start, (size_t)(end - value->start)};
         size_t size;
-        if (type == TC_OPTION_SIZE && tc_word_to_size(with_unit, &size)) {
+        if ((type == TC_OPTION_SIZE || type == TC_OPTION_LIMIT) &&
+            (tc_word_to_size(with_unit, &size) || percent)) {
             *value = with_unit;
             *cursor = end;
         }

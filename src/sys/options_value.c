@@ -2,6 +2,8 @@
 /* The values that each type of option takes. */
 #include "sys/options.h"
 
+#include "sys/ceiling.h"
+
 #include <signal.h>
 #include <string.h>
 
@@ -39,6 +41,17 @@ static bool word_to_signal(struct tc_word word, size_t *number)
     return tc_word_to_number(word, number) && *number < NSIG && !(faults >> *number % 64 & 1);
 }
 
+static bool word_to_share_of_memory(struct tc_word word, size_t *size)
+{
+    size_t parts;
+    if (!tc_word_to_percentage(word, &parts))
+        return false;
+    size_t ceiling = tc_memory_ceiling("/proc/self");
+    /* Rounded up, since zero would mean no limit. */
+    *size = (size_t)(((__uint128_t)ceiling * parts + TC_PARTS_IN_WHOLE - 1) / TC_PARTS_IN_WHOLE);
+    return ceiling != SIZE_MAX;
+}
+
 bool tc_setting_take_value(struct tc_setting *setting, struct tc_word word)
 {
     const struct tc_option *option = setting->option;
@@ -51,6 +64,8 @@ bool tc_setting_take_value(struct tc_setting *setting, struct tc_word word)
         return tc_word_to_number(word, value) && *value >= option->least && *value <= option->most;
     case TC_OPTION_SIZE:
         return tc_word_to_size(word, value);
+    case TC_OPTION_LIMIT:
+        return tc_word_to_size(word, value) || word_to_share_of_memory(word, value);
     case TC_OPTION_SIGNAL:
         return word_to_signal(word, value);
     case TC_OPTION_SWITCH:
@@ -73,6 +88,10 @@ void tc_option_explain(const struct tc_option *option, struct tc_word word, stru
         tc_text_add(why, "give a number from %zu to %zu", option->least, option->most);
     else if (option->type == TC_OPTION_SIZE)
         tc_text_add(why, "give a size such as 4096, 512k, 64MiB or 1.5g");
+    else if (option->type == TC_OPTION_LIMIT && tc_word_to_percentage(word, &number))
+        tc_text_add(why, "the kernel will not say how much memory there is, so give a size");
+    else if (option->type == TC_OPTION_LIMIT)
+        tc_text_add(why, "give a size such as 512k, 64MiB or 1.5g, or a percentage up to 100%%");
     else if (option->type == TC_OPTION_SIGNAL)
         tc_text_add(why, "give a signal that no fault raises, such as USR2 or 12");
     else

@@ -82,19 +82,25 @@ bool tc_word_to_number(struct tc_word word, size_t *number)
     return take_digits(&word, hexadecimal ? 16 : 10, number) && word.length == 0;
 }
 
+<<<<<<< HEAD
 bool tc_word_to_c_number(struct tc_word word, size_t *number)
 {
     struct tc_word rest = word;
     return (starts_with(word, "0", 1) && take_digits(&rest, 8, number) && rest.length == 0) ||
            tc_word_to_number(word, number);
+=======
+static struct tc_word after_blanks(struct tc_word word)
+{
+    while (starts_with(word, " ", 1))
+        word = after(word, 1);
+    return word;
+>>>>>>> 12b95a8 (Add soft_limit, and let both limits be a percentage)
 }
 
 /* Returns zero for anything but a unit. */
 static size_t unit_value(struct tc_word word)
 {
     static const char prefixes[] = "kmgt";
-    while (starts_with(word, " ", 1))
-        word = after(word, 1);
     if (tc_word_is(word, "b"))
         return 1;
     const char *prefix = word.length ? strchr(prefixes, fold(*word.start)) : NULL;
@@ -106,27 +112,50 @@ static size_t unit_value(struct tc_word word)
     return TC_KIB << (10 * (prefix - prefixes));
 }
 
+/* whole + fraction / scale */
+struct decimal {
+    size_t whole, fraction, scale;
+};
+
+static bool take_decimal(struct tc_word *word, struct decimal *number)
+{
+    const size_t most_places = 6;
+    *number = (struct decimal){.scale = 1};
+    if (!take_digits(word, 10, &number->whole))
+        return false;
+    if (!starts_with(*word, ".", 1))
+        return true;
+    *word = after(*word, 1);
+    size_t before = word->length;
+    if (!take_digits(word, 10, &number->fraction) || before - word->length > most_places)
+        return false;
+    for (size_t places = before - word->length; places > 0; places--)
+        number->scale *= 10;
+    return true;
+}
+
+static bool multiply(struct decimal number, size_t unit, size_t *product)
+{
+    if (number.whole >= PTRDIFF_MAX / unit)
+        return false;
+    *product = number.whole * unit + number.fraction * unit / number.scale;
+    return true;
+}
+
 bool tc_word_to_size(struct tc_word word, size_t *size)
 {
     if (tc_word_to_number(word, size))
         return *size <= PTRDIFF_MAX;
-    size_t whole;
-    size_t fraction = 0;
-    size_t scale = 1;
-    if (!take_digits(&word, 10, &whole))
+    struct decimal number;
+    if (!take_decimal(&word, &number))
         return false;
-    if (starts_with(word, ".", 1)) {
-        const size_t most_places = 6;
-        word = after(word, 1);
-        size_t before = word.length;
-        if (!take_digits(&word, 10, &fraction) || before - word.length > most_places)
-            return false;
-        for (size_t places = before - word.length; places > 0; places--)
-            scale *= 10;
-    }
-    size_t unit = unit_value(word);
-    if (!unit || (unit == 1 && fraction) || whole >= PTRDIFF_MAX / unit)
-        return false;
-    *size = whole * unit + fraction * unit / scale;
-    return true;
+    size_t unit = unit_value(after_blanks(word));
+    return unit && !(unit == 1 && number.fraction) && multiply(number, unit, size);
+}
+
+bool tc_word_to_percentage(struct tc_word word, size_t *parts)
+{
+    struct decimal number;
+    return take_decimal(&word, &number) && tc_word_is(after_blanks(word), "%") &&
+           multiply(number, TC_PARTS_IN_WHOLE / 100, parts) && *parts <= TC_PARTS_IN_WHOLE;
 }

@@ -25,4 +25,8 @@ bool tc_word_to_c_number(struct tc_word word, size_t *number);
 /* A number, or a decimal with a unit: 64m, 64 MB, 1.5GiB. Units are powers of 1,024. */
 bool tc_word_to_size(struct tc_word word, size_t *size);
 
+#define TC_PARTS_IN_WHOLE ((size_t)100 * 1000 * 1000)
+/* From 0% to 100%: 80%, 12.5 %. */
+bool tc_word_to_percentage(struct tc_word word, size_t *parts);
+
 #endif

@@ -48,10 +48,10 @@ load common
 }
 
 @test "the cache budget follows a new strategy, unless it was given" {
-    passes debug=0,strategy=speed "$HELPER" cached_after_strategy
-    ((output < 4096)) || fail "$output KiB are cached"
-    passes debug=0,strategy=speed,cache_budget=256m "$HELPER" cached_after_strategy
-    ((output > 4096)) || fail "only $output KiB are cached"
+    passes debug=0,strategy=speed "$HELPER" cached_beside 1 strategy=memory
+    ((output < 6)) || fail "$output MiB are cached"
+    passes debug=0,strategy=speed,cache_budget=256m "$HELPER" cached_beside 1 strategy=memory
+    ((output > 6)) || fail "only $output MiB are cached"
 }
 
 @test "debug mode goes on and off, and its blocks stay checked" {

@@ -61,6 +61,7 @@ SCENARIO(limit_moves_both_ways)
 
 SCENARIO(strategy_applies_at_once)
 {
+    /* Rounds make the cap grow, which the last strategy must forget. */
     for (int round = 0; round < 3; round++)
         chain_free(chain_allocate(512 * KIB, 32 * MIB));
     set_option("strategy=speed");
@@ -68,17 +69,6 @@ SCENARIO(strategy_applies_at_once)
     CHECK_AT_MOST(30 * MIB, read_stats().dirty);
     set_option("strategy=memory");
     CHECK_AT_MOST(read_stats().dirty, MIB);
-}
-
-/* Prints the KiB that stay cached under the new strategy. */
-SCENARIO(cached_after_strategy)
-{
-    set_option("strategy=memory");
-    for (int round = 0; round < 20; round++) {
-        for (size_t size = 32 * KIB; size <= 256 * KIB; size += 32 * KIB)
-            chain_free(chain_allocate(size, 8 * size));
-    }
-    printf("%zu\n", read_stats().cached / KIB);
 }
 
 static bool makes_debug_blocks(void)
@@ -176,7 +166,8 @@ static const char *const SETTINGS[] = {
     "purge_thread=0",   "debug=1",           "debug=0",      "guard=7",       "guard=0",
     "cache_budget=0",   "cache_budget=9m",   "quarantine=0", "quarantine=1m", "fill=0",
     "fill=1",           "fill_free=1",       "fill_free=2",  "stack_depth=0", "stack_depth=9",
-    "guard_side=after", "guard_side=before", "huge_pages=0", "huge_pages=1"};
+    "guard_side=after", "guard_side=before", "huge_pages=0", "huge_pages=1",  "soft_limit=1m",
+    "soft_limit=0"};
 
 static atomic_bool forks_are_over;
 

@@ -26,6 +26,30 @@ Test(policy, a_purge_ends_under_the_cap)
     }
 }
 
+Test(policy, a_soft_limit_only_lowers_a_cap_and_never_to_nothing)
+{
+    uint64_t random = 9;
+
+    for (size_t i = 0; i < 30000; i++) {
+        size_t cap = random_size(&random, 0, 40);
+        size_t limit = random_size(&random, 20, 40);
+        size_t rest = random_below(&random, 2 * limit);
+        size_t missed = random_size(&random, 0, 40);
+        size_t lowered = tc_cap_under_soft_limit(cap, limit, rest, missed);
+        assert_equal(tc_cap_under_soft_limit(cap, 0, rest, missed), cap);
+        assert_true(lowered <= cap && lowered >= tc_min(cap, TC_LEAST_UNDER_SOFT_LIMIT));
+        if (rest > limit) {
+            assert_ordered(lowered, >=, tc_min(cap, missed));
+            continue;
+        }
+        assert_ordered(lowered, <=, tc_cap_under_soft_limit(cap, limit, rest / 2, missed));
+        assert_true(lowered == cap || rest + cap > limit / 10 * 9);
+        /* The limit holds, but for the share that a pool always gets. */
+        assert_true(rest + lowered <= limit ||
+                    lowered <= tc_max(rest / TC_IDLE_SHARE, TC_LEAST_UNDER_SOFT_LIMIT));
+    }
+}
+
 Test(policy, mappings_grow_with_the_space_and_all_but_the_least_are_whole_regions)
 {
     uint64_t random = 2;

@@ -63,3 +63,15 @@ Test(words, sizes_take_units_and_never_wrap)
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         cr_assert_not(tc_word_to_size(word(bad[i]), &size), "%s", bad[i]);
 }
+
+Test(words, percentages_run_from_none_to_the_whole)
+{
+    const char *bad[] = {"%", "50", "-5%", "100.000001%", "101%", "5%%", "5k%", "184467440738%"};
+    size_t parts;
+
+    assert_true(tc_word_to_percentage(word("0%"), &parts) && parts == 0);
+    assert_true(tc_word_to_percentage(word("12.5 %"), &parts) && parts == TC_PARTS_IN_WHOLE / 8);
+    assert_true(tc_word_to_percentage(word("100%"), &parts) && parts == TC_PARTS_IN_WHOLE);
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        cr_assert_not(tc_word_to_percentage(word(bad[i]), &parts), "%s", bad[i]);
+}

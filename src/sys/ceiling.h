@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How much memory the process may have. */
+#ifndef TC_SYS_CEILING_H
+#define TC_SYS_CEILING_H
+
+#include "base/compiler.h"
+
+/*
+ * The least of RAM and the limits of its cgroup and those above that, or SIZE_MAX if none is known.
+ * `process` is its folder under /proc. This does not allocate, or change errno.
+ */
+size_t tc_memory_ceiling(const char *process);
+
+#endif
