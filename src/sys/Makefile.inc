@@ -4,5 +4,4 @@ sources += sys/options.c sys/options.h sys/options_glibc.c sys/options_parse.c s
 sources += sys/presence.h sys/sharing.c sys/sharing.h sys/slice.h sys/text.c sys/text.h sys/words.c
 sources += sys/words.h
 sources += sys/options_jemalloc.c sys/options_jemalloc.h sys/options_value.c
-sources += sys/options_value.c
 sources += sys/ceiling.c sys/ceiling.h

@@ -82,19 +82,18 @@ bool tc_word_to_number(struct tc_word word, size_t *number)
     return take_digits(&word, hexadecimal ? 16 : 10, number) && word.length == 0;
 }
 
-<<<<<<< HEAD
 bool tc_word_to_c_number(struct tc_word word, size_t *number)
 {
     struct tc_word rest = word;
     return (starts_with(word, "0", 1) && take_digits(&rest, 8, number) && rest.length == 0) ||
            tc_word_to_number(word, number);
-=======
+}
+
 static struct tc_word after_blanks(struct tc_word word)
 {
     while (starts_with(word, " ", 1))
         word = after(word, 1);
     return word;
->>>>>>> 12b95a8 (Add soft_limit, and let both limits be a percentage)
 }
 
 /* Returns zero for anything but a unit. */
