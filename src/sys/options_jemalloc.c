@@ -46,19 +46,19 @@ static const struct {
     enum type type;
     const char *const *choices;
 } SETTINGS[NAMES] = {
-    [NARENAS] = {"narenas", NUMBER},
+    [NARENAS] = {"narenas", NUMBER, NULL},
     [BACKGROUND_THREAD] = {"background_thread", CHOICE, SWITCH},
-    [DIRTY_DECAY_MS] = {"dirty_decay_ms", TIME},
+    [DIRTY_DECAY_MS] = {"dirty_decay_ms", TIME, NULL},
     [TCACHE] = {"tcache", CHOICE, SWITCH},
     [THP] = {"thp", CHOICE, THP_MODES},
     [JUNK] = {"junk", CHOICE, JUNK_MODES},
     [ZERO] = {"zero", CHOICE, SWITCH},
     [STATS_PRINT] = {"stats_print", CHOICE, SWITCH},
-    [STATS_PRINT_OPTS] = {"stats_print_opts", TEXT},
+    [STATS_PRINT_OPTS] = {"stats_print_opts", TEXT, NULL},
     [PROF] = {"prof", CHOICE, SWITCH},
-    [PROF_PREFIX] = {"prof_prefix", TEXT},
+    [PROF_PREFIX] = {"prof_prefix", TEXT, NULL},
     [PROF_ACTIVE] = {"prof_active", CHOICE, SWITCH},
-    [LG_PROF_SAMPLE] = {"lg_prof_sample", NUMBER},
+    [LG_PROF_SAMPLE] = {"lg_prof_sample", NUMBER, NULL},
 };
 
 /* Items that ask for what libtcalloc does anyway. */
