@@ -26,7 +26,8 @@ void tcalloc_thread_flush(void);
 /*
  * Changes one option while the program runs; `setting` is "name=value". Returns zero, or
  * changes nothing and returns ENOENT for an unknown name, EINVAL for a bad value, or EPERM
- * for an option that is fixed at start-up.
+ * for an option that is fixed at start-up. Any other errno value means that the purge thread,
+ * the guards' pool or the profile could not be started. It prints the reason.
  */
 int tcalloc_set_option(const char *setting);
 

@@ -9,6 +9,7 @@ include span/Makefile.inc
 include arena/Makefile.inc
 include cache/Makefile.inc
 include heap/Makefile.inc
+include user/Makefile.inc
 include trace/Makefile.inc
 include fault/Makefile.inc
 include sample/Makefile.inc

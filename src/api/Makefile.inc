@@ -6,3 +6,4 @@ sources += api/valgrind.c api/valgrind.h
 sources += api/exports.c api/exports.h
 sources += api/bypass.c
 sources += api/setting.c api/setting.h
+sources += api/heaps.c api/moving.c

@@ -5,6 +5,7 @@
 #include "api/startup.h"
 #include "api/valgrind.h"
 #include "block/calls.h"
+#include "block/heaps.h"
 #include "block/whole.h"
 #include "debug/debug.h"
 #include "heap/upkeep.h"
@@ -37,7 +38,7 @@ TC_INLINE void *or_enomem(void *block)
 
 static TC_SLOW void *allocate(size_t size, size_t alignment, bool zeroed, enum tc_call call)
 {
-    struct tc_request request = {size, alignment, zeroed, 0};
+    struct tc_request request = {.size = size, .alignment = alignment, .zeroed = zeroed};
     begin_call(call);
     return or_enomem(tc_block_alloc(&request, (struct tc_event){.call = call}));
 }
@@ -92,6 +93,8 @@ static TC_SLOW bool free_ordinary(void *p)
 void tc_slow_free(void *p, enum tc_call call)
 {
     if (!p)
+        return;
+    if (tc_user_heaps_exist() && tc_heaps_try_free(p))
         return;
     /* A debug block would only pay for lookups that are sure to fail. */
     if (tc_debug_blocks_wanted() || !free_ordinary(p))

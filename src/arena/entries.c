@@ -13,7 +13,7 @@
 
 uint64_t tc_magic_without_entry = ENDS_AT_A_PAGE;
 
-static bool collided;
+static bool collided, unlisted_slabs;
 
 #define for_each_unit(unit, span) \
     for (char *(unit) = (span)->start; (unit) < tc_span_end(span); (unit) += TC_SLAB_UNIT)
@@ -49,6 +49,12 @@ static bool claim_in(const struct tc_slab_map *map, struct tc_slab *slab)
         tc_store_release(&entry->start, (uintptr_t)slab->span->start);
     }
     return whole;
+}
+
+void tc_entries_expect_unlisted_slabs(void)
+{
+    unlisted_slabs = true;
+    tc_store(&tc_magic_without_entry, ENDS_ANYWHERE);
 }
 
 void tc_entries_claim(struct tc_slab *slab)
@@ -127,7 +133,7 @@ static void move_slab(struct tc_span *span, void *context)
 
 void tc_entries_move_to(struct tc_slab_map map)
 {
-    struct move move = {map, true};
+    struct move move = {map, !unlisted_slabs};
     if (map.mask <= tc_slab_map.mask)
         return;
     tc_spans_walk(move_slab, &move);

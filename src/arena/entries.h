@@ -11,6 +11,9 @@
  */
 extern TC_HIDDEN uint64_t tc_magic_without_entry;
 
+/* For slabs that never get an entry, as a user heap's. It needs the side heap's lock. */
+void tc_entries_expect_unlisted_slabs(void);
+
 void tc_entries_claim(struct tc_slab *slab);
 void tc_entries_release(const struct tc_slab *slab);
 

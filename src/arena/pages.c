@@ -35,11 +35,22 @@ static uint64_t pages_in_use(const struct tc_slab *slab)
     return pages;
 }
 
+size_t tc_purge_pages(char *start, uint64_t pages)
+{
+    size_t bytes = (size_t)__builtin_popcountll(pages) * TC_PAGE;
+    while (pages) {
+        uint64_t after = pages + (pages & -pages); /* the carry clears the lowest run */
+        size_t run = (size_t)__builtin_popcountll(pages & ~after) * TC_PAGE;
+        tc_resident_write_off(run, tc_memory_purge(start + tc_lowest_bit(pages) * TC_PAGE, run));
+        pages &= after;
+    }
+    return bytes;
+}
+
 size_t tc_slab_purge(struct tc_slab *slab)
 {
     struct tc_span *span = slab->span;
     uint64_t pages = pages_under(0, span->size) & ~pages_in_use(slab) & ~span->purged_pages;
-    size_t bytes = (size_t)__builtin_popcountll(pages) * TC_PAGE;
     if (!pages)
         return 0;
     if (!slab->purged) {
@@ -49,14 +60,7 @@ size_t tc_slab_purge(struct tc_slab *slab)
     }
     slab->purged = true;
     span->purged_pages |= pages;
-    while (pages) {
-        uint64_t after = pages + (pages & -pages); /* the carry clears the lowest run */
-        size_t run = (size_t)__builtin_popcountll(pages & ~after) * TC_PAGE;
-        tc_resident_write_off(run,
-                              tc_memory_purge(span->start + tc_lowest_bit(pages) * TC_PAGE, run));
-        pages &= after;
-    }
-    return bytes;
+    return tc_purge_pages(span->start, pages);
 }
 
 bool tc_slab_revive(struct tc_slab *slab)

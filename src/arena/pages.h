@@ -8,6 +8,9 @@
 /* Purges them. Returns the bytes that were not purged already. */
 size_t tc_slab_purge(struct tc_slab *slab);
 
+/* Purges the pages from `start` whose bits are set, and returns their bytes. */
+size_t tc_purge_pages(char *start, uint64_t pages);
+
 /* Takes them into use again, with their marks. Fails if that would pass the limit. */
 bool tc_slab_revive(struct tc_slab *slab);
 

@@ -2,11 +2,14 @@
 /* Taking a call through the gate, or around it. */
 #include "block/calls.h"
 
+#include "block/heaps.h"
+#include "debug/debug.h"
 #include "heap/fast.h"
 #include "heap/pile.h"
 #include "heap/side.h"
 #include "heap/upkeep.h"
 #include "sys/futex.h"
+#include "user/whole.h"
 
 #include <string.h>
 
@@ -16,6 +19,7 @@
 struct deferred_free {
     void *start;
     struct tc_event event;
+    size_t purged; /* of a user heap's slab */
 };
 
 /* The frees that the side heap cannot take, under its lock. */
@@ -29,7 +33,20 @@ void tc_block_report_pointer(enum tc_call call, void *p, const struct tc_block *
     tc_fault_pointer(call, p, &history);
 }
 
-void *tc_block_alloc(const struct tc_request *request, struct tc_event event)
+size_t tc_block_exact_size(size_t size, size_t alignment)
+{
+    size_t usable = tc_heap_size_for(size, alignment);
+    return usable && tc_debug_blocks_wanted() ? size : usable;
+}
+
+void tc_block_make_exact(struct tc_request *request)
+{
+    request->exact = true;
+    request->spare =
+        tc_excess(tc_block_exact_size(request->size, request->alignment), request->size);
+}
+
+TC_INLINE void *alloc_any(const struct tc_request *request, struct tc_event event)
 {
     void *block;
     bool again;
@@ -38,12 +55,15 @@ void *tc_block_alloc(const struct tc_request *request, struct tc_event event)
         if (tc_gate_enter()) {
             bool frees_are_due = tc_load_acquire(&catching_up);
             block = tc_kinds_alloc(tc_thread_cache(), request, event);
+            if (tc_unlikely(!block) && request->size < TC_SIZE_MAX && tc_user_trim())
+                block = tc_kinds_alloc(tc_thread_cache(), request, event);
             tc_gate_leave();
             again = !block && frees_are_due && waited_ms++ < SHORTAGE_PATIENCE_MS;
             if (tc_unlikely(again))
                 tc_sleep_ms(1);
         } else {
-            block = tc_side_alloc(request);
+            block =
+                tc_lanes_serve(request) ? tc_lanes_alloc(request, false) : tc_side_alloc(request);
             tc_side_unlock();
             again = !block && request->size < TC_SIZE_MAX && tc_gate_await(SHORTAGE_PATIENCE_MS);
         }
@@ -51,19 +71,58 @@ void *tc_block_alloc(const struct tc_request *request, struct tc_event event)
     return block;
 }
 
+void *tc_block_alloc(const struct tc_request *request, struct tc_event event)
+{
+    if (tc_unlikely(request->heap) && !tc_heaps_has(request->heap))
+        return NULL;
+    void *p = alloc_any(request, event);
+    if (tc_likely(!request->heap || !p || tc_heaps_admit(request->heap, p)))
+        return p;
+    struct tc_block block;
+    tc_block_locate(p, &block);
+    tc_block_free(&block, event);
+    return NULL;
+}
+
+static void defer(struct deferred_free later)
+{
+    /* With no memory for the pile, the block stays live. */
+    tc_pile_push(&deferred, &later, sizeof later);
+}
+
+void tc_block_free_slab(struct tc_spent_slab slab)
+{
+    struct tc_block block;
+    if (tc_unlikely(slab.purged)) {
+        if (tc_gate_enter()) {
+            tc_heap_free_part_purged(slab.span, slab.purged);
+            tc_gate_leave();
+        } else {
+            defer((struct deferred_free){.start = slab.span->start, .purged = slab.purged});
+            tc_side_unlock();
+        }
+    } else if (!tc_heap_try_free_span(slab.span, slab.span->start)) {
+        tc_heap_locate(slab.span->start, &block);
+        tc_block_free(&block, (struct tc_event){.call = TC_CALL_FREE});
+    }
+}
+
 void tc_block_free(struct tc_block *block, struct tc_event event)
 {
     bool freed = true;
-    if (tc_gate_enter()) {
+    if (tc_user_heaps_exist())
+        tc_heaps_put_back(tc_heaps_take_out(block), NULL);
+    /* A user heap's slabs are not behind the gate. */
+    if (block->kind == TC_IN_HEAP) {
+        freed = tc_kinds[TC_IN_HEAP].free(block, event);
+    } else if (tc_gate_enter()) {
         freed = tc_kinds[block->kind].free(block, event);
         tc_gate_leave();
     } else {
-        /* With no memory for the pile, the block stays live. */
         if (tc_side_takes(block))
             freed = tc_side_free(block);
         else
-            tc_pile_push(&deferred, &(struct deferred_free){block->start, event},
-                         sizeof(struct deferred_free));
+            defer((struct deferred_free){.start = block->start, .event = event});
         tc_side_unlock();
     }
     if (tc_unlikely(!freed)) {
@@ -81,9 +140,39 @@ static void *resize_in_place(const struct tc_block *block, size_t size, struct t
         tc_side_unlock();
         return NULL;
     }
+    struct tc_absence absence = tc_heaps_take_out(block);
     void *resized = (short_of_memory ? kind->resize_when_short : kind->resize)(block, size, event);
+    tc_heaps_put_back(absence, resized ? resized : block->start);
     tc_gate_leave();
     return resized;
+}
+
+size_t tc_block_stretch(struct tc_block *block, size_t least, size_t most, struct tc_event event)
+{
+    if (least >= TC_SIZE_MAX || !tc_gate_try())
+        return block->size;
+    struct tc_absence absence = tc_heaps_take_out(block);
+    tc_kinds[block->kind].stretch(block, tc_max(least, 1), tc_max(tc_min(most, TC_SIZE_MAX), 1),
+                                  event);
+    tc_heaps_put_back(absence, block->start);
+    tc_gate_leave();
+    tc_block_locate(block->start, block);
+    return block->size;
+}
+
+static void *move_to(void *to, struct tc_block *block, size_t size, struct tc_event event)
+{
+    memcpy(to, block->start, tc_min(size, block->size));
+    tc_block_free(block, event);
+    return to;
+}
+
+void *tc_block_move(struct tc_block *block, const struct tc_request *request, struct tc_event event)
+{
+    void *to = tc_block_alloc(request, event);
+    /* What an exact request's `spare` adds is the program's too. */
+    return to ? move_to(to, block, request->size + (request->exact ? request->spare : 0), event)
+              : NULL;
 }
 
 void *tc_block_resize(struct tc_block *block, size_t size, struct tc_event event)
@@ -91,14 +180,17 @@ void *tc_block_resize(struct tc_block *block, size_t size, struct tc_event event
     void *result = resize_in_place(block, size, event, false);
     if (result)
         return result;
-    struct tc_request request = {size, TC_ALIGNMENT, false, tc_heap_spare_for(block->size, size)};
-    if (!tc_fast_alloc(size + request.spare, &result))
-        result = tc_block_alloc(&request, event);
+    struct tc_request request = {.size = size,
+                                 .alignment = TC_ALIGNMENT,
+                                 .spare = tc_heap_spare_for(block->size, size),
+                                 .heap = tc_heaps_owner(block)};
+    if (request.heap)
+        result = tc_heaps_try_alloc(request.heap, size + request.spare);
+    else if (!tc_fast_alloc(size + request.spare, &result))
+        result = NULL;
     if (!result)
-        return resize_in_place(block, size, event, true);
-    memcpy(result, block->start, tc_min(size, block->size));
-    tc_block_free(block, event);
-    return result;
+        result = tc_block_alloc(&request, event);
+    return result ? move_to(result, block, size, event) : resize_in_place(block, size, event, true);
 }
 
 /* What is left to do once the side heap's lock is dropped. */
@@ -127,7 +219,9 @@ void tc_blocks_end_fork(void)
         return;
     tc_upkeep_review(tc_side_flush(&backlog.blocks));
     while (tc_pile_pop(&backlog.frees, &next, sizeof next)) {
-        if (tc_block_expect(next.event.call, next.start, &block))
+        if (next.purged)
+            tc_heap_free_part_purged(tc_span_containing(next.start), next.purged);
+        else if (tc_block_expect(next.event.call, next.start, &block))
             tc_block_free(&block, next.event);
     }
     __atomic_sub_fetch(&catching_up, 1, __ATOMIC_RELEASE);

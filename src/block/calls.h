@@ -8,6 +8,7 @@
 
 #include "block/find.h"
 #include "block/kinds.h"
+#include "user/lanes.h"
 
 /* Reports that `p` is not the start of a live block. */
 TC_COLD void tc_block_report_pointer(enum tc_call call, void *p, const struct tc_block *around);
@@ -30,13 +31,29 @@ TC_INLINE bool tc_block_expect(enum tc_call call, void *p, struct tc_block *bloc
     return false;
 }
 
-/* NULL if memory has run out. The event need name only the call, unless that has been traced. */
+/*
+ * NULL if memory has run out, or the request's heap is not live. The event need name only the call,
+ * unless that has been traced.
+ */
 void *tc_block_alloc(const struct tc_request *request, struct tc_event event);
+
+/* The usable size that an exact request gets, or zero if it is too large. After start-up. */
+size_t tc_block_exact_size(size_t size, size_t alignment);
+
+/* Makes a request exact. */
+void tc_block_make_exact(struct tc_request *request);
 
 /* These take a live block, and the event that its kind's check gave. */
 void tc_block_free(struct tc_block *block, struct tc_event event);
 /* NULL, and the block stays, if memory has run out. */
 void *tc_block_resize(struct tc_block *block, size_t size, struct tc_event event);
+/* The same, but it always moves, to the block that is asked for. */
+void *tc_block_move(struct tc_block *block, const struct tc_request *request,
+                    struct tc_event event);
+/* Brings its size to between `least` and `most` if it can, without moving it. Returns the size. */
+size_t tc_block_stretch(struct tc_block *block, size_t least, size_t most, struct tc_event event);
+
+void tc_block_free_slab(struct tc_spent_slab slab);
 
 /* Ends this thread's fork: opens the gate, and makes the frees that had to wait. */
 void tc_blocks_end_fork(void);

@@ -5,16 +5,28 @@
 #include "debug/ledger.h"
 #include "sample/pool.h"
 #include "sys/memory.h"
+#include "user/slab.h"
 
-/* Turns the heap's description of a block into that of its kind. */
-TC_INLINE void identify(struct tc_block *block)
+/* Its size is what it would have had unsampled: a program that saw more would behave otherwise. */
+static void describe_sampled(struct tc_block *block, const struct tc_sample *sample)
+{
+    block->kind = TC_SAMPLED;
+    if (sample->small_size)
+        block->size = sample->small_size;
+}
+
+/* Turns the heap's description of the block around `p` into that of its kind. */
+TC_INLINE void identify(const void *p, struct tc_block *block)
 {
     struct tc_block debug;
-    if (block->span && tc_load_acquire(&block->span->kind) == TC_SAMPLED) {
-        block->kind = TC_SAMPLED;
-        /* What it would have had unsampled: a program that saw more would behave otherwise. */
-        if (block->span->sample.small_size)
-            block->size = block->span->sample.small_size;
+    const struct tc_member *member = block->span ? tc_span_member(block->span) : NULL;
+    if (tc_unlikely(member)) {
+        if (tc_member_is_slab(member))
+            tc_user_slab_locate(tc_member_slab(member), p, block);
+        else if (tc_load(&member->kind) == TC_SAMPLED)
+            describe_sampled(block, &member->sample);
+    } else if (block->span && tc_load_acquire(&block->span->kind) == TC_SAMPLED) {
+        describe_sampled(block, &block->span->sample);
     } else if (tc_debug_blocks_exist() && tc_ledger_find(block->base, &debug)) {
         *block = debug;
     }
@@ -26,7 +38,7 @@ void tc_block_locate(const void *p, struct tc_block *block)
         tc_guard_pool_locate(p, block);
     } else {
         tc_heap_locate(p, block);
-        identify(block);
+        identify(p, block);
     }
 }
 
@@ -73,6 +85,10 @@ void tc_block_find(const void *p, struct tc_block *block)
     read_mark(block, p == block->start);
     if (tc_unlikely(block->state != TC_BLOCK_LIVE))
         recall_debug_block(p, block);
+    /* A freed span may have been a user heap's slab, with a block at `p`. */
+    if (tc_user_heaps_exist() && block->kind == TC_ORDINARY && block->state == TC_BLOCK_FREED &&
+        block->span && p != block->start && tc_is_aligned(p, TC_ALIGNMENT))
+        *block = (struct tc_block){.state = TC_BLOCK_RELEASED, .cls = TC_NO_CLASS};
 }
 
 struct walk {
@@ -98,10 +114,26 @@ static void visit_in_order(struct tc_block *block, void *context)
     walk->visit(block, walk->context);
 }
 
+static void visit_user_slab(const struct tc_user_slab *slab, struct walk *walk)
+{
+    struct tc_block block;
+    tc_for_each_user_block (run, slab) {
+        tc_user_slab_locate(slab, slab->member.start + run.start * TC_ALIGNMENT, &block);
+        visit_in_order(&block, walk);
+    }
+}
+
 static void visit_if_wanted(struct tc_block *block, void *context)
 {
     struct walk *walk = context;
-    identify(block);
+    const struct tc_user_slab *slab =
+        block->span ? tc_member_slab(tc_span_member(block->span)) : NULL;
+    if (tc_unlikely(slab)) {
+        if (walk->kinds & TC_KIND(TC_IN_HEAP))
+            visit_user_slab(slab, walk);
+        return;
+    }
+    identify(block->start, block);
     read_mark(block, false);
     if (walk->kinds & TC_KIND(block->kind) &&
         (block->state == TC_BLOCK_LIVE || block->kind == TC_DEBUG))
@@ -112,7 +144,7 @@ void tc_blocks_walk(unsigned kinds, tc_block_visitor *visit, void *context)
 {
     struct walk walk = {kinds, visit, context};
     tc_assert(tc_holds_every_lock);
-    if (kinds & (TC_KIND(TC_ORDINARY) | TC_KIND(TC_SAMPLED)))
+    if (kinds & (TC_KIND(TC_ORDINARY) | TC_KIND(TC_SAMPLED) | TC_KIND(TC_IN_HEAP)))
         tc_heap_walk(visit_if_wanted, &walk);
     else if (kinds & TC_KIND(TC_DEBUG))
         tc_ledger_walk(visit_in_order, &walk);

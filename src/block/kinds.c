@@ -1,11 +1,37 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The table of kinds, the choice among them, and the two that are the heap's own blocks. */
+/* The table of kinds, the choice among them, and those that are the heap's own blocks. */
 #include "block/kinds.h"
 
+#include "block/heaps.h"
 #include "debug/blocks.h"
+#include "heap/upkeep.h"
 #include "sample/guard.h"
 #include "sample/profile.h"
 #include "sample/sampler.h"
+
+static TC_SLOW void *alloc_picked(struct tc_cache *cache, const struct tc_request *request,
+                                  enum tc_pick pick, enum tc_call call)
+{
+    struct tc_request guarded = *request;
+    /* A guarded block has just the size that it is asked for. */
+    if (request->exact) {
+        guarded.size += guarded.spare;
+        guarded.spare = 0;
+    }
+    void *p =
+        pick == TC_PICK_PROFILE ? tc_profile_alloc(cache, request) : tc_guard_alloc(&guarded, call);
+    if (!p || !(request->heap || request->exact))
+        return p;
+    /* A sampler with no room falls back on an ordinary block, which may not suit the request. */
+    struct tc_block block;
+    tc_heap_locate(p, &block);
+    if (block.span)
+        block.span->requested = request->size;
+    if (!request->heap || !tc_block_is_small(&block))
+        return p;
+    tc_heap_free(cache, &block);
+    return NULL;
+}
 
 void *tc_kinds_alloc(struct tc_cache *cache, const struct tc_request *request,
                      struct tc_event event)
@@ -15,10 +41,14 @@ void *tc_kinds_alloc(struct tc_cache *cache, const struct tc_request *request,
                             : TC_PICK_NONE;
     if (tc_unlikely(tc_debug_blocks_wanted()) && !tc_self.inside)
         return tc_debug_alloc(cache, request, event.thread ? event : tc_debug_event(event.call));
-    if (tc_unlikely(pick == TC_PICK_PROFILE))
-        return tc_profile_alloc(cache, request);
-    void *block = tc_unlikely(pick == TC_PICK_GUARD) ? tc_guard_alloc(request, event.call) : NULL;
-    return block ? block : tc_heap_alloc(cache, request);
+    void *block =
+        tc_unlikely(pick != TC_PICK_NONE) ? alloc_picked(cache, request, pick, event.call) : NULL;
+    if (block)
+        return block;
+    if (!tc_lanes_serve(request))
+        return tc_heap_alloc(cache, request);
+    tc_upkeep_count(cache, request->size);
+    return tc_lanes_alloc(request, true);
 }
 
 /* NOLINTBEGIN(misc-unused-parameters): the table's rows share their parameters */
@@ -87,6 +117,49 @@ static void *resize_in_heap_when_short(const struct tc_block *block, size_t size
     return sample_afresh(block, resized ? resized : tc_heap_keep(block, size));
 }
 
+static void stretch_in_heap(const struct tc_block *block, size_t least, size_t most,
+                            struct tc_event event)
+{
+    if (!block->span || (block->kind == TC_SAMPLED && block->span->sample.small_size))
+        return;
+    tc_heap_stretch(block, least, most);
+    if (block->span->size != block->size)
+        sample_afresh(block, block->start);
+}
+
+static void never_stretch(const struct tc_block *block, size_t least, size_t most,
+                          struct tc_event event)
+{
+}
+
+static bool free_in_user_slab(const struct tc_block *block, struct tc_event event)
+{
+    return tc_heaps_try_free(block->start);
+}
+
+static void *resize_in_user_slab(const struct tc_block *block, size_t size, struct tc_event event)
+{
+    return tc_small_size_suits(size, block->size) ? block->start : NULL;
+}
+
+/* jemalloc's callers may name any size from the one that they asked for to the one they got. */
+static bool debug_has_size(const struct tc_block *block, size_t size, size_t alignment,
+                           enum tc_call call)
+{
+    bool stretched = (enum tc_call)tc_status_of(block).call == TC_CALL_XALLOCX;
+    return tc_debug_has_size(block, stretched ? tc_max(size, block->size) : size, alignment, call);
+}
+
+static bool guarded_has_size(const struct tc_block *block, size_t size, size_t alignment,
+                             enum tc_call call)
+{
+    enum tc_call made_by = block->slot->allocated.call;
+    bool rounded_up = (made_by == TC_CALL_MALLOCX || made_by == TC_CALL_RALLOCX) &&
+                      tc_is_power_of_two(alignment) &&
+                      tc_heap_size_for(size, alignment) == block->size;
+    return tc_guard_has_size(block, rounded_up ? block->size : size, alignment, call);
+}
+
 /* Moving exposes stale pointers. */
 static void *always_move(const struct tc_block *block, size_t size, struct tc_event event)
 {
@@ -103,11 +176,13 @@ static struct tc_history no_history(const struct tc_block *block)
 
 const struct tc_kind tc_kinds[TC_BLOCK_KINDS] = {
     [TC_ORDINARY] = {check_nothing, heap_has_size, free_ordinary, resize_ordinary,
-                     resize_in_heap_when_short, no_history},
+                     resize_in_heap_when_short, stretch_in_heap, no_history},
     [TC_SAMPLED] = {check_nothing, heap_has_size, free_sampled, resize_sampled,
-                    resize_in_heap_when_short, no_history},
-    [TC_DEBUG] = {tc_debug_check, tc_debug_has_size, tc_debug_free, tc_debug_resize, always_move,
-                  tc_debug_history},
-    [TC_GUARDED] = {tc_guard_check, tc_guard_has_size, tc_guard_free, always_move, always_move,
-                    tc_guard_history},
+                    resize_in_heap_when_short, stretch_in_heap, no_history},
+    [TC_DEBUG] = {tc_debug_check, debug_has_size, tc_debug_free, tc_debug_resize, always_move,
+                  tc_debug_stretch, tc_debug_history},
+    [TC_GUARDED] = {tc_guard_check, guarded_has_size, tc_guard_free, always_move, always_move,
+                    never_stretch, tc_guard_history},
+    [TC_IN_HEAP] = {check_nothing, heap_has_size, free_in_user_slab, resize_in_user_slab,
+                    always_move, never_stretch, no_history},
 };

@@ -23,6 +23,8 @@ struct tc_kind {
     void *(*resize)(const struct tc_block *block, size_t size, struct tc_event event);
     /* The same, for a block that has found no memory to move to. */
     void *(*resize_when_short)(const struct tc_block *block, size_t size, struct tc_event event);
+    /* Brings its size to between `least` and `most` if it can, and never moves it. */
+    void (*stretch)(const struct tc_block *block, size_t least, size_t most, struct tc_event event);
     struct tc_history (*history)(const struct tc_block *block);
 };
 

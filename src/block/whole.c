@@ -10,11 +10,13 @@
 #include "heap/upkeep.h"
 #include "sample/pool.h"
 #include "sample/sites.h"
+#include "user/whole.h"
 
 void tc_every_lock_step(enum tc_lock_step step)
 {
     tc_holds_every_lock = false;
     tc_side_lock_step(step);
+    tc_user_lock_step(step);
     tc_guard_pool_lock_step(step);
     tc_ledger_lock_step(step);
     tc_stacks_lock_step(step);
@@ -52,7 +54,7 @@ static void check_live_block(struct tc_block *block, void *context)
 
 void tc_validate_blocks(const char *call)
 {
-    while (tc_debug_blocks_exist() && tc_options.validate) {
+    while (tc_debug_blocks_exist() && tc_load(&tc_options.validate)) {
         struct tc_evidence evidence = {0};
         /* Live blocks come first: an overflow explains the damage to a freed neighbour. */
         bool taken = tc_lock_all();
@@ -70,6 +72,7 @@ void tc_check_heap(void)
     tc_validate_blocks("tcalloc_check_heap");
     bool taken = tc_lock_all();
     struct tc_damage damage = tc_heap_audit();
+    tc_user_audit(&damage);
     tc_unlock_all(taken);
     if (damage.what)
         tc_fault_in_heap(damage);
@@ -88,7 +91,8 @@ size_t tc_trim(struct tc_cache *cache, size_t keep)
         tc_ledger_trim();
         tc_unlock_all(taken);
     }
-    size_t returned = tc_heap_trim(cache, keep);
+    size_t returned = tc_user_trim();
+    returned += tc_heap_trim(cache, keep);
     tc_gate_leave();
     return returned;
 }

@@ -45,8 +45,8 @@ TC_INLINE uint64_t make_live(struct tc_block *block, struct tc_event event)
 
 static TC_COLD void *stop_debugger_at(void *start, size_t size)
 {
-    tc_log("break_at=%zu: allocating %p (%zu-byte block); raising SIGTRAP", tc_options.break_at,
-           start, size);
+    tc_log("break_at=%zu: allocating %p (%zu-byte block); raising SIGTRAP",
+           tc_load(&tc_options.break_at), start, size);
     raise(SIGTRAP);
     return start;
 }
@@ -54,8 +54,9 @@ static TC_COLD void *stop_debugger_at(void *start, size_t size)
 /* The caller holds no lock. */
 TC_INLINE void *hand_out(const struct tc_block *block, uint64_t serial)
 {
-    return tc_unlikely(serial == tc_options.break_at) ? stop_debugger_at(block->start, block->size)
-                                                      : block->start;
+    return tc_unlikely(serial == tc_load(&tc_options.break_at))
+               ? stop_debugger_at(block->start, block->size)
+               : block->start;
 }
 
 TC_INLINE bool open_record(struct tc_block *block)
@@ -99,8 +100,10 @@ static TC_SLOW void *alloc_any(struct tc_cache *cache, const struct tc_request *
     size_t size = request->size;
     size_t front = tc_max(request->alignment, TC_ALIGNMENT);
     struct tc_request whole = {
-        tc_min(front, TC_SIZE_MAX) + tc_min(size, TC_SIZE_MAX) + TC_ZONE_LEAST, front,
-        request->zeroed, size > ALWAYS_MOVED || !tc_debug_is_on() ? request->spare : 0};
+        .size = tc_min(front, TC_SIZE_MAX) + tc_min(size, TC_SIZE_MAX) + TC_ZONE_LEAST,
+        .alignment = front,
+        .zeroed = request->zeroed,
+        .spare = size > ALWAYS_MOVED || !tc_debug_is_on() ? request->spare : 0};
     char *base = alloc_base(cache, &whole);
     if (!base && whole.size < TC_SIZE_MAX && tc_quarantine_drain(tc_call_name(event.call)))
         base = alloc_base(cache, &whole);
@@ -158,12 +161,13 @@ void *tc_debug_alloc(struct tc_cache *cache, const struct tc_request *request,
     return hand_out(&block, make_live(&block, event));
 }
 
-void *tc_debug_resize(const struct tc_block *block, size_t size, struct tc_event event)
+static size_t most_in_place(const struct tc_block *block)
 {
-    size_t most = block->room - (size_t)(block->start - block->base) - TC_ZONE_LEAST;
-    bool may_stay = size > ALWAYS_MOVED || size == block->size || !tc_origin_of(block).checked;
-    if (!may_stay || size > most || (size < most / 2 && size < block->size))
-        return NULL;
+    return block->room - (size_t)(block->start - block->base) - TC_ZONE_LEAST;
+}
+
+static void *set_size(const struct tc_block *block, size_t size, struct tc_event event)
+{
     struct tc_block resized = *block;
     resized.size = size;
     struct tc_lock *lock = tc_quarantine_lock_own();
@@ -171,4 +175,20 @@ void *tc_debug_resize(const struct tc_block *block, size_t size, struct tc_event
     tc_lock_release(lock, TC_RANK_SHARD);
     tc_fill_new(block->start + block->size, tc_excess(size, block->size));
     return hand_out(&resized, serial);
+}
+
+void *tc_debug_resize(const struct tc_block *block, size_t size, struct tc_event event)
+{
+    size_t most = most_in_place(block);
+    bool may_stay = size > ALWAYS_MOVED || size == block->size || !tc_origin_of(block).checked;
+    if (!may_stay || size > most || (size < most / 2 && size < block->size))
+        return NULL;
+    return set_size(block, size, event);
+}
+
+void tc_debug_stretch(const struct tc_block *block, size_t least, size_t most,
+                      struct tc_event event)
+{
+    if (least <= most_in_place(block))
+        set_size(block, tc_min(most, most_in_place(block)), event);
 }

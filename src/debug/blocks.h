@@ -21,6 +21,8 @@ bool tc_debug_has_size(const struct tc_block *block, size_t size, size_t alignme
                        enum tc_call call);
 bool tc_debug_free(const struct tc_block *block, struct tc_event event);
 void *tc_debug_resize(const struct tc_block *block, size_t size, struct tc_event event);
+void tc_debug_stretch(const struct tc_block *block, size_t least, size_t most,
+                      struct tc_event event);
 struct tc_history tc_debug_history(const struct tc_block *block);
 
 /* Marks a live block as an expected leak. False if it has just been freed. */
@@ -29,7 +31,7 @@ bool tc_debug_expect_leak(const struct tc_block *block);
 /* The call that the thread is in, with its stack if traces are on. */
 TC_INLINE struct tc_event tc_debug_event(enum tc_call call)
 {
-    bool traced = tc_options.stack_depth && tc_debug_is_on();
+    bool traced = tc_load(&tc_options.stack_depth) && tc_debug_is_on();
     return (struct tc_event){call, tc_self_thread(), traced ? tc_stack_capture(TC_THIS_FRAME) : 0};
 }
 

@@ -17,7 +17,7 @@ extern TC_HIDDEN size_t tc_debug_nesting;
 
 TC_INLINE bool tc_debug_is_on(void)
 {
-    return tc_options.debug || tc_load(&tc_debug_nesting);
+    return tc_load(&tc_options.debug) || tc_load(&tc_debug_nesting);
 }
 
 TC_INLINE bool tc_debug_blocks_wanted(void)

@@ -24,9 +24,10 @@ static TC_COLD void report_mismatch(const struct tc_block *block, enum tc_call c
 struct tc_event tc_debug_check(const struct tc_block *block, enum tc_call call)
 {
     if (tc_likely(tc_origin_of(block).checked)) {
-        if (tc_unlikely(!pairs_with(tc_status_of(block).call, call)) && tc_options.mismatch)
+        if (tc_unlikely(!pairs_with(tc_status_of(block).call, call)) &&
+            tc_load(&tc_options.mismatch))
             report_mismatch(block, call);
-        if (tc_options.validate && tc_unlikely(!tc_zones_hold(block)))
+        if (tc_load(&tc_options.validate) && tc_unlikely(!tc_zones_hold(block)))
             tc_report_damage(*block, (union tc_free_record){0}, tc_call_name(call));
     }
     return tc_debug_event(call);
@@ -35,7 +36,7 @@ struct tc_event tc_debug_check(const struct tc_block *block, enum tc_call call)
 bool tc_debug_has_size(const struct tc_block *block, size_t size, size_t alignment,
                        enum tc_call call)
 {
-    if (tc_unlikely(!tc_origin_of(block).checked || !tc_options.mismatch))
+    if (tc_unlikely(!tc_origin_of(block).checked || !tc_load(&tc_options.mismatch)))
         return size <= block->size;
     /* Deleting an array as an object gives a wrong size too, but that is not the cause. */
     if (size < block->size && call == TC_CALL_DELETE &&
@@ -61,8 +62,8 @@ bool tc_debug_free(const struct tc_block *block, struct tc_event event)
     if (tc_unlikely(!claim(block)))
         return false;
     size_t perturb = tc_load(&tc_options.perturb);
-    uint8_t byte = (uint8_t)(perturb ? perturb : tc_options.fill_free);
-    bool filled = perturb || tc_options.fill;
+    uint8_t byte = (uint8_t)(perturb ? perturb : tc_load(&tc_options.fill_free));
+    bool filled = perturb || tc_load(&tc_options.fill);
     union tc_free_record freed = {TC_FIELD(tc_free_record, byte, byte) |
                                   TC_FIELD(tc_free_record, filled, filled) |
                                   TC_FIELD(tc_free_record, call, event.call) |

@@ -11,6 +11,11 @@
 _Static_assert(sizeof(struct tc_record) == 16, "a record is two words");
 _Static_assert(TC_SMALL_MAX <= 1 << 14 && TC_SMALL_MAX / TC_ALIGNMENT <= 1 << 10, "see tc_status");
 
+/* What lies just before a table's records. It stays with the table when that is used again. */
+struct header {
+    struct tc_member **members; /* one for each record; NULL until a user heap needs them */
+} __attribute__((aligned(sizeof(struct tc_record))));
+
 struct tc_ledger_leaf **tc_ledger;
 
 static struct tc_lock lock;
@@ -55,7 +60,8 @@ static union tc_table make_table(size_t cls)
         spares[cls] = (struct tc_record *)records->origin.word;
         memset(records, 0, size);
     } else {
-        records = tc_metadata_alloc(size);
+        struct header *header = tc_metadata_alloc(sizeof *header + size);
+        records = header ? (struct tc_record *)(header + 1) : NULL;
     }
     return (union tc_table){.cls = records ? cls : 0, .address = (uintptr_t)records};
 }
@@ -80,6 +86,23 @@ union tc_table tc_ledger_swap_table(const char *start, size_t cls)
     }
     tc_lock_release(&lock, TC_RANK_LEDGER);
     return table;
+}
+
+struct tc_member **tc_ledger_member_slot(const struct tc_block *block, bool make)
+{
+    union tc_table table = tc_ledger_table(block->base);
+    if (table.cls != block->cls || !table.word)
+        return NULL; /* a second free has lost the race */
+    struct header *header = (struct header *)records_of(table) - 1;
+    if (make && !tc_load_acquire(&header->members)) {
+        tc_lock_acquire(&lock, TC_RANK_LEDGER);
+        if (!header->members)
+            tc_store_release(&header->members,
+                             tc_metadata_alloc(records_in(table.cls) * sizeof(void *)));
+        tc_lock_release(&lock, TC_RANK_LEDGER);
+    }
+    struct tc_member **members = tc_load_acquire(&header->members);
+    return members ? members + (tc_ledger_record(table, block->base) - records_of(table)) : NULL;
 }
 
 static char *unit_start(const struct tc_ledger_leaf *leaf, size_t unit)

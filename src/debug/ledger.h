@@ -41,7 +41,7 @@ union tc_status {
         uint64_t expected : 1;  /* a leak that the program has registered */
         uint64_t front_log : 6; /* the program's bytes begin 2^front_log into the block */
         uint64_t place : 10;    /* see tc_ledger_place */
-        uint64_t call : TC_CALL_BITS;
+        uint64_t call : TC_ALLOCATING_CALL_BITS;
         uint64_t stack : TC_STACK_BITS;
     };
 };
@@ -88,7 +88,7 @@ _Static_assert(sizeof(struct tc_extent) == sizeof(struct tc_record), "they share
 
 /*
  * A table is an array of records; a table for spans has their extents after that. Its address
- * and class share this word, so a lookup need not read a header. Zero means no table.
+ * and class share this word, so only a user heap need read its header. Zero means no table.
  */
 union tc_table {
     uint64_t word;
@@ -117,6 +117,10 @@ union tc_table tc_ledger_swap_table(const char *start, size_t cls);
 
 /* Visits, in address order, the blocks that are live or in the quarantine. It needs the lock. */
 void tc_ledger_walk(tc_block_visitor *visit, void *context);
+
+/* The word that ties a live block to a user heap; NULL if there is none, or no memory to `make` it.
+ */
+struct tc_member **tc_ledger_member_slot(const struct tc_block *block, bool make);
 
 /* Purges the records of slabs that have gone. It needs every lock, so that none is made. */
 void tc_ledger_trim(void);

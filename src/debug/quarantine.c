@@ -32,7 +32,8 @@ static size_t moves TC_LINE_ALIGNED; /* of threads to another shard */
 TC_INLINE size_t share(void)
 {
     size_t others = tc_load(&moves);
-    return others ? tc_options.quarantine / tc_min(others + 1, SHARDS) : tc_options.quarantine;
+    return others ? tc_load(&tc_options.quarantine) / tc_min(others + 1, SHARDS)
+                  : tc_load(&tc_options.quarantine);
 }
 
 TC_INLINE size_t class_of(struct tc_waiting entry)
@@ -67,7 +68,7 @@ TC_INLINE void release(struct tc_waiting entry, enum tc_call call, const char *w
     struct tc_block block;
     tc_ledger_describe(entry.base, class_of(entry), entry.record, &block);
     tc_assert(tc_status_of(&block).state == TC_FREED);
-    if ((bool)tc_origin_of(&block).checked && tc_options.validate &&
+    if ((bool)tc_origin_of(&block).checked && tc_load(&tc_options.validate) &&
         tc_unlikely(!tc_freed_block_holds(&block, entry.freed)))
         tc_report_damage(block, entry.freed, when ? when : tc_call_name(call));
     tc_store_release(&block.record->status.word, tc_status_in(tc_status_of(&block), TC_GONE));

@@ -34,15 +34,15 @@ union tc_free_record {
         uint64_t call : TC_CALL_BITS;
         uint64_t thread : TC_THREAD_BITS;
         uint64_t stack : TC_STACK_BITS;
-        uint64_t spare : 64 - 13 - TC_THREAD_BITS - TC_STACK_BITS; /* named, so that it is zeroed */
+        uint64_t spare : 1; /* named, so that it is zeroed */
     };
 };
 
 TC_INLINE void tc_fill_new(char *start, size_t size)
 {
     size_t perturb = tc_load(&tc_options.perturb);
-    if (tc_likely(tc_options.fill || perturb))
-        tc_pattern_fill(start, size, (uint8_t)(perturb ? ~perturb : tc_options.fill_new));
+    if (tc_likely(tc_load(&tc_options.fill) || perturb))
+        tc_pattern_fill(start, size, (uint8_t)(perturb ? ~perturb : tc_load(&tc_options.fill_new)));
 }
 
 TC_INLINE size_t tc_front_size(const struct tc_block *block)

@@ -3,13 +3,14 @@
 #include "fault/faults.h"
 
 #include "arena/arena.h"
+#include "user/heaps.h"
 
 #include <stdlib.h>
 
 void tc_fault_pointer(enum tc_call call, const void *p, const struct tc_history *block)
 {
     const char *name = tc_call_name(call);
-    const char *stale = call == TC_CALL_USABLE_SIZE ? "use after free" : "double free";
+    const char *stale = call >= TC_CALL_SALLOCX ? "use after free" : "double free";
     const char *hint = block->detailed ? "" : "; run with TCALLOC_OPTIONS=debug=1 to learn more";
     ptrdiff_t offset = (const char *)p - block->start;
     struct tc_fault fault = {TCALLOC_INVALID_POINTER, p, block, .call = name};
@@ -118,6 +119,15 @@ bool tc_fault_access(const struct tc_history *block, const char *address, enum t
                            freed ? accesses[access].name : BAD_WRITES[fault.what],
                            freed ? " after free" : accesses[access].by, (const void *)block->start,
                            block->size, (long)(address - block->start));
+}
+
+void tc_fault_heap(const char *call, const void *handle, bool detailed)
+{
+    struct tc_history none = {.state = TC_BLOCK_FOREIGN, .detailed = detailed};
+    tc_fault_report(&(struct tc_fault){TCALLOC_INVALID_POINTER, handle, &none, .call = call},
+                    "%s(): invalid heap %p (%s)", call, handle,
+                    (uintptr_t)handle & TC_HANDLE_LIVE ? "destroyed, or never created"
+                                                       : "not from tcalloc_heap_create");
 }
 
 void tc_fault_in_heap(struct tc_damage damage)

@@ -75,6 +75,9 @@ enum tc_access { TC_ACCESS_READ, TC_ACCESS_WRITE, TC_ACCESS_UNKNOWN };
 TC_COLD bool tc_fault_access(const struct tc_history *block, const char *address,
                              enum tc_access access, uintptr_t instruction);
 
+/* `handle` names no live user heap. */
+TC_COLD void tc_fault_heap(const char *call, const void *handle, bool detailed);
+
 /* An audit of the heap has failed. */
 TC_COLD void tc_fault_in_heap(struct tc_damage damage);
 

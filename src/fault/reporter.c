@@ -65,7 +65,7 @@ static TC_SLOW bool report_in_detail(const struct tc_fault *fault, const char *f
     const struct tc_frame *from = fault->from ? fault->from : TC_THIS_FRAME;
     /* Before the report is opened, since the general unwinders may not run inside one. */
     tc_stack stack = fault->instruction ? tc_stack_interrupted(fault->instruction)
-                                        : tc_stack_sample(from, tc_options.stack_depth);
+                                        : tc_stack_sample(from, tc_load(&tc_options.stack_depth));
     struct tc_report report;
     tc_report_open(&report, fault->what);
     report.facts.block = start;

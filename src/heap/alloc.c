@@ -3,6 +3,7 @@
 #include "heap/heap.h"
 #include "heap/trim.h"
 #include "heap/upkeep.h"
+#include "span/bets.h"
 #include "span/huge.h"
 #include "span/purge.h"
 #include "span/resident.h"
@@ -42,6 +43,19 @@ bool tc_heap_is_huge(size_t size)
     return threshold == TC_UNSET ? size > TC_MEDIUM_MAX : size > TC_SMALL_MAX && size >= threshold;
 }
 
+size_t tc_heap_size_for(size_t size, size_t alignment)
+{
+    if ((size | alignment) >= TC_SIZE_MAX)
+        return 0;
+    size = tc_max(size, 1);
+    size_t aligned_size = tc_round_up(size, alignment);
+    if (aligned_size <= TC_SMALL_MAX)
+        return tc_classes[tc_class_of(aligned_size)].size;
+    return tc_round_up(size <= TC_CACHED_MAX ? tc_medium_class_size(tc_medium_class_of(size))
+                                             : size,
+                       tc_page_size);
+}
+
 static struct tc_span *alloc_huge(struct tc_space *space, size_t size, size_t alignment)
 {
     struct tc_span *span = NULL;
@@ -53,7 +67,7 @@ static struct tc_span *alloc_huge(struct tc_space *space, size_t size, size_t al
     return span ? span : tc_huge_alloc(space, size, alignment);
 }
 
-static struct tc_span *alloc_span(struct tc_cache *cache, size_t size, size_t alignment)
+static struct tc_span *alloc_span(struct tc_cache *cache, size_t size, size_t alignment, bool exact)
 {
     size_t rounded = tc_round_up(size, TC_PAGE);
     alignment = tc_max(alignment, TC_PAGE);
@@ -63,7 +77,7 @@ static struct tc_span *alloc_span(struct tc_cache *cache, size_t size, size_t al
     if (cache && size <= TC_CACHED_MAX) {
         unsigned step = tc_medium_class_of(size);
         struct tc_span *span = tc_medium_pop(&cache->medium, step);
-        if (span && tc_is_aligned(span->start, alignment)) {
+        if (span && tc_is_aligned(span->start, alignment) && (!exact || span->size == size)) {
             span->zero = false;
             return span;
         }
@@ -80,19 +94,19 @@ TC_INLINE void *try_alloc(struct tc_cache *cache, const struct tc_request *reque
     size_t size = tc_max(request->size + spare, 1);
     size_t aligned_size = tc_round_up(size, request->alignment);
     void *block;
-    if (aligned_size <= TC_SMALL_MAX) {
+    if (aligned_size <= TC_SMALL_MAX && !request->as_span) {
         block = tc_cache_pop(cache, tc_class_of(aligned_size));
         if (!block)
             return NULL;
         *tc_mark_word(block) = 0;
         if (request->zeroed)
-            memset(block, 0, request->size);
+            memset(block, 0, request->size + spare);
     } else {
-        struct tc_span *span = alloc_span(cache, size, request->alignment);
+        struct tc_span *span = alloc_span(cache, size, request->alignment, request->exact);
         if (!span)
             return NULL;
         if (request->zeroed && !span->zero)
-            tc_span_clear(span, request->size);
+            tc_span_clear(span, request->size + spare);
         block = tc_heap_hand_out(span, request->size);
     }
     tc_assert(tc_is_aligned(block, tc_max(request->alignment, TC_ALIGNMENT)));
@@ -102,8 +116,9 @@ TC_INLINE void *try_alloc(struct tc_cache *cache, const struct tc_request *reque
 /* Gives back all that this thread can, and tries again. */
 static TC_COLD void *alloc_when_short(const struct tc_request *request)
 {
+    size_t spare = request->exact ? request->spare : 0;
     tc_heap_gather(tc_thread_cache());
-    void *block = try_alloc(NULL, request, 0);
+    void *block = try_alloc(NULL, request, spare);
     if (block)
         return block;
     tc_arenas_purge_all();
@@ -111,7 +126,7 @@ static TC_COLD void *alloc_when_short(const struct tc_request *request)
     tc_spaces_unmap_free();
     if (tc_spaces_await_shedding())
         tc_spaces_unmap_free();
-    return try_alloc(NULL, request, 0);
+    return try_alloc(NULL, request, spare);
 }
 
 void *tc_heap_alloc(struct tc_cache *cache, const struct tc_request *request)
@@ -154,6 +169,14 @@ bool tc_heap_free(struct tc_cache *cache, const struct tc_block *block)
         free_span(cache, block->span);
     }
     return true;
+}
+
+void tc_heap_free_part_purged(struct tc_span *span, size_t purged)
+{
+    if (!tc_heap_claim(span, span->start))
+        return;
+    tc_span_withdraw_advice(span);
+    tc_span_free_part_purged(span, purged);
 }
 
 static TC_SLOW bool free_inside_gate(struct tc_cache *cache, struct tc_span *span, const void *p)

@@ -29,9 +29,10 @@ struct tc_block {
     size_t cls;           /* TC_NO_CLASS unless it is in a slab */
     struct tc_span *span; /* of a medium or huge block */
     union {
-        uint64_t key;             /* of a small ordinary block, for its mark */
-        struct tc_record *record; /* of a debug block */
-        struct tc_slot *slot;     /* of a guarded block */
+        uint64_t key;              /* of a small ordinary block, for its mark */
+        struct tc_record *record;  /* of a debug block */
+        struct tc_slot *slot;      /* of a guarded block */
+        struct tc_user_slab *slab; /* of a small block in a user heap */
     };
     uint64_t status; /* of a debug block: its record's first word, as it was read */
 };

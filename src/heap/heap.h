@@ -20,8 +20,14 @@ struct tc_request {
     size_t size;
     size_t alignment; /* a power of two */
     bool zeroed;
-    size_t spare; /* bytes to add if memory allows, for a block that is growing */
+    bool exact;         /* its usable size must be tc_heap_size_for's, which `spare` makes up */
+    bool as_span;       /* however small it is */
+    size_t spare;       /* bytes to add if memory allows, for a block that is growing */
+    tcalloc_heap *heap; /* the user heap that it is for, or NULL; only block/ looks at it */
 };
+
+/* A usable size that every tier, and the side heap, can give exactly; zero if none can be had. */
+size_t tc_heap_size_for(size_t size, size_t alignment);
 
 /* Sets up the layers below. Called once, before anything else. */
 void tc_heap_init(void);
@@ -33,6 +39,12 @@ bool tc_heap_free(struct tc_cache *cache, const struct tc_block *block);
 
 /* Resizes a block without copying it, if that is possible and wise. Else NULL. */
 void *tc_heap_resize(struct tc_cache *cache, const struct tc_block *block, size_t size);
+
+/* Brings a medium or huge block to between `least` and `most` bytes, if it can stay in place. */
+void tc_heap_stretch(const struct tc_block *block, size_t least, size_t most);
+
+/* Frees a live medium block in which so many bytes have been purged. */
+void tc_heap_free_part_purged(struct tc_span *span, size_t purged);
 
 /* For a block that found no memory to move to: itself, if it can stand for `size`; else NULL. */
 void *tc_heap_keep(const struct tc_block *block, size_t size);

@@ -65,6 +65,24 @@ void *tc_heap_resize(struct tc_cache *cache, const struct tc_block *block, size_
     return resized ? start : NULL;
 }
 
+/* A huge block does not grow, since mremap might move it. */
+void tc_heap_stretch(const struct tc_block *block, size_t least, size_t most)
+{
+    struct tc_span *span = block->span;
+    if (!tc_heap_claim(span, block->base))
+        return;
+    size_t least_pages = tc_round_up(least, TC_PAGE);
+    size_t most_pages = tc_round_up(most, TC_PAGE);
+    if (span->size > most_pages)
+        shrink_to(span, most_pages);
+    else if (span->size < most_pages && tc_span_state(span) == TC_SPAN_MEDIUM &&
+             !tc_heap_is_huge(least))
+        tc_span_grow(span, tc_max(least_pages, span->size),
+                     tc_max(least_pages, tc_min(most_pages, TC_MEDIUM_MAX)));
+    tc_heap_hand_out(span, tc_min(least, span->requested));
+    tc_upkeep_review(block->room);
+}
+
 /* Programs shrink their blocks in order to recover from a shortage. */
 void *tc_heap_keep(const struct tc_block *block, size_t size)
 {

@@ -107,8 +107,8 @@ void *tc_side_alloc(const struct tc_request *request)
     tc_store(&side.used, true);
     size_t size = tc_max(request->size + request->spare, 1);
     size_t aligned_size = tc_round_up(size, request->alignment);
-    if (aligned_size <= TC_SMALL_MAX)
-        return alloc_small(tc_class_of(aligned_size), request->zeroed ? request->size : 0);
+    if (aligned_size <= TC_SMALL_MAX && !request->as_span)
+        return alloc_small(tc_class_of(aligned_size), request->zeroed ? size : 0);
 
     struct tc_span *span = map_span(tc_round_up(size, tc_page_size), request->alignment);
     if (!span)

@@ -69,12 +69,21 @@ void tc_metadata_walk(tc_range_visitor *visit, void *context)
         visit(chunk->start, (size_t)((const char *)(chunk + 1) - chunk->start), context);
 }
 
+size_t tc_record_size(unsigned kind)
+{
+    size_t lines = tc_max(kind, 1);
+    if (kind >= TC_USER_SLAB_RECORD)
+        lines = 2 + ((size_t)1 << 2 * (kind - TC_USER_SLAB_RECORD));
+    else if (kind == TC_MEMBER_RECORD)
+        lines = 1;
+    else if (kind >= TC_SURVIVORS_RECORD)
+        lines = 1 + (kind - TC_SURVIVORS_RECORD + 1) * TC_SURVIVOR_LINES;
+    return lines * TC_CACHE_LINE;
+}
+
 static struct tc_spare *new_batch(unsigned kind)
 {
-    size_t lines = kind < TC_SURVIVORS_RECORD
-                       ? tc_max(kind, 1)
-                       : 1 + (kind - TC_SURVIVORS_RECORD + 1) * TC_SURVIVOR_LINES;
-    size_t size = lines * TC_CACHE_LINE;
+    size_t size = tc_record_size(kind);
     char *memory = tc_metadata_alloc(tc_record_batch(kind) * size);
     for (size_t i = 1; memory && i < tc_record_batch(kind); i++)
         ((struct tc_spare *)(memory + (i - 1) * size))->next =

@@ -15,14 +15,17 @@
 #include "sys/lock.h"
 
 /*
- * Span records; slab records of one to nine cache lines; and the survivors of recast slabs of one
- * to four units.
+ * Span records; slab records of one to nine cache lines; the survivors of recast slabs of one to
+ * four units; and user heaps' members, and their slabs of 1, 4 and 16 pages.
  */
 enum {
     TC_SPAN_RECORD,
     TC_SLAB_RECORD,
     TC_SURVIVORS_RECORD = TC_SLAB_RECORD + 9,
-    TC_RECORD_KINDS = TC_SURVIVORS_RECORD + 4
+    TC_MEMBER_RECORD = TC_SURVIVORS_RECORD + 4,
+    TC_USER_SLAB_RECORD,
+    TC_RECORD_KINDS = TC_USER_SLAB_RECORD + 3,
+    TC_USER_RECORD_KINDS = TC_RECORD_KINDS - TC_MEMBER_RECORD
 };
 
 /* A record of survivors has one line, and then this many for each unit of its slab. */
@@ -42,11 +45,13 @@ struct tc_stash {
 /* Records move between a stash and the shared pool this many at a time. */
 #define TC_RECORD_BATCH ((size_t)32)
 
-/* Records of survivors are large, and needed seldom. */
+/* Records of survivors are large, and needed seldom. User heaps have many stashes. */
 TC_INLINE size_t tc_record_batch(unsigned kind)
 {
-    return kind < TC_SURVIVORS_RECORD ? TC_RECORD_BATCH : 1;
+    return kind < TC_SURVIVORS_RECORD ? TC_RECORD_BATCH : kind < TC_MEMBER_RECORD ? 1 : 4;
 }
+
+size_t tc_record_size(unsigned kind);
 
 /* Zeroed memory for good, aligned to a cache line, or NULL. */
 void *tc_metadata_alloc(size_t size);

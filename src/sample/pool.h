@@ -24,6 +24,7 @@ struct tc_slot {
     enum tc_slot_state state;
     uint32_t index; /* in its row */
     struct tc_event allocated, freed;
+    struct tc_member *member; /* if it is in a user heap */
 };
 
 struct tc_guard_pool {

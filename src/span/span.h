@@ -28,7 +28,13 @@ enum tc_span_state {
 };
 
 /* The fast paths serve ordinary blocks alone. A guarded block is in no span. */
-enum tc_block_kind { TC_ORDINARY, TC_SAMPLED, TC_DEBUG, TC_GUARDED, TC_BLOCK_KINDS };
+enum tc_block_kind { TC_ORDINARY, TC_SAMPLED, TC_DEBUG, TC_GUARDED, TC_IN_HEAP, TC_BLOCK_KINDS };
+
+struct tc_sample {
+    struct tc_site *site;
+    uint64_t size : 48;
+    uint64_t small_size : 16; /* of the class that it stands in for, or 0 */
+};
 
 #define TC_NO_SPACE 0xff
 /* Made while a fork is under way, and not yet counted by any space; see heap/side.h. */
@@ -39,11 +45,8 @@ struct tc_span {
         struct cds_hlist_node link;  /* CLEAN, DIRTY */
         struct cds_lfs_node pending; /* PENDING */
         struct tc_span *next;        /* CACHED, BUSY */
-        struct {
-            struct tc_site *site;
-            uint64_t size : 48;
-            uint64_t small_size : 16; /* of the class that it stands in for, or 0 */
-        } sample;                     /* of a TC_SAMPLED block */
+        struct tc_sample sample;     /* of the kind TC_SAMPLED */
+        struct tc_member *member;    /* of the kind TC_IN_HEAP; see user/members.h */
     };
     char *start;
     size_t size;

@@ -10,6 +10,7 @@
 #include "debug/ledger.h"
 #include "span/audit.h"
 #include "stats/totals.h"
+#include "user/whole.h"
 
 static size_t large_class(size_t size)
 {
@@ -53,13 +54,25 @@ static void count_slab(struct tcalloc_class_stats *classes, const struct tc_slab
     row->fullness[bytes * (TC_COUNT_OF(row->fullness) - 1) / tc_max(capacity, 1)]++;
 }
 
+/* It may hold any classes, so only its blocks are counted. */
+static void count_user_slab(struct tcalloc_class_stats *classes, const struct tc_user_slab *slab)
+{
+    size_t blocks[TC_CLASSES] = {0};
+    tc_user_slab_count(slab, blocks);
+    for (size_t cls = 0; cls < TC_CLASSES; cls++)
+        count_live(classes, cls, blocks[cls]);
+}
+
 static void count_span(struct tc_span *span, void *context)
 {
     struct tcalloc_class_stats *classes = context;
     size_t size = tc_load(&span->size);
     struct tcalloc_class_stats *row = &classes[large_class(size)];
     enum tc_span_state state = tc_span_state(span);
-    if (state == TC_SPAN_SLAB) {
+    const struct tc_user_slab *user_slab = tc_member_slab(tc_span_member(span));
+    if (user_slab) {
+        count_user_slab(classes, user_slab);
+    } else if (state == TC_SPAN_SLAB) {
         count_slab(classes, tc_load_acquire(&span->slab), size);
     } else if (state == TC_SPAN_CACHED) {
         row->cached_blocks++;

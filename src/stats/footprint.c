@@ -10,6 +10,7 @@
 #include "sys/memory.h"
 #include "sys/presence.h"
 #include "trace/array.h"
+#include "user/slab.h"
 
 #include <errno.h>
 
@@ -68,7 +69,8 @@ static void add_span(struct tc_span *span, void *context)
     struct survey *survey = context;
     struct tcalloc_footprint *footprint = survey->footprint;
     enum tc_span_state state = tc_span_state(span);
-    size_t *figure = state == TC_SPAN_SLAB     ? &footprint->slabs
+    bool is_slab = state == TC_SPAN_SLAB || tc_member_slab(tc_span_member(span));
+    size_t *figure = is_slab                   ? &footprint->slabs
                      : state >= TC_SPAN_CACHED ? &footprint->large
                                                : &footprint->unused;
     const char *start = tc_load(&span->start);

@@ -6,6 +6,7 @@
 #include "block/whole.h"
 #include "debug/ledger.h"
 #include "sample/coverage.h"
+#include "user/whole.h"
 
 /* The heap has counted all of a debug block's room as live. */
 static void correct(struct tc_block *block, void *context)
@@ -26,6 +27,9 @@ static void correct(struct tc_block *block, void *context)
 void tc_stats_read(struct tc_stats *stats)
 {
     tc_heap_stats(stats);
+    size_t idle = tc_min(tc_user_idle_bytes(), stats->live - stats->huge);
+    stats->live -= idle;
+    stats->slab_free += idle;
     if (tc_debug_blocks_exist()) {
         bool taken = tc_lock_all();
         tc_blocks_walk(TC_KIND(TC_DEBUG), correct, stats);

@@ -16,16 +16,31 @@ enum tc_call {
     TC_CALL_PVALLOC,
     TC_CALL_NEW,
     TC_CALL_NEW_ARRAY,
+    TC_CALL_HEAP_MALLOC,
+    TC_CALL_HEAP_CALLOC,
+    TC_CALL_HEAP_ALIGNED_ALLOC,
+    TC_CALL_MALLOCX,
+    TC_CALL_RALLOCX,
+    TC_CALL_XALLOCX,
     TC_CALL_REALLOC,
     TC_CALL_FREE,
     TC_CALL_FREE_SIZED,
     TC_CALL_FREE_ALIGNED_SIZED,
     TC_CALL_DELETE,
     TC_CALL_DELETE_ARRAY,
+    TC_CALL_HEAP_RESET,
+    TC_CALL_HEAP_DESTROY,
+    TC_CALL_DALLOCX,
+    TC_CALL_SDALLOCX,
+    TC_CALL_SALLOCX, /* from here on, they only look at a block */
+    TC_CALL_SHOULD_MOVE,
+    TC_CALL_PACKED_COPY,
     TC_CALL_USABLE_SIZE,
 };
 
-#define TC_CALL_BITS 4
+#define TC_CALL_BITS 5
+#define TC_ALLOCATING_CALL_BITS 4
+_Static_assert(TC_CALL_REALLOC < 1 << TC_ALLOCATING_CALL_BITS, "the ledger has no bit to spare");
 _Static_assert(TC_CALL_USABLE_SIZE < 1 << TC_CALL_BITS, "records keep a call in this many bits");
 
 /* The thread is zero if the event is unknown, or if nobody asked for it to be traced. */

@@ -3,7 +3,7 @@
 # is not tangled within itself either.
 load ../harness/common
 
-LAYERS="base sys meta span arena cache heap trace fault sample debug block leak stats api"
+LAYERS="base sys meta span arena cache heap user trace fault sample debug block leak stats api"
 
 # violations SOURCE_DIRECTORY
 violations() {

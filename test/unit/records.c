@@ -24,7 +24,7 @@ Test(records, pass_between_stashes_with_their_fields_kept)
     for (unsigned kind = 0; kind < TC_RECORD_KINDS; kind++) {
         struct tc_stash taker = {0};
         struct tc_stash giver = {0};
-        size_t rest = tc_max(kind, 1) * TC_CACHE_LINE - sizeof(struct tc_spare);
+        size_t rest = tc_record_size(kind) - sizeof(struct tc_spare);
         size_t after_one_round = 0;
         for (int round = 0; round < 10; round++) {
             for (size_t i = 0; i < COUNT; i++) {

@@ -1,0 +1,2 @@
+sources += user/audit.c user/heaps.c user/heaps.h user/lanes.c user/lanes.h user/members.c
+sources += user/members.h user/slab.c user/slab.h user/whole.c user/whole.h

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The user heaps' invariants. */
+#include "user/whole.h"
+
+static void audit_slab(struct tc_damage *damage, const struct tc_user_slab *slab)
+{
+    size_t used = 0, blocks = 0, edges = 0;
+    tc_for_each_user_block (run, slab) {
+        size_t size = tc_run_bytes(run);
+        tc_audit(damage,
+                 size <= TC_SMALL_MAX && size == tc_classes[tc_class_of(size)].size &&
+                     (slab->lane >= TC_SHARED_LANE || slab->lane == tc_class_of(size)) &&
+                     (run.stop <= slab->next || run.start >= slab->limit),
+                 "a user heap's block is out of place",
+                 slab->member.start + run.start * TC_ALIGNMENT);
+        used += run.stop - run.start;
+        blocks++;
+    }
+    for (size_t word = 0; word <= slab->units / 64U; word++)
+        edges += (size_t)(__builtin_popcountll(slab->edges[word][TC_START]) +
+                          __builtin_popcountll(slab->edges[word][TC_STOP]));
+    tc_audit(damage, used == slab->used && edges == 2 * blocks,
+             "a user heap's slab and its bitmaps disagree", slab->member.start);
+}
+
+static void audit_heap(struct tc_damage *damage, const struct tc_user_heap *heap)
+{
+    size_t bytes = 0, live = 0, kept = 0, filed = 0;
+    struct tc_member *const *back = &heap->members;
+    for (const struct tc_member *member; (member = *back); back = &member->next) {
+        if (!tc_audit(damage,
+                      member->back == back && member->heap == heap && tc_member_is_tied(member),
+                      "a block has lost its user heap", member->start))
+            return;
+        const struct tc_user_slab *slab = tc_member_slab(member);
+        if (!slab)
+            continue;
+        audit_slab(damage, slab);
+        bytes += tc_member_span(member)->size;
+        live += slab->used * TC_ALIGNMENT;
+        kept += slab->kept ? slab->units * TC_ALIGNMENT : 0;
+        filed += slab->after != NULL;
+    }
+    for (size_t lane = 0; lane < TC_LANES; lane++) {
+        for (const struct tc_user_slab *slab = heap->lanes[lane]; slab;) {
+            if (!tc_audit(damage, filed-- && slab->lane == lane && slab->after->before == slab,
+                          "a user heap's slab is in the wrong lane", slab->member.start))
+                return;
+            slab = slab->after == heap->lanes[lane] ? NULL : slab->after;
+        }
+    }
+    tc_audit(damage,
+             bytes == heap->slab_bytes && live == heap->slab_live && kept == heap->kept_bytes &&
+                 !filed,
+             "a user heap and its slabs disagree", heap);
+}
+
+void tc_user_audit(struct tc_damage *damage)
+{
+    if (!tc_user_heaps_exist())
+        return;
+    tc_for_each_user_shard (shard) {
+        size_t idle = 0;
+        for (size_t place = 0; place < shard->count; place++) {
+            audit_heap(damage, shard->heaps[place]);
+            idle += shard->heaps[place]->slab_bytes - shard->heaps[place]->slab_live;
+        }
+        tc_audit(damage, idle == shard->idle, "user heaps and their count disagree", shard);
+    }
+}

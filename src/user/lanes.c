@@ -1,0 +1,231 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Filing a user heap's slabs, and making and dropping them. */
+#include "user/lanes.h"
+
+#include "heap/side.h"
+#include "span/resident.h"
+
+#include <string.h>
+
+/* A shared lane stops growing here: cheaper young heaps, against gaps that fit nothing. */
+#define SHARED_MOST (256 * TC_KIB)
+/* A class's new slab is one part in this many of the heap, so all their free ends are under half.
+ */
+#define OWN_SLAB_SHARE (2 * TC_CLASSES)
+#define OWN_SLAB_LEAST_BLOCKS 4
+/* A slab is searched again once one part in this many is free: fewer searches, more idle memory. */
+#define SEARCH_SHARE 16
+/* Empty slabs that a heap may keep, so that a block which comes and goes does not make one. */
+#define KEPT_MOST (2 * TC_USER_SLAB_MAX)
+
+static size_t bytes_of(const struct tc_user_slab *slab)
+{
+    return slab->units * TC_ALIGNMENT;
+}
+
+void tc_lane_add(struct tc_user_heap *heap, struct tc_user_slab *slab)
+{
+    struct tc_user_slab *first = heap->lanes[slab->lane];
+    slab->next = slab->limit = slab->freed = 0;
+    slab->after = first ? first : slab;
+    slab->before = first ? first->before : slab;
+    slab->after->before = slab->before->after = slab;
+    if (!first)
+        heap->lanes[slab->lane] = slab;
+}
+
+static void unfile(struct tc_user_heap *heap, struct tc_user_slab *slab)
+{
+    if (heap->lanes[slab->lane] == slab)
+        heap->lanes[slab->lane] = slab->after == slab ? NULL : slab->after;
+    slab->after->before = slab->before;
+    slab->before->after = slab->after;
+    slab->after = slab->before = NULL;
+}
+
+static bool is_worth_a_search(const struct tc_user_slab *slab)
+{
+    return slab->freed >= slab->units / SEARCH_SHARE;
+}
+
+static void stop_keeping(struct tc_user_heap *heap, struct tc_user_slab *slab)
+{
+    heap->kept_bytes -= slab->kept ? (uint32_t)bytes_of(slab) : 0;
+    slab->kept = false;
+}
+
+struct tc_user_slab *tc_lane_seek(struct tc_user_heap *heap, size_t lane, size_t size,
+                                  size_t alignment)
+{
+    for (struct tc_user_slab *slab; (slab = heap->lanes[lane]);) {
+        /* An empty slab may be too small for this block, and is still good for the next. */
+        if (!slab->used && bytes_of(slab) < size)
+            return NULL;
+        if (tc_user_slab_seek(slab, size, alignment)) {
+            if (tc_unlikely(slab->purged) && !tc_resident_add(tc_user_slab_purged_bytes(slab))) {
+                slab->limit = slab->next;
+                return NULL;
+            }
+            slab->purged = 0;
+            stop_keeping(heap, slab);
+            return slab;
+        }
+        if (!slab->used && !slab->next)
+            return NULL;
+        unfile(heap, slab);
+        if (is_worth_a_search(slab) || !slab->used)
+            tc_lane_add(heap, slab);
+    }
+    return NULL;
+}
+
+void *tc_lanes_search(struct tc_user_heap *heap, size_t cls, size_t alignment)
+{
+    size_t size = tc_classes[cls].size;
+    struct tc_user_slab *slab = tc_lane_seek(heap, cls, size, alignment);
+    if (!slab)
+        slab = tc_lane_seek(heap, tc_shared_lane_for(size), size, alignment);
+    return slab ? tc_lane_cut(heap, slab, size) : NULL;
+}
+
+struct plan {
+    size_t lane, size;
+};
+
+/* Slabs come in three sizes, so that those of one heap serve the next. */
+static size_t slab_size_for(size_t wanted)
+{
+    return wanted <= TC_PAGE ? TC_PAGE : wanted <= 4 * TC_PAGE ? 4 * TC_PAGE : TC_USER_SLAB_MAX;
+}
+
+static struct plan plan_slab(const struct tc_user_heap *heap, size_t cls)
+{
+    size_t size = tc_classes[cls].size;
+    size_t lane = tc_shared_lane_for(size);
+    size_t shared = heap->shared_bytes[lane - TC_SHARED_LANE];
+    if (shared < SHARED_MOST)
+        return (struct plan){lane, slab_size_for(tc_max(2 * shared, size))};
+    size_t most =
+        slab_size_for(tc_max(heap->slab_bytes / OWN_SLAB_SHARE, OWN_SLAB_LEAST_BLOCKS * size));
+    return (struct plan){cls, tc_round_up(most / size * size, TC_PAGE)};
+}
+
+/* Makes a span the first slab of its lane. */
+static void open_slab(struct tc_user_heap *heap, struct tc_user_slab *slab, struct tc_span *span,
+                      struct plan plan)
+{
+    tc_user_slab_init(slab, plan.size, plan.lane);
+    tc_member_join(heap, &slab->member, span->start, TC_ORDINARY, &span->member);
+    tc_lane_add(heap, slab);
+    heap->lanes[plan.lane] = slab;
+    slab->limit = slab->units;
+    heap->slab_bytes += span->size;
+    if (plan.lane >= TC_SHARED_LANE)
+        heap->shared_bytes[plan.lane - TC_SHARED_LANE] += (uint32_t)plan.size;
+    tc_raise(&heap->shard->idle, span->size);
+}
+
+struct tc_spent_slab tc_lane_drop(struct tc_user_heap *heap, struct tc_user_slab *slab)
+{
+    struct tc_spent_slab spent = {tc_member_span(&slab->member), tc_user_slab_purged_bytes(slab)};
+    size_t live = slab->used * TC_ALIGNMENT;
+    if (slab->after)
+        unfile(heap, slab);
+    stop_keeping(heap, slab);
+    heap->slab_live -= live;
+    heap->slab_bytes -= spent.span->size;
+    if (slab->lane >= TC_SHARED_LANE)
+        heap->shared_bytes[slab->lane - TC_SHARED_LANE] -= (uint32_t)bytes_of(slab);
+    tc_lower(&heap->shard->idle, spent.span->size - live);
+    tc_member_leave(&slab->member);
+    tc_user_put_record(heap, slab->member.record_kind, slab);
+    return spent;
+}
+
+/* The span is got with the heap unlocked, since that may take long, or purge this very heap. */
+static void *alloc_in_new_slab(const struct tc_request *request, size_t cls, struct plan plan,
+                               bool inside_gate)
+{
+    struct tc_request whole = {.size = plan.size, .alignment = request->alignment, .as_span = true};
+    void *start = inside_gate ? tc_heap_alloc(tc_thread_cache(), &whole) : tc_side_alloc(&whole);
+    if (!start)
+        return NULL;
+    void *block = NULL;
+    struct tc_span *span = tc_heap_live_span(start);
+    struct tc_user_heap *heap = tc_user_open(request->heap);
+    if (heap) {
+        struct tc_user_slab *slab = tc_user_take_record(heap, tc_user_slab_record_kind(plan.size));
+        if (slab) {
+            open_slab(heap, slab, span, plan);
+            block = tc_lane_cut(heap, slab, tc_classes[cls].size);
+        }
+        tc_user_unlock(heap);
+    }
+    if (tc_unlikely(!block)) {
+        struct tc_block unused;
+        tc_heap_locate(start, &unused);
+        (void)(inside_gate ? tc_heap_free(tc_thread_cache(), &unused) : tc_side_free(&unused));
+    }
+    return block;
+}
+
+void *tc_lanes_alloc(const struct tc_request *request, bool inside_gate)
+{
+    size_t cls =
+        tc_class_of(tc_round_up(tc_max(request->size + request->spare, 1), request->alignment));
+    struct tc_user_heap *heap = tc_user_open(request->heap);
+    if (!heap)
+        return NULL;
+    void *block = tc_lanes_search(heap, cls, request->alignment);
+    struct plan plan = block ? (struct plan){0} : plan_slab(heap, cls);
+    tc_user_unlock(heap);
+    if (!block)
+        block = alloc_in_new_slab(request, cls, plan, inside_gate);
+    return block && request->zeroed ? memset(block, 0, request->size + request->spare) : block;
+}
+
+static TC_SLOW struct tc_spent_slab keep_or_drop(struct tc_user_heap *heap,
+                                                 struct tc_user_slab *slab)
+{
+    if (heap->lanes[slab->lane] != slab || heap->kept_bytes + bytes_of(slab) > KEPT_MOST)
+        return tc_lane_drop(heap, slab);
+    slab->next = slab->limit = slab->freed = 0;
+    slab->kept = true;
+    heap->kept_bytes += (uint32_t)bytes_of(slab);
+    return (struct tc_spent_slab){NULL, 0};
+}
+
+bool tc_lanes_free(struct tc_user_slab *slab, const void *p, struct tc_spent_slab *spent)
+{
+    struct tc_user_heap *heap = tc_load_acquire(&slab->member.heap);
+    if (tc_unlikely(!heap))
+        return false;
+    tc_user_lock(heap);
+    size_t offset = (uintptr_t)p - (uintptr_t)tc_load(&slab->member.start);
+    size_t start = offset / TC_ALIGNMENT;
+    if (tc_unlikely(tc_load(&slab->member.heap) != heap || offset % TC_ALIGNMENT ||
+                    start >= slab->units || !tc_edge_is_at(slab, TC_START, start))) {
+        tc_user_unlock(heap);
+        return false;
+    }
+    size_t stop = tc_edge_next(slab, TC_STOP, start + 1);
+    size_t size = (stop - start) * TC_ALIGNMENT;
+    tc_user_announce(&heap->shard->changing_slab, slab);
+    tc_edge_flip(slab, TC_STOP, stop);
+    tc_edge_flip(slab, TC_START, start);
+    slab->used -= (uint16_t)(stop - start);
+    heap->slab_live -= size;
+    tc_raise(&heap->shard->idle, size);
+    /* The newest block's place is used again at once, while it is in the processor's cache. */
+    if (stop == slab->next && heap->lanes[slab->lane] == slab && !slab->purged)
+        slab->next = (uint16_t)start;
+    else
+        slab->freed = (uint16_t)tc_min(slab->freed + stop - start, slab->units);
+    *spent = (struct tc_spent_slab){NULL, 0};
+    if (tc_unlikely(!slab->used))
+        *spent = keep_or_drop(heap, slab);
+    else if (tc_unlikely(!slab->after) && is_worth_a_search(slab))
+        tc_lane_add(heap, slab);
+    tc_user_unlock(heap);
+    return true;
+}
