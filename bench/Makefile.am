@@ -19,7 +19,7 @@ EXTRA_PROGRAMS = \
 	workloads/staging workloads/trees workloads/zeroed footprint/footprint programs/containers \
 	debug/patterns loads/changing loads/generated stalls/stalls tests/partial_pages \
 	workloads/cold workloads/mixed cliffs/aligned cliffs/arrays cliffs/buffer cliffs/realloc \
-	cliffs/trim
+	cliffs/trim tests/known_holds
 
 footprint_footprint_SOURCES = \
 	footprint/capped.c footprint/footprint.h footprint/handoff.c footprint/main.c footprint/reuse.c \
@@ -35,12 +35,20 @@ debug_patterns_SOURCES = debug/patterns.c debug/versions.c
 debug_patterns_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(top_srcdir)/src -iquote $(top_builddir)
 debug_patterns_CFLAGS = $(AM_CFLAGS) $(TUNE_CFLAGS)
 
+tests_known_holds_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(top_srcdir)/src
+# Only so are its weak references left for a preloaded library to meet.
+tests_known_holds_CFLAGS = $(AM_CFLAGS) -fPIC
+
 programs_containers_SOURCES = programs/containers.cc
 programs_containers_LDADD =
 
 # Libtool makes a shared object only of a library that it could install, hence -rpath.
-EXTRA_LTLIBRARIES = preload/meter.la preload/sampler.la preload/witness.la
+EXTRA_LTLIBRARIES = preload/holds.la preload/meter.la preload/sampler.la preload/witness.la
 PRELOAD_LDFLAGS = -module -avoid-version -shared -rpath /nowhere
+preload_holds_la_SOURCES = preload/holds.c preload/note.h preload/tally.h
+preload_holds_la_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(top_srcdir)/src
+preload_holds_la_LDFLAGS = $(PRELOAD_LDFLAGS)
+preload_holds_la_LIBADD = -ldl
 preload_meter_la_SOURCES = preload/meter.c preload/note.h
 preload_meter_la_LDFLAGS = $(PRELOAD_LDFLAGS)
 preload_meter_la_LIBADD = -ldl
@@ -58,7 +66,7 @@ AM_TESTS_ENVIRONMENT = \
 	DEBUG_DEFAULT='$(DEBUG_DEFAULT)';
 # Not TESTS itself in EXTRA_DIST, since "make distcheck TESTS=..." overrides that.
 TESTS = $(harness_tests)
-harness_tests = tests/test_guarding.py \
+harness_tests = tests/test_guarding.py tests/test_saturation.py \
 	tests/test_commands.py tests/test_programs.py tests/test_report.py tests/test_stats.py \
 	tests/test_footprint.py tests/test_loads.py tests/test_memory.py tests/test_store.py
 check_DATA = $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)

@@ -17,6 +17,7 @@ COMMANDS = """commands:
   cliffs       five patterns of calls on which an allocator can be several times too slow
   variants     build the library without each mechanism, and compare
   sharing      count locks and writes to shared cache lines at 2, 16 and 64 threads
+  saturation   the number of threads at which each workload would saturate a lock or cache line
   debug        debug mode on the programs, beside gperftools' debug library and AddressSanitizer
   guards       guard=1 on the programs, beside preloaded AddressSanitizer
   patterns     debug mode's malloc and free, built with each version of the fill and validator
@@ -41,6 +42,7 @@ OPTIONS: dict[str, set[str]] = {
     "cliffs": _RUN | _WHO | {"check", "rounds", "warmup"},
     "variants": _RUN | _ROUNDS,
     "sharing": _RUN | {"subject", "mode"},
+    "saturation": _RUN,
     "debug": _RUN | _ROUNDS | {"subject", "mode"},
     "guards": _RUN | _ROUNDS | {"subject", "mode"},
     "patterns": _RUN | _ROUNDS,

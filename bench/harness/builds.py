@@ -18,7 +18,8 @@ def step(directory: Path, *command: str) -> None:
         raise BenchError(f"{' '.join(command)} failed in {directory}:\n{done.stdout[-2000:]}")
 
 
-def built(build: Path, name: str, role: str, *arguments: str) -> Contestant:
+def built(build: Path, name: str, role: str, *arguments: str, cppflags: str = "") -> Contestant:
+    """`cppflags` go to make alone, for flags under which configure's own tests would fail."""
     directory = build / "bench/libraries" / name
     directory.mkdir(parents=True, exist_ok=True)
     print(f"building {name}", file=sys.stderr)
@@ -30,5 +31,6 @@ def built(build: Path, name: str, role: str, *arguments: str) -> Contestant:
         step(directory, *configure)
         step(directory, "make", "-C", "src", "clean")
         stamp.write_text(repr(configure))
-    step(directory, "make", f"-j{len(os.sched_getaffinity(0))}", "-C", "src")
+    step(directory, "make", f"-j{len(os.sched_getaffinity(0))}", "-C", "src",
+         *[f"CPPFLAGS={cppflags}"] * bool(cppflags))
     return contestant(name, role, str(directory / BUILT_LIBRARY))

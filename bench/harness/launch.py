@@ -21,6 +21,7 @@ from .plan import Contestant, Sample
 HANG_SECONDS = 3600
 WITNESS = "bench/preload/.libs/witness.so"
 METER = "bench/preload/.libs/meter.so"
+HOLDS = "bench/preload/.libs/holds.so"
 SAMPLER = "bench/preload/.libs/sampler.so"
 
 # Nothing is inherited, so no stray MALLOC_* variable can tune a contestant. The witness has to be
@@ -38,6 +39,7 @@ class Command:
     env: dict[str, str] = field(default_factory=dict)
     metered: bool = False
     ticked: bool = False
+    holds_timed: bool = False
     # Called while the process runs, with the file that receives its output.
     client: Callable[[subprocess.Popen[bytes], Path], Sample] | None = None
 
@@ -127,6 +129,7 @@ def _reap(process: subprocess.Popen[bytes]) -> Sample:
 def run(build: Path, contestant: Contestant, command: Command, cpus: set[int]) -> Finished:
     argv = [require_program(command.argv[0]), *command.argv[1:]]
     helpers = [WITNESS] + [METER] * command.metered + [SAMPLER] * command.ticked
+    helpers += [HOLDS] * command.holds_timed
     preload = [*(require_program(str(build / name)) for name in helpers), contestant.library]
     with tempfile.TemporaryDirectory(prefix="bench-") as directory:
         stdout, stderr, witness = (Path(directory, name) for name in ("out", "err", "witness"))

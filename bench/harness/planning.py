@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from . import BenchError, cliffs, contestants, debugging, footprint, guarding, loads, overhead
-from . import overview, sharing, speed, variants
+from . import overview, saturation, sharing, speed, variants
 from .builds import built
 from .plan import BASELINE, SUBJECT, Case, Contestant, Plan
 
@@ -119,6 +119,11 @@ def _sharing(args: Namespace) -> Plan:
     return Plan("sharing", everyone, [replace(case, contestants=names) for case in cases])
 
 
+def _saturation(args: Namespace) -> Plan:
+    cases = select(saturation.cases(), args.only, lambda case: [case.family])
+    return Plan(saturation.COMMAND, saturation.everyone(args.build), cases)
+
+
 def _programs_unless_chosen(args: Namespace, everyone: list[Contestant],
                             rounds: int = FULL_ROUNDS) -> list[Case]:
     cases = speed.timed_cases([each.name for each in everyone])
@@ -162,4 +167,4 @@ PLANNERS = {"speed": _speed, "overview": _overview, "footprint": _footprint_or_s
             "stalls": _footprint_or_stalls, "changing": _changing, "generated": _generated,
             "variants": _variants, "sharing": _sharing, "debug": _debug, "patterns": _patterns,
             "overhead": _overhead, "time-spent": _time_spent, guarding.COMMAND: _guards,
-            cliffs.COMMAND: _cliffs}
+            cliffs.COMMAND: _cliffs, saturation.COMMAND: _saturation}

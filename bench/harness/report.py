@@ -1,7 +1,7 @@
 """Every figure, recomputed from a sample file alone."""
 
-from . import cliffs, footprint, guarding, loads, overhead, overview, sharing, speed, targets
-from . import time_spent, variants
+from . import cliffs, footprint, guarding, loads, overhead, overview, saturation, sharing, speed
+from . import targets, time_spent, variants
 from .plan import CLIFF, LOAD, TIMED
 from .store import Results
 from .table import Table
@@ -22,6 +22,8 @@ def _figures(results: Results, compact: bool, check: bool) -> list[Table]:
         return [variants.table(results)]
     if results.plan.command == "sharing":
         return sharing.tables(results)
+    if results.plan.command == saturation.COMMAND:
+        return saturation.tables(results)
     if results.plan.command == "overhead":
         return overhead.tables(results)
     if results.plan.command == guarding.COMMAND:

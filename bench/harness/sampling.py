@@ -6,15 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from . import BenchError, launch, programs
-from .plan import ALL_PROGRAMS, FOOTPRINT, LATENCY, LOAD, SHARING, Case, Contestant, Plan, Sample
+from . import BenchError, holds, launch, programs
+from .plan import ALL_PROGRAMS, FOOTPRINT, HOLDS, LATENCY, LOAD, SHARING, Case, Contestant, Plan
+from .plan import Sample
 
 
 def _command(build: Path, case: Case) -> launch.Command:
     if case.group in ALL_PROGRAMS:
         return replace(programs.command(build, case.name), ticked=case.ticked)
     return launch.Command([programs.executable(build, case.program), *case.arguments],
-                          metered=case.group in (LATENCY, SHARING), ticked=case.ticked)
+                          metered=case.group in (LATENCY, SHARING), ticked=case.ticked,
+                          holds_timed=case.group == HOLDS)
 
 
 def _cpus(case: Case) -> set[int]:
@@ -60,6 +62,8 @@ def _interpret(case: Case, finished: launch.Finished) -> Sample:
     if case.group == SHARING:
         sample["calls"] = int(finished.notes["calls"][0])
         sample["sharing"] = _sharing_counts(finished.stderr)
+    if case.group == HOLDS:
+        sample |= holds.read(finished.sample["served_by"], finished.notes)
     return sample
 
 

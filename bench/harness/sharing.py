@@ -6,7 +6,7 @@ from .plan import SHARING, Case
 from .speed import workload_case
 from .store import Results
 from .table import Table
-from .workloads import WORKLOADS
+from .workloads import THREADED
 
 CONFIGURE = "CPPFLAGS=-DTC_COUNT_SHARING=1"
 THREAD_COUNTS = (2, 16, 64)
@@ -14,11 +14,10 @@ COUNTERS = ["arena_locks", "shard_locks", "global_locks", "arena_writes", "globa
 
 
 def cases() -> list[Case]:
-    threaded = {each.family: each for each in WORKLOADS if each.threads > 1}
-    return [workload_case(SHARING, replace(workload, name=f"{family}-{threads}",
+    return [workload_case(SHARING, replace(workload, name=f"{workload.family}-{threads}",
                                            parameters=workload.parameters | {"threads": threads}),
                           [])
-            for family, workload in threaded.items() for threads in THREAD_COUNTS]
+            for workload in THREADED for threads in THREAD_COUNTS]
 
 
 def _table(results: Results, name: str) -> Table:

@@ -54,3 +54,7 @@ EXTRA_WORKLOADS = [
     _case("mixed", threads=2, steps=8_000_000, live=1024, passed_one_in=4, min=8, max=16_000),
     _case("cold", steps=1_500_000, min=16, max=256),
 ]
+
+# Of each family that has threads, the case with the most.
+THREADED = list({each.family: each for each in WORKLOADS + EXTRA_WORKLOADS
+                 if each.threads > 1}.values())

@@ -7,11 +7,13 @@
 #define TC_SYS_KERNEL_H
 
 #include "base/compiler.h"
+#include "sys/holds.h"
 
 #include <sys/syscall.h>
 
 TC_INLINE long tc_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
+    tc_holds(system_call(number));
 #if defined(__x86_64__)
     register long r10 __asm__("r10") = d;
     register long r8 __asm__("r8") = e;

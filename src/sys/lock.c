@@ -53,10 +53,14 @@ void tc_lock_step(struct tc_lock *lock, enum tc_rank rank, enum tc_lock_step ste
     if (TC_TESTING)
         check_order(lock, rank, step);
     if (step == TC_UNLOCK_ALL) {
+        tc_holds(dropping(lock));
         tc_lock_drop(lock);
+        tc_holds(carry_on());
     } else if (step == TC_LOCK_ALL) {
+        tc_holds(asking());
         if (!tc_lock_grab(lock))
             tc_lock_wait(lock);
+        tc_holds(taken(lock));
     } else if (tc_lock_is_held(lock)) { /* a needless store would copy the page */
         *lock = (struct tc_lock){TC_UNLOCKED, 0};
     }

@@ -13,6 +13,7 @@
 
 #include "base/assert.h"
 #include "base/atomic.h"
+#include "sys/holds.h"
 #include "sys/sharing.h"
 
 #ifdef HAVE_SYS_SINGLE_THREADED_H
@@ -105,8 +106,12 @@ TC_INLINE bool tc_lock_grab(struct tc_lock *lock)
 
 TC_INLINE bool tc_lock_try(struct tc_lock *lock, enum tc_rank rank)
 {
-    if (!tc_lock_grab(lock))
+    tc_holds(asking());
+    if (!tc_lock_grab(lock)) {
+        tc_holds(carry_on());
         return false;
+    }
+    tc_holds(taken(lock));
     tc_lock_note(rank);
     return true;
 }
@@ -114,8 +119,10 @@ TC_INLINE bool tc_lock_try(struct tc_lock *lock, enum tc_rank rank)
 TC_INLINE void tc_lock_acquire(struct tc_lock *lock, enum tc_rank rank)
 {
     tc_assert(tc_ranks_held < tc_rank_unit(rank));
+    tc_holds(asking());
     if (tc_unlikely(!tc_lock_grab(lock)))
         tc_lock_wait(lock);
+    tc_holds(taken(lock));
     tc_lock_note(rank);
 }
 
@@ -132,10 +139,12 @@ TC_INLINE void tc_lock_release(struct tc_lock *lock, enum tc_rank rank)
     tc_assert(tc_lock_is_mine(lock, rank));
     if (TC_TESTING)
         tc_ranks_held -= tc_rank_unit(rank);
+    tc_holds(dropping(lock));
     if (tc_unlikely(lock->passes))
         lock->passes--;
     else
         tc_lock_drop(lock);
+    tc_holds(carry_on());
 }
 
 #endif
