@@ -51,7 +51,7 @@ WORKLOADS = [
 ]
 
 EXTRA_WORKLOADS = [
-    _case("mixed", threads=2, steps=8_000_000, live=1024, passed_one_in=4, min=8, max=16_000),
+    _case("mixed", threads=2, steps=3_000_000, live=1024, passed_one_in=4, min=8, max=16_000),
     _case("cold", steps=1_500_000, min=16, max=256),
 ]
 

@@ -21,6 +21,8 @@
 #define CACHE_LINE 64
 /* A hold this short has had no other thread's turn inside it. */
 #define SHORTEST_PREEMPTION_NS 3000
+/* The CPU clock costs a system call. A preempted hold is overstated by at most this much. */
+#define CPU_READING_LASTS_NS 20000
 /* Writes to one line that are this close together find it still in the writer's cache. */
 #define BURST_NS 100
 #define CALIBRATION_READINGS 1000
@@ -35,7 +37,7 @@ typedef struct {
 static __thread __attribute__((tls_model("initial-exec"))) struct {
     bool stopped;
     int64_t stopped_at, left_out;
-    int64_t cpu_before_holding;
+    int64_t cpu_before_holding, cpu_read_at;
     size_t held_count, uncounted_count;
     hold held[MOST_HELD];
     const void *uncounted[MOST_UNCOUNTED]; /* counting them under a lock would lengthen the hold */
@@ -101,8 +103,10 @@ static void count_writes(void)
 void tc_holds_asking(void)
 {
     stop_clock();
-    if (self.held_count == 0)
+    if (self.held_count == 0 && self.stopped_at - self.cpu_read_at > CPU_READING_LASTS_NS) {
         self.cpu_before_holding = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        self.cpu_read_at = self.stopped_at;
+    }
 }
 
 void tc_holds_taken(const void *lock)

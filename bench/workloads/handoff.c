@@ -2,7 +2,9 @@
 /* Workload 8: even threads produce messages and odd threads consume and free them. */
 #include "workloads/handoff.h"
 
-static ring rings[MAX_RINGS];
+#define MAX_PAIRS 128
+
+static ring rings[MAX_PAIRS];
 static size_table sizes;
 
 /* A step is one message, and two threads work on it. */
@@ -17,8 +19,8 @@ static uint64_t worker(size_t thread, size_t steps)
 void workload(void)
 {
     size_t threads = parameter("threads");
-    if (threads % 2 != 0 || threads / 2 > MAX_RINGS)
-        die("threads must be even and at most %d", 2 * MAX_RINGS);
+    if (threads % 2 != 0 || threads / 2 > MAX_PAIRS)
+        die("threads must be even and at most %d", 2 * MAX_PAIRS);
     fill_sizes(&sizes, INVERSE_SQUARE, parameter("min"), parameter("max"));
     run_timed(threads, worker);
 }

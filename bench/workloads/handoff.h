@@ -12,7 +12,6 @@
 
 #define BATCH 64
 #define RING_BATCHES 64
-#define MAX_RINGS 128
 
 typedef struct {
     alignas(128) atomic_size_t produced;
@@ -27,42 +26,26 @@ static inline void await(atomic_size_t *counter, size_t value)
         sched_yield();
 }
 
-/* Room for the batch with this number, once the ring has it. */
-static inline unsigned char **begin_batch(ring *queue, size_t batch)
-{
-    if (batch >= RING_BATCHES)
-        await(&queue->consumed, batch - RING_BATCHES + 1);
-    return queue->batches[batch % RING_BATCHES];
-}
-
-static inline void send_batch(ring *queue, size_t batch)
-{
-    atomic_store_explicit(&queue->produced, batch + 1, memory_order_release);
-}
-
-static inline uint64_t consume_batch(ring *queue, size_t batch)
-{
-    await(&queue->produced, batch + 1);
-    uint64_t sum = release_all(queue->batches[batch % RING_BATCHES], BATCH);
-    atomic_store_explicit(&queue->consumed, batch + 1, memory_order_release);
-    return sum;
-}
-
 static inline void produce(ring *queue, size_t batches, const size_table *sizes)
 {
     for (size_t batch = 0; batch < batches; batch++) {
-        unsigned char **messages = begin_batch(queue, batch);
+        if (batch >= RING_BATCHES)
+            await(&queue->consumed, batch - RING_BATCHES + 1);
+        unsigned char **messages = queue->batches[batch % RING_BATCHES];
         for (size_t i = 0; i < BATCH; i++)
             messages[i] = create_plain(size_at(sizes, batch * BATCH + i), batch + i);
-        send_batch(queue, batch);
+        atomic_store_explicit(&queue->produced, batch + 1, memory_order_release);
     }
 }
 
 static inline uint64_t consume(ring *queue, size_t batches)
 {
     uint64_t sum = 0;
-    for (size_t batch = 0; batch < batches; batch++)
-        sum += consume_batch(queue, batch);
+    for (size_t batch = 0; batch < batches; batch++) {
+        await(&queue->produced, batch + 1);
+        sum += release_all(queue->batches[batch % RING_BATCHES], BATCH);
+        atomic_store_explicit(&queue->consumed, batch + 1, memory_order_release);
+    }
     return sum;
 }
 
