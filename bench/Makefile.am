@@ -8,9 +8,10 @@ LDADD = libcommon.a -lm
 
 EXTRA_LIBRARIES = libcommon.a
 libcommon_a_SOURCES = \
-	common/cases.c common/cases.h common/memory.c common/memory.h common/status.h common/util.c \
-	common/util.h loads/gauge.c loads/gauge.h workloads/driver.c workloads/driver.h \
-	workloads/handoff.h workloads/replace.h
+	common/memory.c common/memory.h common/status.h common/util.c common/util.h loads/gauge.c \
+	loads/gauge.h workloads/driver.c workloads/driver.h workloads/handoff.h workloads/replace.h
+# Not in the archive, which has the workloads' main().
+cases_sources = common/cases.c common/cases.h
 
 AM_DEFAULT_SOURCE_EXT = .c
 EXTRA_PROGRAMS = \
@@ -19,17 +20,21 @@ EXTRA_PROGRAMS = \
 	workloads/staging workloads/trees workloads/zeroed footprint/footprint programs/containers \
 	debug/patterns loads/changing loads/generated stalls/stalls tests/partial_pages \
 	workloads/cold workloads/mixed cliffs/aligned cliffs/arrays cliffs/buffer cliffs/realloc \
-	cliffs/trim tests/known_holds
+	cliffs/trim tests/known_holds heaps/requests
 
-footprint_footprint_SOURCES = \
-	footprint/capped.c footprint/footprint.h footprint/handoff.c footprint/main.c footprint/reuse.c \
+footprint_footprint_SOURCES = $(cases_sources) \
+	footprint/capped.c footprint/footprint.h footprint/handoff.c footprint/limits.c footprint/reuse.c \
 	footprint/shifting.c footprint/single.c footprint/steps.c footprint/threaded.c footprint/unused.c
 
 loads_generated_SOURCES = \
 	loads/crew.c loads/crew.h loads/generated.c loads/population.c loads/population.h \
 	loads/recipe.c loads/recipe.h
 
-stalls_stalls_SOURCES = stalls/main.c stalls/stalls.h stalls/statistics.c stalls/upkeep.c
+heaps_requests_SOURCES = heaps/interface.c heaps/interface.h heaps/requests.c
+heaps_requests_LDADD = $(LDADD) -ldl
+
+stalls_stalls_SOURCES = $(cases_sources) \
+	stalls/limits.c stalls/stalls.h stalls/statistics.c stalls/upkeep.c
 
 debug_patterns_SOURCES = debug/patterns.c debug/versions.c
 debug_patterns_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(top_srcdir)/src -iquote $(top_builddir)

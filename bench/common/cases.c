@@ -36,16 +36,17 @@ static void run_case(const limited_case *chosen, size_t scale)
            seconds);
 }
 
-static void list(const limited_case *cases, size_t count)
+static void list(void)
 {
-    for (const limited_case *each = cases; each < cases + count; each++)
+    for (const limited_case *each = cases; each < cases + case_count; each++)
         printf("case=%s measure=%s limit=%g needs_mib=%zu large=%s scalable=%s\n", each->name,
                each->measure, each->limit, each->needs_mib, each->size == LARGE ? "yes" : "no",
                each->size == SCALABLE ? "yes" : "no");
 }
 
-void run_cases(const limited_case *cases, size_t count, char **argv)
+int main(int argc, char **argv)
 {
+    (void)argc;
     const char *program = program_invocation_short_name;
     char **words = argv + 1;
     command_line = argv;
@@ -59,13 +60,13 @@ void run_cases(const limited_case *cases, size_t count, char **argv)
     if (scale > MAX_SCALE)
         die("the scale is at most %d", MAX_SCALE);
     if (strcmp(words[0], "list") == 0) {
-        list(cases, count);
-        return;
+        list();
+        return 0;
     }
-    for (const limited_case *each = cases; each < cases + count; each++) {
+    for (const limited_case *each = cases; each < cases + case_count; each++) {
         if (strcmp(words[0], each->name) == 0) {
             run_case(each, scale);
-            return;
+            return 0;
         }
     }
     die("no case is called '%s'; '%s list' shows them", words[0], program);

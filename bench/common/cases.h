@@ -46,7 +46,9 @@ static inline outcome memory_outcome(memory_use use, double live_mib)
     return (outcome){use.rss, use.held, live_mib};
 }
 
-void run_cases(const limited_case *cases, size_t count, char **argv);
+/* Each program defines these, and gets its main() from cases.c. */
+extern const limited_case cases[];
+extern const size_t case_count;
 
 /* Start the program again with this variable set. */
 __attribute__((noreturn)) void restart_with(const char *name, const char *value);

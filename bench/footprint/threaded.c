@@ -80,12 +80,18 @@ static void use_every_power_of_two(size_t thread)
     }
 }
 
-outcome case_parked(size_t scale)
+/* What stays resident once the threads have done their work, one after another, and sleep. */
+static outcome left_by_sleepers(size_t threads, void (*work)(size_t thread))
 {
-    for (size_t i = 0; i < 500 * scale; i++)
-        run_and_park(1, use_every_power_of_two);
+    for (size_t i = 0; i < threads; i++)
+        run_and_park(1, work);
     light_work();
     return memory_outcome(weigh(), 0);
+}
+
+outcome case_parked(size_t scale)
+{
+    return left_by_sleepers(500 * scale, use_every_power_of_two);
 }
 
 /* The same work from 2,000 threads, which do not wait for each other. */
@@ -110,10 +116,7 @@ static void use_mixed_sizes(size_t thread)
 
 outcome case_sleepers(size_t scale)
 {
-    for (size_t i = 0; i < 128 * scale; i++)
-        run_and_park(1, use_mixed_sizes);
-    light_work();
-    return memory_outcome(weigh(), 0);
+    return left_by_sleepers(128 * scale, use_mixed_sizes);
 }
 
 outcome case_stranded(size_t scale)

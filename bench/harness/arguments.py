@@ -15,6 +15,7 @@ COMMANDS = """commands:
   generated    the same, and CPU time, in loads that are drawn from seeds
   stalls       the longest that one call takes, in cases that cause upkeep
   cliffs       five patterns of calls on which an allocator can be several times too slow
+  heaps        a heap for each request, beside mimalloc's heaps and jemalloc's arenas
   variants     build the library without each mechanism, and compare
   sharing      count locks and writes to shared cache lines at 2, 16 and 64 threads
   saturation   the number of threads at which each workload would saturate a lock or cache line
@@ -40,6 +41,7 @@ OPTIONS: dict[str, set[str]] = {
     "generated": _RUN - {"only"} | _WHO | {"check", "seeds"},
     "stalls": _RUN | _WHO | {"check"},
     "cliffs": _RUN | _WHO | {"check", "rounds", "warmup"},
+    "heaps": _RUN | _WHO | {"check", "rounds", "warmup"},
     "variants": _RUN | _ROUNDS,
     "sharing": _RUN | {"subject", "mode"},
     "saturation": _RUN,
@@ -77,7 +79,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--chart", type=Path, metavar="SVG", help="draw the chart")
 
     add = parser.add_argument_group("what to run").add_argument
-    add("--quick", action="store_true", help="3 rounds: about two minutes")
+    add("--quick", action="store_true", help="3 rounds: about three minutes")
     add("--short", action="store_true", help="the loop and random workloads, with glibc")
     add("--only", metavar="NAME,...", help="cases, families or variants; or the groups workloads, "
         "extra-workloads, programs and extra-programs")

@@ -5,15 +5,15 @@ import sys
 import time
 from argparse import Namespace
 
-from . import BenchError, arguments, chart, cliffs, contestants, machine, report, runner, speed
-from . import store, targets
+from . import BenchError, arguments, chart, cliffs, contestants, heaps, machine, report, runner
+from . import speed, store, targets
 from .planning import PLANNERS
 
 INTERRUPTED = 130
 
 
 def _list() -> None:
-    for case in speed.timed_cases([]) + cliffs.cases([]):
+    for case in speed.timed_cases([]) + cliffs.cases([]) + heaps.cases([]):
         print(f"{case.name:16} {' '.join([case.program.removeprefix('bench/'), *case.arguments])}")
 
 

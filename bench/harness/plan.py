@@ -13,7 +13,7 @@ WORKLOAD, PROGRAM, LATENCY = "workload", "program", "latency"
 EXTRA_WORKLOAD, EXTRA_PROGRAM = "extra-workload", "extra-program"
 ALL_WORKLOADS, ALL_PROGRAMS = (WORKLOAD, EXTRA_WORKLOAD), (PROGRAM, EXTRA_PROGRAM)
 TIMED = ALL_WORKLOADS + ALL_PROGRAMS
-CLIFF, HOLDS = "cliff", "holds"
+CLIFF, HEAP, HOLDS = "cliff", "heap", "holds"
 # The stall cases are in the footprint group: each is run once, and judges its one figure itself.
 FOOTPRINT, LOAD, SHARING = "footprint", "load", "sharing"
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from . import BenchError, cliffs, contestants, debugging, footprint, guarding, loads, overhead
-from . import overview, saturation, sharing, speed, variants
+from . import BenchError, cliffs, contestants, debugging, footprint, guarding, heaps, loads
+from . import overhead, overview, saturation, sharing, speed, variants
 from .builds import built
 from .plan import BASELINE, SUBJECT, Case, Contestant, Plan
 
@@ -61,6 +61,13 @@ def _cliffs(args: Namespace) -> Plan:
     cases = cliffs.cases([each.name for each in everyone])
     chosen = select(cases, args.only, lambda case: [case.name])
     return Plan(cliffs.COMMAND, everyone, _with_rounds(args, chosen, cliffs.ROUNDS))
+
+
+def _heaps(args: Namespace) -> Plan:
+    everyone = contestants.choose(args, heaps.PEERS)
+    cases = heaps.cases([each.name for each in everyone])
+    chosen = select(cases, args.only, lambda case: [case.family, case.name])
+    return Plan(heaps.COMMAND, everyone, _with_rounds(args, chosen, heaps.ROUNDS))
 
 
 def _overview(args: Namespace) -> Plan:
@@ -167,4 +174,4 @@ PLANNERS = {"speed": _speed, "overview": _overview, "footprint": _footprint_or_s
             "stalls": _footprint_or_stalls, "changing": _changing, "generated": _generated,
             "variants": _variants, "sharing": _sharing, "debug": _debug, "patterns": _patterns,
             "overhead": _overhead, "time-spent": _time_spent, guarding.COMMAND: _guards,
-            cliffs.COMMAND: _cliffs, saturation.COMMAND: _saturation}
+            cliffs.COMMAND: _cliffs, heaps.COMMAND: _heaps, saturation.COMMAND: _saturation}

@@ -1,8 +1,8 @@
 """Every figure, recomputed from a sample file alone."""
 
-from . import cliffs, footprint, guarding, loads, overhead, overview, saturation, sharing, speed
-from . import targets, time_spent, variants
-from .plan import CLIFF, LOAD, TIMED
+from . import cliffs, footprint, guarding, heaps, loads, overhead, overview, saturation, sharing
+from . import speed, targets, time_spent, variants
+from .plan import CLIFF, HEAP, LOAD, TIMED
 from .store import Results
 from .table import Table
 
@@ -35,6 +35,8 @@ def _figures(results: Results, compact: bool, check: bool) -> list[Table]:
         return loads.tables(results) + judgement
     if results.plan.group(CLIFF):
         return [cliffs.table(results), *judgement]
+    if results.plan.group(HEAP):
+        return [heaps.table(results), *judgement]
     if not results.measured(*TIMED):
         return footprint.tables(results, check)
     details = [] if compact else speed.detail_tables(results)

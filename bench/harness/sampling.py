@@ -57,6 +57,8 @@ def _interpret(case: Case, finished: launch.Finished) -> Sample:
     sample["checksum"] = printed["checksum"]
     if "figure" in printed:
         sample["figure"] = float(printed["figure"])
+    if "interface" in printed:
+        sample["interface"] = printed["interface"]
     if case.group == LATENCY:
         sample["latency"] = [list(map(int, pair.split(":"))) for pair in finished.notes["latency"]]
     if case.group == SHARING:

@@ -2,8 +2,9 @@
 
 from statistics import median
 
-from . import BenchError, cliffs, compare, footprint, loads, speed
-from .plan import ALL_PROGRAMS, ALL_WORKLOADS, BASELINE, CLIFF, PEER, PROGRAM, WORKLOAD, Case
+from . import BenchError, cliffs, compare, footprint, heaps, loads, speed
+from .plan import ALL_PROGRAMS, ALL_WORKLOADS, BASELINE, CLIFF, HEAP, PEER, PROGRAM, SUBJECT
+from .plan import WORKLOAD, Case
 from .stats import Estimate
 from .store import Results
 from .table import Table
@@ -89,8 +90,22 @@ def _cliff_rows(results: Results) -> list[list[str]]:
     return rows
 
 
+def _heap_rows(results: Results) -> list[list[str]]:
+    plan = results.plan
+    rows = []
+    for case in results.measured(HEAP):
+        with_heaps = [name for name in plan.names(SUBJECT, BASELINE, PEER)
+                      if heaps.interface(results, case, name) != heaps.NO_INTERFACE]
+        if plan.subject not in with_heaps or len(with_heaps) == 1:
+            raise BenchError(f"--check: {plan.subject} and at least one peer must have heaps")
+        best = min(((compare.speed(results, [case], plan.subject, peer), peer)
+                    for peer in with_heaps if peer != plan.subject), key=lambda pair: pair[0].value)
+        rows.append(_row(f"{case.name}, against the best peer with heaps", best, 1))
+    return rows
+
+
 def table(results: Results) -> Table:
-    rows = loads.target_rows(results) + _cliff_rows(results)
+    rows = loads.target_rows(results) + _cliff_rows(results) + _heap_rows(results)
     if BASELINE_NAME in results.plan.names(BASELINE, PEER):
         rows += _family_rows(results) + _mean_rows(results)
     return Table("Targets", ["ratio", "target", "measured", "against", "verdict"], rows)

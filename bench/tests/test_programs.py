@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from dataclasses import replace
 
-from harness import BenchError, cliffs, contestants, launch
+from harness import BenchError, cliffs, contestants, heaps, launch
 from harness.plan import PEER
 from harness.workloads import EXTRA_WORKLOADS, WORKLOADS
 from support import BUILD
@@ -53,6 +53,22 @@ class Programs(unittest.TestCase):
         first, second = (launch.run(BUILD, GLIBC, launch.Command(["perl", "-e", f"print chr {n}"]),
                                     os.sched_getaffinity(0)) for n in (254, 255))
         self.assertNotEqual(first.stdout_crc, second.stdout_crc)
+
+    def test_each_library_serves_malloc_and_does_the_same_work_in_its_own_heaps(self):
+        libraries = {"none": "libc.so.6",
+                     **{name: contestants.KNOWN_PEERS[name] for name in heaps.PEERS}}
+        checksums = set()
+        for name, library in libraries.items():
+            with self.subTest(name):
+                try:
+                    who = contestants.contestant(name, PEER, library)
+                except BenchError as missing:
+                    self.skipTest(str(missing))
+                printed = launch.key_values(run("heaps/requests", "threads=2", "steps=20", "uses=3",
+                                                "blocks=50", "min=16", "max=4096", who=who).stdout)
+                self.assertEqual(printed["interface"], name)
+                checksums.add(printed["checksum"])
+        self.assertEqual(len(checksums), 1)
 
     def test_bad_parameters_are_named(self):
         good = ["threads=1", "steps=1", "size=1"]

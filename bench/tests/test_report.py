@@ -165,6 +165,21 @@ class Targets(WithFile):
         results.add(row, 0, round_of())
         self.assertRaisesRegex(BenchError, "needs glibc", targets.misses, results)
 
+    def test_heaps_are_judged_only_against_heaps(self):
+        row = case("small-new", group="heap")
+        results = self.create([row], "heaps")
+
+        def measure(without):
+            results.add(row, 0, {name: sample | {"interface": "none" if name == without else name}
+                                 for name, sample in round_of(jemalloc=2, rival=0.5).items()})
+
+        measure(without="rival")
+        self.assertEqual(targets.misses(results), [])
+        measure(without="jemalloc")
+        self.assertEqual(len(targets.misses(results)), 1)
+        measure(without="tcalloc")
+        self.assertRaisesRegex(BenchError, "must have heaps", targets.misses, results)
+
     def test_a_verdict_admits_noise_and_knows_its_direction(self):
         self.assertEqual(targets.verdict(Estimate(1.2, 1.0, 1.3), 1.1), "met, within noise")
         self.assertEqual(targets.verdict(Estimate(1.2, 1.15, 1.3), 1.1, at_most=True), "MISSED")

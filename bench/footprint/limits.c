@@ -2,7 +2,7 @@
 /* The footprint cases and their limits. common/cases.h describes the command line. */
 #include "footprint/footprint.h"
 
-static const limited_case cases[] = {
+const limited_case cases[] = {
     {"survivors", case_survivors, "rss_mib", 48, 320, SCALABLE},
     {"turns", case_turns, "peak_mib", 85, 1100, SCALABLE},
     {"idle", case_idle, "rss_mib", 40, 650, SCALABLE},
@@ -31,10 +31,4 @@ static const limited_case cases[] = {
     {"crowd", case_crowd, "rss_mib", 256, 8400, LARGE},
     {"heap", case_heap, "overhead_percent", 12.5, 12500, LARGE},
 };
-
-int main(int argc, char **argv)
-{
-    (void)argc;
-    run_cases(cases, LENGTH(cases), argv);
-    return 0;
-}
+const size_t case_count = LENGTH(cases);

@@ -2,16 +2,10 @@
 /* The stall cases and their limits. common/cases.h describes the command line. */
 #include "stalls/stalls.h"
 
-static const limited_case cases[] = {
+const limited_case cases[] = {
     {"purge-medium", case_purge_medium, "longest_ms", 3, 3600, FIXED},
     {"purge-small", case_purge_small, "longest_ms", 3, 2200, FIXED},
     {"replace", case_replace, "p99.99_ms", 1, 1000, FIXED},
     {"statistics", case_statistics, "longest_ms", 3, 3800, FIXED},
 };
-
-int main(int argc, char **argv)
-{
-    (void)argc;
-    run_cases(cases, LENGTH(cases), argv);
-    return 0;
-}
+const size_t case_count = LENGTH(cases);
