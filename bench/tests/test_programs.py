@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from dataclasses import replace
 
-from harness import BenchError, cliffs, contestants, heaps, launch
+from harness import BenchError, cliffs, contestants, heaps, launch, programs
 from harness.plan import PEER
 from harness.workloads import EXTRA_WORKLOADS, WORKLOADS
 from support import BUILD
@@ -23,9 +23,9 @@ def run(program, *arguments, who=GLIBC, **helpers):
 class Programs(unittest.TestCase):
     def test_a_checksum_follows_the_work_and_not_the_heaps_garbage(self):
         dirty = replace(GLIBC, env={"MALLOC_PERTURB_": "77"})
-        programs = {f"workloads/{each.program}": each for each in WORKLOADS + EXTRA_WORKLOADS}
-        programs |= {f"cliffs/{each.program}": each for each in cliffs.CLIFFS}
-        for program, workload in programs.items():
+        chosen = {f"workloads/{each.program}": each for each in WORKLOADS + EXTRA_WORKLOADS}
+        chosen |= {f"cliffs/{each.program}": each for each in cliffs.CLIFFS}
+        for program, workload in chosen.items():
             steps = max(workload.parameters["steps"] // 200, 2)
 
             def checksum(who, steps):
@@ -69,6 +69,17 @@ class Programs(unittest.TestCase):
                 self.assertEqual(printed["interface"], name)
                 checksums.add(printed["checksum"])
         self.assertEqual(len(checksums), 1)
+
+    def test_each_extra_program_repeats_its_output(self):
+        dirty = replace(GLIBC, env={"MALLOC_PERTURB_": "77"})
+        for name, program in programs.EXTRA_PROGRAMS.items():
+            with self.subTest(name):
+                if not shutil.which(program):
+                    self.skipTest(f"{program} is not installed")
+                first, second = (launch.run(BUILD, who, programs.command(BUILD, name),
+                                            os.sched_getaffinity(0)) for who in (GLIBC, dirty))
+                self.assertGreater(len(first.stdout), 50_000)
+                self.assertEqual(first.stdout_crc, second.stdout_crc)
 
     def test_bad_parameters_are_named(self):
         good = ["threads=1", "steps=1", "size=1"]
