@@ -55,7 +55,7 @@ class Programs(unittest.TestCase):
         self.assertNotEqual(first.stdout_crc, second.stdout_crc)
 
     def test_each_library_serves_malloc_and_does_the_same_work_in_its_own_heaps(self):
-        libraries = {"none": "libc.so.6",
+        libraries = {"tcalloc": str(BUILD / contestants.BUILT_LIBRARY), "none": "libc.so.6",
                      **{name: contestants.KNOWN_PEERS[name] for name in heaps.PEERS}}
         checksums = set()
         for name, library in libraries.items():
