@@ -18,6 +18,7 @@ include block/Makefile.inc
 include leak/Makefile.inc
 include stats/Makefile.inc
 include api/Makefile.inc
+include compat/Makefile.inc
 
 # -iquote, so that src/sys cannot hide a system header.
 AM_CPPFLAGS = -iquote $(srcdir) -iquote $(top_builddir) -iquote $(top_srcdir)/include

@@ -65,6 +65,7 @@ include process/Makefile.inc
 include limits/Makefile.inc
 include stress/Makefile.inc
 include programs/Makefile.inc
+include compat/Makefile.inc
 include packaging/Makefile.inc
 include fastpath/Makefile.inc
 include seam/Makefile.inc

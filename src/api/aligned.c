@@ -63,3 +63,8 @@ TC_ALIAS(__libc_memalign, memalign);
 TC_ALIAS(__libc_valloc, valloc);
 TC_ALIAS(__libc_pvalloc, pvalloc);
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+TC_GPERFTOOLS_ALIAS(tc_memalign, memalign);
+TC_GPERFTOOLS_ALIAS(tc_posix_memalign, posix_memalign);
+TC_GPERFTOOLS_ALIAS(tc_valloc, valloc);
+TC_GPERFTOOLS_ALIAS(tc_pvalloc, pvalloc);

@@ -100,3 +100,7 @@ TC_EXPORT int TC_NAME(malloc_info)(int options, FILE *file)
 TC_ALIAS(__libc_mallinfo, mallinfo);
 TC_ALIAS(__libc_mallopt, mallopt);
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+TC_GPERFTOOLS_ALIAS(tc_mallinfo, mallinfo);
+TC_GPERFTOOLS_ALIAS(tc_mallopt, mallopt);
+TC_GPERFTOOLS_ALIAS(tc_malloc_stats, malloc_stats);

@@ -16,6 +16,11 @@ TC_INLINE void free_sized_for(void *p, size_t size, size_t alignment, enum tc_ca
         tc_slow_free_sized(p, size, alignment, call);
 }
 
+void tc_delete_by_size(void *p, size_t size, size_t alignment, enum tc_call call)
+{
+    free_sized_for(p, size, alignment, call);
+}
+
 BASE_OPERATOR(void, delete_object, "_ZdlPv", void *p)
 {
     tc_free_for(p, TC_CALL_DELETE);

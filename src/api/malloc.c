@@ -111,3 +111,12 @@ TC_ALIAS(__libc_calloc, calloc);
 TC_ALIAS(__libc_realloc, realloc);
 #endif
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+TC_GPERFTOOLS_ALIAS(tc_malloc, malloc);
+TC_GPERFTOOLS_ALIAS(tc_malloc_skip_new_handler, malloc);
+TC_GPERFTOOLS_ALIAS(tc_free, free);
+TC_GPERFTOOLS_ALIAS(tc_cfree, free);
+TC_GPERFTOOLS_ALIAS(tc_free_sized, free_sized);
+TC_GPERFTOOLS_ALIAS(tc_calloc, calloc);
+TC_GPERFTOOLS_ALIAS(tc_realloc, realloc);
+TC_GPERFTOOLS_ALIAS(tc_malloc_size, malloc_usable_size);

@@ -25,6 +25,15 @@
     TC_EXPORT __typeof__(TC_NAME(target)) TC_NAME(name) \
         __attribute__((alias(TC_QUOTE_EXPANDED(TC_NAME(target))), TC_LIKE(target)))
 
+/* The same for one of gperftools' names; see compat/export.h. The prefixed build has those. */
+#if TC_PREFIXED
+#define TC_GPERFTOOLS_ALIAS(name, target) struct tc_no_alias
+#else
+#define TC_GPERFTOOLS_ALIAS(name, target)      \
+    TC_EXPORT __typeof__(target) TC_NAME(name) \
+        __attribute__((weak, alias(#target), TC_LIKE(target)))
+#endif
+
 /* An exported function with a fast path, which then spans as few cache lines as it can. */
 #define TC_ENTRY TC_EXPORT TC_LINE_ALIGNED __attribute__((hot))
 

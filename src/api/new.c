@@ -7,6 +7,7 @@
 #if TC_HAS_OPERATORS
 
 const char *const tc_anchor_new = (const char *)&tc_anchor_delete;
+__attribute__((used)) static const char *const ANCHOR = &tc_anchor_gperftools_new;
 
 static TC_SLOW void *slow_new(size_t size, enum tc_call call)
 {
@@ -80,6 +81,21 @@ TC_INLINE void *nothrow(size_t size, size_t alignment, enum tc_call call, bool r
                                           : tc_fast_alloc(size, &block))))
         return block;
     return slow_nothrow(size, alignment, call, replaced);
+}
+
+void *tc_new_or_throw(size_t size, enum tc_call call)
+{
+    return throwing(size, call);
+}
+
+void *tc_new_aligned_or_throw(size_t size, size_t alignment, enum tc_call call)
+{
+    return throwing_aligned(size, alignment, call);
+}
+
+void *tc_new_or_null(size_t size, size_t alignment, enum tc_call call)
+{
+    return nothrow(size, alignment, call, false);
 }
 
 BASE_OPERATOR(void *, new_object, "_Znwm", size_t size)

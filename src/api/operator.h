@@ -11,12 +11,13 @@
 #define TC_API_OPERATOR_H
 
 #include "api/exports.h"
-#include "base/compiler.h"
+#include "trace/event.h"
 
 #define TC_HAS_OPERATORS (!TC_PREFIXED)
 
 /* Each refers to the other, so that a program takes all the operators from the archive, or none. */
 extern TC_HIDDEN const char *const tc_anchor_new, *const tc_anchor_delete;
+extern TC_HIDDEN const char tc_anchor_gperftools_new;
 
 /* Declares our definition, and the exported name as the dynamic linker resolves it. */
 #define DECLARE_OPERATOR(result, name, symbol, ...) \
@@ -55,5 +56,11 @@ TC_INLINE bool differ(const void *resolved, const void *own)
 #define REPLACED(name) differ(chosen_##name, (const void *)own_##name)
 
 typedef const void *nothrow_t;
+
+/* What the operators do when none is replaced. Zero stands for no alignment, but 1 in the last. */
+void *tc_new_or_throw(size_t size, enum tc_call call);
+void *tc_new_aligned_or_throw(size_t size, size_t alignment, enum tc_call call);
+void *tc_new_or_null(size_t size, size_t alignment, enum tc_call call);
+void tc_delete_by_size(void *p, size_t size, size_t alignment, enum tc_call call);
 
 #endif

@@ -29,6 +29,11 @@ TC_INLINE void begin_call(enum tc_call call)
         count_towards_check(call);
 }
 
+void tc_slow_begin(enum tc_call call)
+{
+    begin_call(call);
+}
+
 TC_INLINE void *or_enomem(void *block)
 {
     if (tc_unlikely(!block))

@@ -10,6 +10,9 @@
 #include "heap/heap.h"
 #include "trace/event.h"
 
+/* For a slow path elsewhere: what each of the others does first. */
+void tc_slow_begin(enum tc_call call);
+
 /* These return NULL and set ENOMEM on failure. */
 void *tc_slow_alloc(size_t size, enum tc_call call);
 void *tc_slow_alloc_zeroed(size_t size);

@@ -75,7 +75,7 @@ calls() {
     run -0 ./dev bench
     equal "$(calls download)" 1
     rm -r build/servers
-    printf '%s\n' redis-server redis-tools >>"$MACHINE/installed"
+    grep -v '^#' scripts/packages-servers.txt >>"$MACHINE/installed"
     run -0 ./dev bench
     equal "$(calls download)" 1
 }

@@ -80,6 +80,11 @@ is_direct() {
     is_direct release free_sized
 }
 
+@test "so are mallocx and sdallocx, with no flags" {
+    is_direct allocate mallocx
+    is_direct release sdallocx
+}
+
 @test "new and new[] are direct" {
     is_direct allocate _Znwm _Znam
 }

@@ -21,6 +21,7 @@ enum { WARM_UP_ROUNDS = 100, MAX_STEPS = 100000, STATUS_NO_PTRACE = 3 };
 
 enum kind { ALLOCATE, RELEASE, RESIZE };
 
+/* A function ignores the size and the flags, if it does not take them. */
 static void call(enum kind kind, void *function, size_t size, bool stop_first)
 {
     void *block = kind == ALLOCATE ? NULL : malloc(size);
@@ -28,11 +29,11 @@ static void call(enum kind kind, void *function, size_t size, bool stop_first)
     if (stop_first)
         raise(SIGSTOP);
     if (kind == ALLOCATE)
-        free(((void *(*)(size_t))function)(size));
+        free(((void *(*)(size_t, int))function)(size, 0));
     else if (kind == RESIZE)
         free(((void *(*)(void *, size_t))function)(block, size - 1));
-    else /* An unsized free ignores the second argument. */
-        ((void (*)(void *, size_t))function)(block, size);
+    else
+        ((void (*)(void *, size_t, int))function)(block, size, 0);
 }
 
 /* Runs one instruction, and returns the address of the next. */

@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
-# Each folder of src/ includes only itself and those before it, as "layer/file.h". The last, api/,
-# is not tangled within itself either.
+# Each folder of src/ includes only itself and those before it, as "layer/file.h". Nor is api/
+# tangled within itself.
 load ../harness/common
 
-LAYERS="base sys meta span arena cache heap user trace fault sample debug block leak stats api"
+LAYERS="base sys meta span arena cache heap user trace fault sample debug block leak stats api compat"
 
 # violations SOURCE_DIRECTORY
 violations() {

@@ -26,7 +26,8 @@ EXPORTS=$BATS_TEST_DIRNAME/exports.txt
 
 @test "the archive has the same names, and only prefixed ones besides" {
     skip_without_archive
-    diff <(sort "$EXPORTS") <(defined_names "$ARCHIVE" | grep -v '^tc_')
+    diff <(sort "$EXPORTS") <(defined_names "$ARCHIVE" | grep -v '^tc_' |
+        sort -u - <(defined_names "$ARCHIVE" | grep -xFf "$EXPORTS"))
 }
 
 @test "the sonames are those of release 1" {

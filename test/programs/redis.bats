@@ -1,10 +1,9 @@
 #!/usr/bin/env bats
 # redis-server on a socket file, under redis-benchmark, with a background save.
 load common
+load redis
 
 setup() {
-    # Where ./dev unpacks Redis, on a machine that lacks it.
-    PATH=$TOP_SRCDIR/build/servers/usr/bin:$PATH
     needs redis-server
     cd "$BATS_TEST_TMPDIR" || return
 }
@@ -13,40 +12,8 @@ teardown() {
     [[ -z ${server-} ]] || stop_server
 }
 
-ask() {
-    redis-cli -s socket "$@"
-}
-
-# eventually COMMAND...
-eventually() {
-    for _ in {1..600}; do
-        "$@" && return
-        sleep 0.1
-    done
-    fail "never true: $*"
-}
-
-answers() {
-    [[ $(ask ping 2>&1) == PONG ]]
-}
-
 has_saved() {
     ask info persistence | grep -q '^rdb_bgsave_in_progress:0'
-}
-
-# start_server RUNNER...: it has no port, so nothing can be mistaken for it.
-start_server() {
-    "$@" redis-server --port 0 --unixsocket socket --save '' --logfile log \
-        --enable-debug-command local 3>&- &
-    server=$!
-    eventually answers
-}
-
-stop_server() {
-    local stopping=$server
-    server=
-    ask shutdown nosave
-    wait "$stopping"
 }
 
 fill() {

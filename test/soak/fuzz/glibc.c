@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Fuzzes the reader of glibc's settings. The input serves as GLIBC_TUNABLES and as each variable.
- */
+/* Fuzzes the readers of glibc's and jemalloc's settings. The input serves as each variable. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,6 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = strndup((const char *)data, size);
 
     load(format("GLIBC_TUNABLES=%s", text), NULL);
+    load(format("MALLOC_CONF=%s", text), NULL);
     for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
         check_value(NAMES[i][0], NAMES[i][1], text);
     check_number(text);

@@ -1,0 +1,67 @@
+#!/usr/bin/env bats
+# jemalloc's settings.
+# shellcheck disable=SC2154 # `run` sets $stderr
+load common
+
+# gives MALLOC_CONF OPTION=VALUE...: help shows these, with $OPTIONS in TCALLOC_OPTIONS.
+gives() {
+    succeeds "help,${OPTIONS-}" MALLOC_CONF="$1" "${PROGRAM:-true}"
+    for option in "${@:2}"; do
+        says "^  $option "
+    done
+}
+
+# dirty_kib OPTIONS MALLOC_CONF [DECAY_MS]
+dirty_kib() {
+    preloaded "debug=0,$1" MALLOC_CONF="$2" "$HELPER" decay "${@:3}"
+}
+
+@test "each setting that has a meaning here sets its option" {
+    gives narenas:1,background_thread:true,tcache:false,thp:never \
+        arenas=1 purge_thread=1 cache_budget=0 huge_pages=0
+    gives stats_print:true,stats_print_opts:gJ stats=1 stats_format=json
+    gives lg_prof_sample:010,prof_prefix:my:file,prof:true,prof_active:false \
+        profile=my:file profile_interval=256 profile_active=0
+    gives prof:true,prof_active:false profile=jeprof
+    gives prof_prefix:unused,thp:never,thp:default,tcache:true profile= huge_pages=1 \
+        'cache_budget=[1-9][0-9]*'
+}
+
+@test "junk and zero fill new blocks" {
+    equal "$(preloaded "" MALLOC_CONF=junk:true "$HELPER" first_byte)" a5
+    equal "$(preloaded debug MALLOC_CONF=zero:true "$HELPER" first_byte)" 0
+}
+
+@test "dirty_decay_ms gives memory back at once or never, unless a strategy is named" {
+    (($(dirty_kib "" "") > 1024 && $(dirty_kib "" "") < 16384))
+    (($(dirty_kib "" dirty_decay_ms:0) < 512 && $(dirty_kib "" "" 0) < 512))
+    (($(dirty_kib "" dirty_decay_ms:-1) > 40000 && $(dirty_kib "" "" -1) > 40000))
+    (($(dirty_kib strategy=memory dirty_decay_ms:-1) < 4096))
+}
+
+@test "every arena that narenas asks for can be named" {
+    passes "" MALLOC_CONF=narenas:100 "$HELPER" automatic_arenas 100
+}
+
+@test "TCALLOC_OPTIONS wins over MALLOC_CONF, and that over the program's malloc_conf" {
+    compile 'const char *malloc_conf = "thp:never,tcache:false,narenas:1,abort:true";
+        int main(void) { return 0; }' -o program -rdynamic
+    PROGRAM=./program OPTIONS=cache_budget=1k gives thp:always \
+        huge_pages=1 cache_budget=1024 arenas=1
+    says '^  ignored in malloc_conf: abort:true$'
+}
+
+@test "help lists what was ignored, and without it nothing is said" {
+    gives metadata_thp:auto,,narenas:1,muzzy_decay_ms:0,muzzy_decay_ms:5,
+    equal "$(grep ignored <<<"$stderr" | xargs)" \
+        "ignored in MALLOC_CONF: metadata_thp:auto ignored in MALLOC_CONF: muzzy_decay_ms:5"
+    passes "" MALLOC_CONF=metadata_thp:auto true
+}
+
+@test "a bad item gets a message, and the rest still apply" {
+    for item in narenas:many narenas:-1 tcache:maybe dirty_decay_ms:-2 narenas: narenas \
+        "prof_prefix:$(printf %01100d 0)"; do
+        gives "narenas:1,$item,thp:never" arenas=1 huge_pages=0 'cache_budget=[1-9][0-9]*'
+        says "^tcalloc: MALLOC_CONF: .*'${item:0:20}"
+    done
+}
