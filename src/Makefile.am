@@ -17,6 +17,7 @@ include debug/Makefile.inc
 include block/Makefile.inc
 include leak/Makefile.inc
 include stats/Makefile.inc
+include outside/Makefile.inc
 include api/Makefile.inc
 include compat/Makefile.inc
 
@@ -33,11 +34,17 @@ AM_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS) $(TUNE_CFLAGS) -fvisibility=hidde
 # now: binding a symbol lazily would run the dynamic linker under one of our locks.
 # static-libgcc: a private unwinder, which takes no lock whatever frames a JIT registers.
 shared_ldflags = -no-undefined -Wl,-z,initfirst -Wl,-z,nodelete -Wl,-z,now -Wc,-static-libgcc \
-	$(INTERPOSE_LDFLAGS)
+	-Wl,--version-script=$(srcdir)/outside/hidden.map $(INTERPOSE_LDFLAGS)
 
 lib_LTLIBRARIES = libtcalloc.la
 libtcalloc_la_SOURCES = $(sources)
 libtcalloc_la_LDFLAGS = $(shared_ldflags) -version-info 1:0:0
+
+# For the command: the same objects, less those that would become its malloc.
+noinst_LTLIBRARIES = libtcalloc-inner.la
+libtcalloc_inner_la_SOURCES =
+libtcalloc_inner_la_DEPENDENCIES = $(libtcalloc_la_OBJECTS)
+libtcalloc_inner_la_LIBADD = $$(printf '%s\n' $(libtcalloc_la_OBJECTS) | sed '/^api/d;/^compat/d')
 
 # Not libtool's, so that it is installed even with --disable-static.
 lib_LIBRARIES = libtcalloc-keep.a

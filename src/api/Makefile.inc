@@ -7,3 +7,4 @@ sources += api/exports.c api/exports.h
 sources += api/bypass.c
 sources += api/setting.c api/setting.h
 sources += api/heaps.c api/moving.c
+sources += api/orders.c api/orders.h

@@ -8,6 +8,7 @@
 #include "heap/purger.h"
 #include "heap/side.h"
 #include "leak/roots.h"
+#include "outside/mailbox.h"
 #include "sample/dump.h"
 #include "sample/sampler.h"
 #include "sys/log.h"
@@ -56,6 +57,7 @@ static void after_fork_in_child(void)
     tc_self.thread = 0;
     tc_log_drop_kept_stderr();
     tc_dump_after_fork();
+    tc_mailbox_after_fork();
     tc_sampler_restart(tc_thread_cache());
     if (this_thread.closed_gate) {
         tc_gate_notice_child(true);

@@ -3,6 +3,7 @@
 #include "api/load.h"
 
 #include "api/early.h"
+#include "api/orders.h"
 #include "api/startup.h"
 #include "debug/ledger.h"
 #include "heap/purger.h"
@@ -20,6 +21,7 @@ __attribute__((constructor(101))) static void on_load(int count, char **values, 
     tc_start();
     tc_abort_prepare();
     tc_fork_install();
+    tc_store(&tc_purger_errand, tc_orders_obey);
     tc_purger_start();
     tc_sampling_start();
     if (tc_load(&tc_options.debug) && before_libc)

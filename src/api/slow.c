@@ -2,6 +2,7 @@
 /* The slow paths of the exported functions. */
 #include "api/slow.h"
 
+#include "api/orders.h"
 #include "api/startup.h"
 #include "api/valgrind.h"
 #include "block/calls.h"
@@ -15,18 +16,21 @@
 
 #include <errno.h>
 
-static TC_COLD void count_towards_check(enum tc_call call)
+static TC_COLD void count_towards_check(enum tc_call call, size_t every)
 {
     static size_t calls;
-    if (!tc_self.inside && tc_atomic_add(&calls, 1) % tc_options.check_every == 0)
+    if (!tc_self.inside && tc_atomic_add(&calls, 1) % every == 0)
         tc_validate_blocks(tc_call_name(call));
 }
 
 TC_INLINE void begin_call(enum tc_call call)
 {
-    tc_started_cache();
-    if (tc_unlikely(tc_options.check_every))
-        count_towards_check(call);
+    /* A thread with no cache is starting or ending, and libc may hold its locks for that. */
+    if (tc_started_cache())
+        tc_orders_check();
+    size_t every = tc_load(&tc_options.check_every);
+    if (tc_unlikely(every))
+        count_towards_check(call, every);
 }
 
 void tc_slow_begin(enum tc_call call)

@@ -7,6 +7,7 @@
 #include "cache/threads.h"
 #include "debug/pattern.h"
 #include "heap/heap.h"
+#include "outside/root.h"
 #include "sys/log.h"
 #include "sys/options.h"
 
@@ -28,6 +29,7 @@ static void start_process(void)
     if (stage == NOT_STARTED) {
         tc_heap_init();
         tc_pattern_init();
+        tc_root_publish();
         tc_store(&stage, AWAITING_ENVIRONMENT);
     }
     if (stage == AWAITING_ENVIRONMENT) {

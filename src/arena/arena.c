@@ -2,6 +2,7 @@
 /* Setting arenas up, and spreading threads over them. */
 #include "arena/arena.h"
 
+#include "base/shown.h"
 #include "span/policy.h"
 #include "span/purge.h"
 #include "sys/cpus.h"
@@ -9,6 +10,8 @@
 
 struct tc_arena tc_arenas[TC_MAX_ARENAS];
 size_t tc_arenas_in_use;
+TC_SHOW(tc_arenas);
+TC_SHOW(tc_arenas_in_use);
 bool tc_recasting_is_off;
 
 static size_t most_spaces;

@@ -2,6 +2,7 @@
 /* Thread start, exit and death. */
 #include "cache/threads.h"
 
+#include "base/shown.h"
 #include "cache/budget.h"
 #include "cache/gate.h"
 #include "cache/takeback.h"
@@ -33,6 +34,11 @@ static size_t cache_size;
 static struct tc_cache *first_cache; /* from the static metadata, so never unmapped */
 static pthread_key_t exit_key;
 static bool have_exit_key;
+TC_SHOW_LIST(caches);
+TC_SHOW_LIST(spares);
+TC_SHOW(cache_count);
+TC_SHOW(spare_count);
+TC_SHOW(cache_size);
 
 static void add_spare(struct tc_cache *cache)
 {

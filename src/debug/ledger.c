@@ -2,6 +2,7 @@
 /* The ledger's leaves and tables. */
 #include "debug/ledger.h"
 
+#include "base/shown.h"
 #include "meta/records.h"
 #include "span/span.h"
 #include "sys/memory.h"
@@ -19,9 +20,11 @@ struct header {
 struct tc_ledger_leaf **tc_ledger;
 
 static struct tc_lock lock;
-static struct tc_ledger_leaf *lowest_leaf;
+static struct tc_ledger_leaf *first_leaf;
 /* Linked through the origins of their first records. */
 static struct tc_record *spares[TC_NO_CLASS + 1];
+TC_SHOW(tc_ledger);
+TC_SHOW(first_leaf);
 
 static struct tc_ledger_leaf *make_leaf(size_t index)
 {
@@ -32,7 +35,7 @@ static struct tc_ledger_leaf *make_leaf(size_t index)
     struct tc_ledger_leaf *leaf = tc_metadata_alloc(sizeof *leaf);
     if (!leaf)
         return NULL;
-    struct tc_ledger_leaf **place = &lowest_leaf;
+    struct tc_ledger_leaf **place = &first_leaf;
     while (*place && (*place)->index < index)
         place = &(*place)->next;
     leaf->index = index;
@@ -112,7 +115,7 @@ static char *unit_start(const struct tc_ledger_leaf *leaf, size_t unit)
 
 void tc_ledger_walk(tc_block_visitor *visit, void *context)
 {
-    for (const struct tc_ledger_leaf *leaf = lowest_leaf; leaf; leaf = leaf->next) {
+    for (const struct tc_ledger_leaf *leaf = first_leaf; leaf; leaf = leaf->next) {
         for (size_t unit = 0; unit < TC_UNITS_IN_LEAF; unit++) {
             union tc_table table = leaf->tables[unit];
             size_t count = table.word ? records_in(table.cls) : 0;
@@ -139,7 +142,7 @@ static void purge_records(union tc_table table)
 
 void tc_ledger_trim(void)
 {
-    for (const struct tc_ledger_leaf *leaf = lowest_leaf; leaf; leaf = leaf->next) {
+    for (const struct tc_ledger_leaf *leaf = first_leaf; leaf; leaf = leaf->next) {
         for (size_t unit = 0; unit < TC_UNITS_IN_LEAF; unit++) {
             union tc_table table = leaf->tables[unit];
             if (table.word && table.cls != TC_NO_CLASS &&

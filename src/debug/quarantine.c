@@ -2,6 +2,7 @@
 /* The quarantine's shards, and the way back to the heap. */
 #include "debug/quarantine.h"
 
+#include "base/shown.h"
 #include "debug/queue.h"
 #include "heap/heap.h"
 #include "heap/upkeep.h"
@@ -21,6 +22,7 @@ static struct shard {
     struct tc_lock lock;
     struct tc_queue queue;
 } TC_LINE_ALIGNED all_shards[1 + SHARDS];
+TC_SHOW(all_shards);
 
 /* The first holds the last block that was too large for a share. The rest are the threads'. */
 static struct shard *const oversize = all_shards;

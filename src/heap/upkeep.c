@@ -134,7 +134,7 @@ void tc_upkeep_finish(void)
 
 void tc_upkeep_after_reading(void)
 {
-    if (tc_gate_try()) {
+    if (!tc_holds_every_lock && tc_gate_try()) {
         tc_for_each_space (space)
             tc_space_drain(space);
         tc_gate_leave();

@@ -3,12 +3,15 @@
 #include "meta/classes.h"
 
 #include "base/assert.h"
+#include "base/shown.h"
 
 /* A slab may waste one part in this many on its tail. Less waste means larger slabs. */
 #define TAIL_SHARE 32
 
 struct tc_class tc_classes[TC_CLASSES];
+TC_SHOW(tc_classes);
 uint8_t tc_class_by_size[TC_SMALL_MAX / TC_ALIGNMENT + 1];
+TC_SHOW(tc_class_by_size);
 
 static size_t slab_size_for(size_t size)
 {

@@ -2,11 +2,13 @@
 /* The page map's leaves. */
 #include "meta/pagemap.h"
 
+#include "base/shown.h"
 #include "meta/records.h"
 
 static struct tc_lock lock;
 static struct tc_leaf *lowest_leaf;
 static struct tc_leaf *spare_leaves;
+TC_SHOW(lowest_leaf);
 
 struct tc_leaf *tc_pagemap_borrow_leaf(void)
 {

@@ -2,6 +2,7 @@
 /* The shared pool of metadata. */
 #include "meta/records.h"
 
+#include "base/shown.h"
 #include "meta/tables.h"
 #include "sys/memory.h"
 
@@ -24,6 +25,8 @@ static struct {
     struct tc_spare *batches[TC_RECORD_KINDS];
 } pool TC_LINE_ALIGNED = {.next = tc_tables.first_metadata,
                           .left = sizeof tc_tables.first_metadata};
+TC_SHOW(chunks);
+TC_SHOW(pool);
 
 static char *carve(size_t size)
 {

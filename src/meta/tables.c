@@ -2,12 +2,15 @@
 /* The large static tables. */
 #include "meta/tables.h"
 
+#include "base/shown.h"
 #include "meta/slabmap.h"
 #include "sys/memory.h"
 
 struct tc_tables tc_tables;
 struct tc_slab_map tc_slab_map TC_LINE_ALIGNED = {tc_tables.first_slab_map,
                                                   TC_SLAB_MAP_MASK(TC_FIRST_SLAB_MAP_ENTRIES)};
+TC_SHOW(tc_tables);
+TC_SHOW(tc_slab_map);
 
 void tc_tables_init(void)
 {

@@ -2,12 +2,14 @@
 /* Counting guarded and unguarded blocks. */
 #include "sample/coverage.h"
 
+#include "base/shown.h"
 #include "sample/pool.h"
 #include "sys/log.h"
 #include "sys/options.h"
 
 static struct tc_coverage totals;
 static bool said;
+TC_SHOW(totals);
 
 struct tc_coverage tc_coverage_read(void)
 {

@@ -226,24 +226,33 @@ static long write_named(struct dump *dump, const char *path)
                                  O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666, 0, 0));
 }
 
-static long with_dump(long (*write_file)(struct dump *, const char *), const char *name)
+static long with_dump(long (*write_file)(struct dump *, const char *), const char *name,
+                      tc_sink *take_name)
 {
     size_t size = tc_round_up(sizeof(struct dump), tc_page_size);
     char *memory = tc_memory_map(size);
     if (!memory)
         return -ENOMEM;
-    long result = write_file((struct dump *)memory, name);
+    struct dump *dump = (struct dump *)memory;
+    long result = write_file(dump, name);
+    if (!result && take_name)
+        take_name(NULL, dump->name, strlen(dump->name));
     tc_memory_unmap(memory, size);
     return result;
 }
 
-int tc_dump_write(void)
+int tc_dump_write_and_name(tc_sink *take_name)
 {
     const char *prefix = tc_load_acquire(&current_prefix);
-    return prefix ? conclude(with_dump(write_next, prefix), prefix) : EINVAL;
+    return prefix ? conclude(with_dump(write_next, prefix, take_name), prefix) : EINVAL;
+}
+
+int tc_dump_write(void)
+{
+    return tc_dump_write_and_name(NULL);
 }
 
 int tc_dump_write_to(const char *path)
 {
-    return (int)-with_dump(write_named, path);
+    return (int)-with_dump(write_named, path, NULL);
 }

@@ -6,7 +6,7 @@
 #ifndef TC_SAMPLE_DUMP_H
 #define TC_SAMPLE_DUMP_H
 
-#include "base/compiler.h"
+#include "sys/text.h"
 
 /* Fails if the directory is not writable, but then still takes the prefix if `anyway`. */
 int tc_dump_set_prefix(const char *prefix, bool anyway);
@@ -14,6 +14,8 @@ bool tc_dump_has_prefix(void);
 
 /* It takes no lock and does not allocate, so a signal handler may call it. */
 int tc_dump_write(void);
+/* The same, and hands over the name of the file if it was written. */
+int tc_dump_write_and_name(tc_sink *take_name);
 
 /* Into the file of this very name, which the caller may have open. It gives no message. */
 int tc_dump_write_to(const char *path);

@@ -2,6 +2,7 @@
 /* The pool's slots and queues. */
 #include "sample/pool.h"
 
+#include "base/shown.h"
 #include "sample/pages.h"
 #include "sys/options.h"
 
@@ -26,6 +27,9 @@ struct tc_guard_pool tc_guard_pool;
 static struct row *rows;
 static size_t row_count;
 static struct tc_lock lock;
+TC_SHOW(tc_guard_pool);
+TC_SHOW(rows);
+TC_SHOW(row_count);
 
 bool tc_guard_pool_create(size_t rate)
 {

@@ -2,11 +2,13 @@
 /* The resident count, its limit and its history. */
 #include "span/resident.h"
 
+#include "base/shown.h"
 #include "span/policy.h"
 #include "sys/options.h"
 #include "sys/sharing.h"
 
 struct tc_resident tc_resident TC_LINE_ALIGNED;
+TC_SHOW(tc_resident);
 bool tc_review_is_due TC_LINE_ALIGNED;
 
 static bool passes_limit(size_t bytes)

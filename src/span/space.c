@@ -2,8 +2,12 @@
 /* Splitting and merging the spans of one space. */
 #include "span/space.h"
 
+#include "base/shown.h"
+
 struct tc_space tc_spaces[TC_MAX_ARENAS];
 size_t tc_spaces_in_use;
+TC_SHOW(tc_spaces);
+TC_SHOW(tc_spaces_in_use);
 
 TC_INLINE void assert_locked(const struct tc_space *space)
 {

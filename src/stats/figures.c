@@ -5,8 +5,8 @@
 #include "sample/coverage.h"
 #include "sample/pool.h"
 #include "stats/totals.h"
-#include "sys/kernel.h"
 #include "sys/options.h"
+#include "sys/subject.h"
 #include "trace/array.h"
 
 static void gather_summary(struct tc_summary *summary)
@@ -22,7 +22,7 @@ static void gather_summary(struct tc_summary *summary)
 void tc_figures_gather(struct tc_figures *figures)
 {
     gather_summary(&figures->summary);
-    figures->pid = tc_syscall3(SYS_getpid, 0, 0, 0);
+    figures->pid = tc_subject_process();
     figures->limit = tc_load(&tc_options.limit);
     figures->soft_limit = tc_load(&tc_options.soft_limit);
     tc_census_classes(figures->classes);

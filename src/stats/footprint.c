@@ -9,6 +9,7 @@
 #include "stats/census.h"
 #include "sys/memory.h"
 #include "sys/presence.h"
+#include "sys/subject.h"
 #include "trace/array.h"
 #include "user/slab.h"
 
@@ -91,6 +92,11 @@ static void add_metadata(const char *start, size_t size, void *context)
     survey->footprint->metadata += resident_in(survey, start, start + size, true);
 }
 
+static const char *tables(void)
+{
+    return tc_subject ? tc_subject->tables : (const char *)&tc_tables;
+}
+
 struct range {
     const char *start;
     size_t size;
@@ -98,7 +104,7 @@ struct range {
 
 static void list_cache(const char *start, size_t size, void *list)
 {
-    if ((uintptr_t)start - (uintptr_t)&tc_tables >= sizeof tc_tables)
+    if ((uintptr_t)start - (uintptr_t)tables() >= sizeof tc_tables)
         tc_array_append(list, &(struct range){start, size}, sizeof(struct range));
 }
 
@@ -136,7 +142,7 @@ bool tc_census_footprint(struct tcalloc_footprint *footprint)
     survey.pagemap = tc_presence_open();
     tc_spans_walk(add_span, &survey);
     settle(&survey);
-    add_metadata((const char *)&tc_tables, sizeof tc_tables, &survey);
+    add_metadata(tables(), sizeof tc_tables, &survey);
     tc_metadata_walk(add_metadata, &survey);
     add_caches(&survey);
     tc_presence_close(survey.pagemap);

@@ -92,7 +92,7 @@ static void print_text(struct tc_text *text, const struct tc_figures *figures)
     if (figures->have_footprint)
         print_footprint(text, &figures->footprint, print_rows);
     else
-        tc_text_add(text, "  unknown: neither /proc nor mincore may be used\n");
+        tc_text_add(text, "  unknown: the kernel cannot be asked\n");
 
     tc_text_add(text, "%-12s %9s %12s %7s %8s %6s %5s  <1/4  <1/2  <3/4    <1  full\n", "by class",
                 "live", "live bytes", "cached", "free", "slabs", "use");

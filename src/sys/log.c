@@ -19,6 +19,12 @@ enum { BEING_KEPT = -2 };
 static long kept_stderr = -1;
 static struct stat kept_file;
 
+/* Not thread-local, since that space is scarce. */
+static struct {
+    long thread;
+    tc_sink *sink;
+} diversion;
+
 long tc_write_all(long descriptor, const char *bytes, size_t length)
 {
     while (length) {
@@ -100,9 +106,21 @@ static long append_to_log(const char *bytes, size_t length)
     return result;
 }
 
+void tc_log_divert(tc_sink *sink)
+{
+    if (sink)
+        tc_store(&diversion.sink, sink);
+    tc_store(&diversion.thread, sink ? tc_syscall3(SYS_gettid, 0, 0, 0) : 0);
+}
+
 void tc_log_sink(void *context, const char *bytes, size_t length)
 {
     static bool log_failed;
+    long diverted = tc_load(&diversion.thread);
+    if (diverted && diverted == tc_syscall3(SYS_gettid, 0, 0, 0)) {
+        diversion.sink(NULL, bytes, length);
+        return;
+    }
     if (tc_options.log[0] && !tc_load(&log_failed)) {
         long result = append_to_log(bytes, length);
         if (result == 0)

@@ -16,6 +16,9 @@ void tc_stderr_sink(void *context, const char *bytes, size_t length);
 TC_PRINTF(1) void tc_log(const char *format, ...);
 void tc_log_list(const char *format, va_list arguments);
 
+/* Sends the calling thread's messages to a sink, until NULL ends that. For one thread at a time. */
+void tc_log_divert(tc_sink *sink);
+
 /* Keeps a copy of stderr for reports at exit, since many programs close theirs before then. */
 void tc_log_keep_stderr(void);
 /* For a forked child, which may be a daemon that must let go of its parent's pipe. */

@@ -3,7 +3,9 @@
 #include "sys/memory.h"
 
 #include "base/atomic.h"
+#include "base/shown.h"
 #include "sys/futex.h"
+#include "sys/subject.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -12,6 +14,8 @@
 enum { ADVICE_COLD = 20, ADVICE_POPULATE_WRITE = 23, ADVICE_COLLAPSE = 25 };
 
 size_t tc_page_size;
+TC_SHOW(tc_page_size);
+const struct tc_subject *tc_subject;
 bool tc_huge_pages_refused;
 static bool huge_pages_were_allowed;
 long (*tc_memory_hook)(long number, long a, long b, long c, long d, long e);
@@ -131,7 +135,8 @@ void tc_memory_split_around(char *start, size_t size)
  */
 bool tc_memory_peek(const char *address)
 {
-    return tc_futex_is_nonzero(address);
+    /* A copy comes in as it is touched, which the kernel would not do. */
+    return tc_subject ? *(const uint32_t *)address != 0 : tc_futex_is_nonzero(address);
 }
 
 char *tc_memory_map_aligned(size_t size, size_t alignment)

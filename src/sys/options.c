@@ -3,6 +3,7 @@
 #include "sys/options.h"
 
 #include "base/bits.h"
+#include "base/shown.h"
 #include "sys/log.h"
 #include "sys/options_jemalloc.h"
 
@@ -32,6 +33,7 @@ struct tc_options tc_options = {
     .profile_interval = 512 * TC_KIB,
     .guard_pool = TC_UNSET,
 };
+TC_SHOW(tc_options);
 
 static const char *const STRATEGIES[] = {"speed", "balanced", "memory", NULL};
 static const char *const STATS_FORMATS[] = {"summary", "text", "json", "prometheus", NULL};

@@ -4,6 +4,7 @@
 
 #include "sys/kernel.h"
 #include "sys/memory.h"
+#include "sys/subject.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,20 +12,22 @@
 
 long tc_presence_open(void)
 {
+    if (tc_subject)
+        return tc_subject->pagemap;
     return tc_syscall3(SYS_openat, AT_FDCWD, (long)"/proc/thread-self/pagemap",
                        O_RDONLY | O_CLOEXEC);
 }
 
 void tc_presence_close(long pagemap)
 {
-    if (pagemap >= 0)
+    if (pagemap >= 0 && !tc_subject)
         tc_syscall3(SYS_close, pagemap, 0, 0);
 }
 
 static long ask_mincore(const char *first_page, size_t pages, bool present[])
 {
     uint8_t states[TC_PAGES_AT_ONCE] = {0};
-    if (tc_syscall3(SYS_prctl, PR_GET_SECCOMP, 0, 0) > 0)
+    if (tc_subject || tc_syscall3(SYS_prctl, PR_GET_SECCOMP, 0, 0) > 0)
         return -EPERM;
     long result =
         tc_syscall3(SYS_mincore, (long)first_page, (long)(pages * tc_page_size), (long)states);

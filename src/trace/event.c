@@ -35,5 +35,6 @@ const char *tc_call_name(enum tc_call call)
         [TC_CALL_PACKED_COPY] = "tcalloc_packed_copy",
         [TC_CALL_USABLE_SIZE] = "malloc_usable_size",
     };
-    return names[call];
+    /* The tcalloc command passes what it has found in another process. */
+    return (size_t)call < TC_COUNT_OF(names) ? names[call] : "an unknown function";
 }

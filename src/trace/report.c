@@ -52,14 +52,8 @@ void tc_report_stack(struct tc_report *report, tc_stack stack)
     const uintptr_t *frames;
     size_t depth = tc_stack_read(stack, &frames);
     for (size_t i = 0; i < depth; i++) {
-        struct tc_symbol symbol = tc_symbols_find(&report->symbols, stack, frames[i]);
-        tc_text_add(text, "tcalloc:     #%-2zu", i);
-        if (symbol.function)
-            tc_text_add(text, " %s", symbol.function);
-        if (symbol.file)
-            tc_text_add(text, " %s:%d", symbol.file, symbol.line);
-        tc_text_add(text, " (%s+0x%zx)\n", symbol.module ? symbol.module : "no module",
-                    (size_t)symbol.offset);
+        tc_text_add(text, "tcalloc:     ");
+        tc_symbol_print(text, i, tc_symbols_find(&report->symbols, stack, frames[i]));
     }
 }
 

@@ -3,6 +3,7 @@
 #include "trace/stacks.h"
 
 #include "base/bits.h"
+#include "base/shown.h"
 #include "meta/records.h"
 
 #include <string.h>
@@ -26,6 +27,7 @@ struct store {
 };
 
 static struct store *store;
+TC_SHOW(store);
 static struct {
     struct tc_lock lock;
     size_t words;

@@ -73,21 +73,26 @@ static void *find_demangler(void)
     return function;
 }
 
-static const char *demangle(struct tc_symbols *symbols, const char *name)
+const char *tc_symbols_demangle(struct tc_symbols *symbols, const char *name)
 {
-    char *plain = name ? strndup(name, strcspn(name, "@")) : NULL; /* without its version */
-    bool mangled = plain && strncmp(plain, "_Z", 2) == 0;
-    if (mangled && !symbols->demangler_sought) {
+    if (!symbols->demangler_sought) {
         symbols->demangler_sought = true;
         *(void **)&symbols->demangler = find_demangler();
     }
     free(symbols->demangled);
-    symbols->demangled =
-        mangled && symbols->demangler ? symbols->demangler(plain, NULL, NULL, NULL) : NULL;
-    if (symbols->demangled)
+    symbols->demangled = symbols->demangler ? symbols->demangler(name, NULL, NULL, NULL) : NULL;
+    return symbols->demangled;
+}
+
+static const char *demangle(struct tc_symbols *symbols, const char *name)
+{
+    char *plain = name ? strndup(name, strcspn(name, "@")) : NULL; /* without its version */
+    if (plain && strncmp(plain, "_Z", 2) == 0 && tc_symbols_demangle(symbols, plain)) {
         free(plain);
-    else
+    } else {
+        free(symbols->demangled);
         symbols->demangled = plain;
+    }
     return symbols->demangled ? symbols->demangled : name;
 }
 
@@ -125,6 +130,29 @@ struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, tc_stack stack,
     if (!tc_call_on_large_stack(look_up, &lookup))
         find_module(&lookup);
     return lookup.symbol;
+}
+
+struct tc_symbol tc_symbols_find_in(struct tc_symbols *symbols, const struct tc_plugin *module,
+                                    uintptr_t return_address)
+{
+    struct tc_symbol symbol = {module->name, .offset = return_address - 1 - module->bias};
+    if (!symbols->opened)
+        open_session(symbols);
+    if (symbols->libdw)
+        tc_libdw_find(symbols->libdw, module, return_address - 1, &symbol);
+    symbol.function = demangle(symbols, symbol.function);
+    return symbol;
+}
+
+void tc_symbol_print(struct tc_text *text, size_t number, struct tc_symbol symbol)
+{
+    tc_text_add(text, "#%-2zu", number);
+    if (symbol.function)
+        tc_text_add(text, " %s", symbol.function);
+    if (symbol.file)
+        tc_text_add(text, " %s:%d", symbol.file, symbol.line);
+    tc_text_add(text, " (%s+0x%zx)\n", symbol.module ? symbol.module : "no module",
+                (size_t)symbol.offset);
 }
 
 struct search {

@@ -9,6 +9,7 @@
 #ifndef TC_TRACE_SYMBOLS_H
 #define TC_TRACE_SYMBOLS_H
 
+#include "sys/text.h"
 #include "trace/stacks.h"
 
 /* All zeroes is a session that has looked nothing up yet. */
@@ -36,6 +37,16 @@ void *tc_load_library(const char *name);
 /* Names one of a stack's frames, by the module that it was in when the stack was stored. */
 struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, tc_stack stack,
                                  uintptr_t return_address);
+
+/* The same for a frame of another process, from the module's file. It needs a large stack. */
+struct tc_symbol tc_symbols_find_in(struct tc_symbols *symbols, const struct tc_plugin *module,
+                                    uintptr_t return_address);
+
+/* Takes a C++ symbol, or the name in a std::type_info. NULL if it cannot be demangled. */
+const char *tc_symbols_demangle(struct tc_symbols *symbols, const char *name);
+
+/* Adds a frame's line, from its number on. */
+void tc_symbol_print(struct tc_text *text, size_t number, struct tc_symbol symbol);
 
 typedef bool tc_name_test(const char *name);
 

@@ -52,7 +52,7 @@ static bool disable_shared_cache(void *library)
 
 void tc_unwind_prepare(void)
 {
-    if (!tc_options.stack_depth || tc_exchange(&prepared, true))
+    if (!tc_load(&tc_options.stack_depth) || tc_exchange(&prepared, true))
         return;
     if (!avoid_locks)
         tc_permanent_find_code();
@@ -148,7 +148,7 @@ static TC_SLOW size_t unwind_slowly(const struct tc_frame *from, size_t most, bo
 
 tc_stack tc_stack_capture(const struct tc_frame *from)
 {
-    size_t most = tc_options.stack_depth;
+    size_t most = tc_load(&tc_options.stack_depth);
     uintptr_t frames[TC_STACK_MOST];
     if (!most)
         return 0;
@@ -184,7 +184,7 @@ tc_stack tc_stack_interrupted(uintptr_t instruction)
 {
     struct tc_frame from = {.return_address = instruction};
     uintptr_t frames[TC_STACK_MOST];
-    size_t depth = unwind_slowly(&from, tc_max(tc_options.stack_depth, 1), true, frames);
+    size_t depth = unwind_slowly(&from, tc_max(tc_load(&tc_options.stack_depth), 1), true, frames);
     /* Readers subtract 1 from a return address to find its call, but this address is exact. */
     for (size_t i = 0; i < depth; i++)
         frames[i] += frames[i] == instruction;

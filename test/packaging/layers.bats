@@ -3,7 +3,7 @@
 # tangled within itself.
 load ../harness/common
 
-LAYERS="base sys meta span arena cache heap user trace fault sample debug block leak stats api compat"
+LAYERS="base sys meta span arena cache heap user trace fault sample debug block leak stats outside api compat"
 
 # violations SOURCE_DIRECTORY
 violations() {

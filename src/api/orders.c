@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Taking an order, carrying it out and answering it. */
+#include "api/orders.h"
+
+#include "api/setting.h"
+#include "block/whole.h"
+#include "cache/gate.h"
+#include "debug/debug.h"
+#include "debug/ledger.h"
+#include "heap/upkeep.h"
+#include "leak/leaks.h"
+#include "outside/root.h"
+#include "sample/dump.h"
+#include "sample/profile.h"
+#include "sys/log.h"
+#include "trace/array.h"
+#include "trace/self.h"
+#include "trace/unwind.h"
+
+#include <errno.h>
+#include <sys/auxv.h>
+
+/* Enough to reach past the frames of a library that is linked in statically. */
+#define CALLERS_CHECKED 8
+
+/* The text of the last answer. */
+static struct tc_array reply;
+
+static void add_to_reply(void *unused, const char *bytes, size_t length)
+{
+    (void)unused;
+    tc_array_append(&reply, bytes, length);
+}
+
+static int set_option(const char *setting)
+{
+    struct tc_text why = {.sink = add_to_reply};
+    int error = tc_set_option(setting, &why);
+    tc_text_flush(&why);
+    if (!error)
+        tc_upkeep_finish();
+    return error;
+}
+
+static int check_leaks(size_t *lost)
+{
+    if (!tc_debug_blocks_exist() && !tc_debug_is_on())
+        return ENODATA;
+    *lost = tc_leaks_check(false);
+    return *lost == TC_LEAKS_UNKNOWN ? EIO : 0;
+}
+
+static int carry_out(const struct tc_order *order, size_t *figure)
+{
+    switch (order->kind) {
+    case TC_ORDER_PROFILE:
+        return tcalloc_profile_start(order->text);
+    case TC_ORDER_DUMP:
+        if (tc_load(&tc_profile_state) == TC_PROFILE_UNUSED)
+            return ENODATA;
+        return tc_dump_write_and_name(add_to_reply);
+    case TC_ORDER_TRIM:
+        *figure = tc_trim(tc_thread_cache(), 0);
+        return 0;
+    case TC_ORDER_LEAKS:
+        return check_leaks(figure);
+    case TC_ORDER_SET:
+        return set_option(order->text);
+    default:
+        return ECANCELED;
+    }
+}
+
+static void take_and_answer(uint64_t ticket)
+{
+    struct tc_answer answer = {.error = ECANCELED};
+    tc_exchange(&tc_mailbox.taken, ticket);
+    bool stands = tc_load_ordered(&tc_mailbox.ticket) == ticket;
+    struct tc_order order = tc_mailbox.order;
+    tc_array_drop(&reply);
+    if (stands && tc_hash(&order, sizeof order) == ticket && !order.text[sizeof order.text - 1]) {
+        /* A trim can find damage and abort, and that report has to outlive the process. */
+        tc_log_divert(order.kind == TC_ORDER_TRIM ? NULL : add_to_reply);
+        answer.error = carry_out(&order, &answer.figure);
+        tc_log_divert(NULL);
+    }
+    answer.text = reply.items;
+    answer.length = reply.size;
+    tc_mailbox.answer = answer;
+    tc_store_release(&tc_mailbox.answered, ticket);
+}
+
+/* It calls us half way through changes of its own, and an order may start a thread or load libdw.
+ */
+static bool dynamic_linker_is_calling(void)
+{
+    uintptr_t frames[CALLERS_CHECKED];
+    size_t depth = tc_unwind_sample(TC_THIS_FRAME, CALLERS_CHECKED, frames);
+    while (depth && !tc_is_linker_code(frames[depth - 1]))
+        depth--;
+    return depth;
+}
+
+void tc_orders_obey(void)
+{
+    int saved_errno = errno;
+    int cancel_state;
+    if (!tc_load(&tc_mailbox.bell) || tc_gate_depth || tc_gate_is_closed() || tc_holds_every_lock ||
+        tc_self.inside || tc_load(&tc_mailbox.busy) || getauxval(AT_SECURE) ||
+        dynamic_linker_is_calling() || tc_exchange(&tc_mailbox.busy, true))
+        return;
+    /* The program does not expect to be cancelled in malloc. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    tc_exchange(&tc_mailbox.bell, 0);
+    uint64_t ticket = tc_load_ordered(&tc_mailbox.ticket);
+    if (ticket && ticket != tc_mailbox.taken)
+        take_and_answer(ticket);
+    tc_store_release(&tc_mailbox.busy, false);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = saved_errno;
+}

@@ -1,0 +1,2 @@
+sources += outside/mailbox.h outside/root.c outside/root.h
+sources += outside/hidden.map
