@@ -72,6 +72,7 @@ include seam/Makefile.inc
 include unit/Makefile.inc
 include debug/Makefile.inc
 include inside/Makefile.inc
+include outside/Makefile.inc
 include profile/Makefile.inc
 include glibc/Makefile.inc
 include ports/Makefile.inc

@@ -1,16 +1,25 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Messages, strings and lists in the environment. */
+/* Messages, strings, time and the environment. */
 #include "common.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
 
 __attribute__((noreturn)) static void out_of_memory(void)
 {
     fputs("tcalloc: out of memory\n", stderr);
     exit(STATUS_FAILED);
+}
+
+void *or_exit(void *memory)
+{
+    if (!memory)
+        out_of_memory();
+    return memory;
 }
 
 static char *text_of_list(const char *format, va_list arguments)
@@ -30,6 +39,29 @@ char *text_of(const char *format, ...)
     return text;
 }
 
+/* Terminals also obey the controls U+0080 to U+009F, which are two bytes in UTF-8. */
+static void print_escaped(FILE *stream, const unsigned char *bytes, size_t length, bool has_lines)
+{
+    for (size_t i = 0; i < length; i++) {
+        bool is_c1 = bytes[i] == 0xc2 ? i + 1 < length && bytes[i + 1] >> 5 == 4
+                                      : i && bytes[i - 1] == 0xc2 && bytes[i] >> 5 == 4;
+        if (is_c1 || (iscntrl(bytes[i]) && !(has_lines && bytes[i] == '\n')))
+            fprintf(stream, "\\x%02x", bytes[i]);
+        else
+            fputc(bytes[i], stream);
+    }
+}
+
+void print_name(FILE *stream, const char *name)
+{
+    print_escaped(stream, (const unsigned char *)name, strlen(name), false);
+}
+
+void print_lines(FILE *stream, const char *bytes, size_t length)
+{
+    print_escaped(stream, (const unsigned char *)bytes, length, true);
+}
+
 void say(const char *format, ...)
 {
     va_list arguments;
@@ -37,9 +69,41 @@ void say(const char *format, ...)
     const char *text = text_of_list(format, arguments);
     va_end(arguments);
     fputs("tcalloc: ", stderr);
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-        fprintf(stderr, iscntrl(*c) ? "\\x%02x" : "%c", *c);
+    print_name(stderr, text);
     fputc('\n', stderr);
+}
+
+void flush_or_exit(void)
+{
+    if (fflush(stdout) == EOF || ferror(stdout))
+        fail(STATUS_FAILED, "cannot write: %s", strerror(errno));
+}
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+void sleep_for(double seconds)
+{
+    time_t whole = (time_t)seconds;
+    nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
+}
+
+bool is_regular_file(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+bool is_same_file(const char *a, const char *b)
+{
+    struct stat left;
+    struct stat right;
+    return stat(a, &left) == 0 && stat(b, &right) == 0 && left.st_dev == right.st_dev &&
+           left.st_ino == right.st_ino;
 }
 
 void add_to_variable(const char *name, enum place place, char separator, const char *item)

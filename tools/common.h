@@ -1,19 +1,40 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Messages, strings and lists in the environment. The command is short-lived, and frees nothing. */
+/* Messages, strings, time and the environment. The command is short-lived, and frees little. */
 #ifndef TC_TOOLS_COMMON_H
 #define TC_TOOLS_COMMON_H
 
 #include "config.h"
 
 #include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 /* As env and timeout have them, so that they differ from most programs' own. */
 enum { STATUS_FAILED = 125, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+/* As grep and diff have it: there is no such block, or there are leaks. */
+enum { STATUS_NO = 1 };
 
 /* Prints one line on stderr, headed "tcalloc: ", with control characters escaped. */
 __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 
 #define fail(status, ...) (say(__VA_ARGS__), exit(status))
+#define usage_error(format, ...) fail(STATUS_FAILED, format "; see tcalloc --help", ##__VA_ARGS__)
+
+/* These escape control characters too; the second leaves newlines as they are. */
+void print_name(FILE *stream, const char *name);
+void print_lines(FILE *stream, const char *bytes, size_t length);
+
+/* Flushes stdout. */
+void flush_or_exit(void);
+
+/* For what malloc has returned. */
+__attribute__((returns_nonnull)) void *or_exit(void *memory);
+
+double seconds_now(void);
+void sleep_for(double seconds);
+
+bool is_regular_file(const char *path);
+bool is_same_file(const char *a, const char *b);
 
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *text_of(const char *format, ...);
 

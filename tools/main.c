@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The tcalloc command. It sets up the environment and becomes the program, so the
- * process id, signals and exit status are the program's own.
+ * The tcalloc command. To run a program, it sets up the environment and becomes the program, so
+ * the process id, signals and exit status are the program's own.
  */
 #include "common.h"
+#include "inspect.h"
 #include "library.h"
 #include "program.h"
 
@@ -16,12 +17,11 @@
 
 /* More guards find an error sooner, and cost more system calls. */
 #define GUARD_RATE "20000"
-#define PROFILE_PREFIX "tcalloc"
-
-#define usage_error(format, ...) fail(STATUS_FAILED, format "; see tcalloc --help", ##__VA_ARGS__)
 
 static const char HELP[] =
     "usage: tcalloc [OPTION...] PROGRAM [ARGUMENT...]\n"
+    "       tcalloc --pid=PID [ACTION]\n"
+    "       tcalloc --core=FILE [ACTION]\n"
     "Run PROGRAM, and the programs that it starts, on libtcalloc.\n"
     "\n"
     "  --debug             find heap errors, and say where they came from\n"
@@ -30,9 +30,26 @@ static const char HELP[] =
     "  --guard[=N]         put one block in N against an inaccessible page (" GUARD_RATE ");\n"
     "                      1 guards every block\n"
     "  --memcpy            stop memcpy, memmove and memset at the end of a block\n"
-    "  --stats[=FORMAT]    print statistics at exit: summary, text or json (summary)\n"
+    "  --stats[=FORMAT]    print statistics at exit: summary, text, json or\n"
+    "                      prometheus (summary)\n"
     "  --help              print this text\n"
     "  --version           print the version\n"
+    "\n"
+    "Or look into a process that runs on libtcalloc, or its core file:\n"
+    "\n"
+    "  --stats[=FORMAT]    print the statistics (text); the default action\n"
+    "  --types             sum the live blocks by C++ type\n"
+    "  --block=ADDRESS     describe the block that holds an address\n"
+    "  --watch[=SECONDS]   show which classes are growing, again and again (1)\n"
+    "\n"
+    "Or give such a process an order:\n"
+    "\n"
+    "  --profile[=PREFIX]  start the heap profile\n"
+    "  --dump              write a heap profile now, and print its name\n"
+    "  --trim              give free memory back to the kernel\n"
+    "  --leaks             report lost blocks, if debug mode has been on\n"
+    "  --set=NAME=VALUE    change an option\n"
+    "  --wait=SECONDS      withdraw the order if it is not picked up by then (5)\n"
     "\n"
     "LD_PRELOAD and TCALLOC_OPTIONS are kept. To list the library's options:\n"
     "  TCALLOC_OPTIONS=help tcalloc true\n";
@@ -53,8 +70,8 @@ static const struct option OPTIONS[] = {
 
 __attribute__((noreturn)) static void print_and_exit(const char *text)
 {
-    if (fputs(text, stdout) == EOF || fflush(stdout) == EOF)
-        fail(STATUS_FAILED, "cannot write: %s", strerror(errno));
+    fputs(text, stdout);
+    flush_or_exit();
     exit(0);
 }
 
@@ -83,9 +100,7 @@ static const char *stats_setting(const char *format)
 {
     if (!format)
         return "stats=1";
-    if (strcmp(format, "summary") != 0 && strcmp(format, "text") != 0 &&
-        strcmp(format, "json") != 0)
-        usage_error("--stats takes summary, text or json, not '%s'", format);
+    format_named(format);
     return text_of("stats=1,stats_format=%s", format);
 }
 
@@ -116,6 +131,8 @@ int main(int argc, char **argv)
     bool check_copies = false;
     setvbuf(stderr, NULL, _IOLBF, 0);
     opterr = 0;
+    if (asks_to_inspect(argv))
+        return inspect(argc, argv);
     for (int at = 1, option; (option = getopt_long(argc, argv, "+", OPTIONS, NULL)) != -1;
          at = optind) {
         if (option == MEMCPY)

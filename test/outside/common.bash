@@ -1,0 +1,125 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# What the tests of tcalloc --pid and --core share: a server (server.cc) to look into.
+load ../harness/common
+
+TCALLOC=$TOP_BUILDDIR/tools/tcalloc
+SERVER=$BIN/outside/server
+# What starts the server, and what starts the command.
+LAUNCHER=()
+LOOKER=()
+
+setup() {
+    skip_in_debug_build
+    local scope=/proc/sys/kernel/yama/ptrace_scope
+    [[ $EUID == 0 || ! -r $scope || $(<"$scope") == 0 ]] || skip "ptrace_scope forbids it"
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+teardown() {
+    stop
+}
+
+# start [OPTIONS]: sets $PID.
+start() {
+    stop
+    mkfifo requests answers
+    "${LAUNCHER[@]}" env ${LIBRARY:+"LD_PRELOAD=$LIBRARY"} TCALLOC_OPTIONS="${1-}" "$SERVER" \
+        <requests >answers 2>messages 3>&- &
+    PID=$!
+    exec {REQUESTS}>requests {ANSWERS}<answers
+    rm requests answers
+    ask nothing
+}
+
+stop() {
+    [[ -n ${PID-} ]] || return 0
+    exec {REQUESTS}>&- {ANSWERS}<&-
+    kill -KILL "$PID" 2>/dev/null || true
+    wait "$PID" 2>/dev/null || true
+    PID=
+}
+
+# ask COMMAND [NUMBER [NUMBER]]: the server's answer is left in $REPLY.
+ask() {
+    echo "$1 ${2-0} ${3-0}" >&"$REQUESTS"
+    read -r -t "$TIME_LIMIT" -u "$ANSWERS" || fail "no answer to: $*" "$(<messages)"
+}
+
+# exits STATUS ARGUMENT...
+exits() {
+    run --separate-stderr timeout "$TIME_LIMIT" "${LOOKER[@]}" "$TCALLOC" "${@:2}"
+    ((status == $1)) || fail "status $status, not $1, from: tcalloc ${*:2}" "$output" "$stderr"
+}
+
+# look ARGUMENT...: at the server, with success and no message.
+look() {
+    exits 0 --pid="$PID" "$@"
+    equal "$stderr" ""
+}
+
+# order STATUS ARGUMENT...
+order() {
+    exits "$1" --pid="$PID" --wait="$TIME_LIMIT" "${@:2}"
+}
+
+# shows PATTERN: a line of the last command's output matches.
+shows() {
+    grep -qE -- "$1" <<<"$output" || fail "no line matches '$1' in:" "$output"
+}
+
+# figure EXPRESSION: from the JSON statistics in $output, which it calls s.
+figure() {
+    python3 -c 'import json, sys; s = json.load(sys.stdin); print(eval(sys.argv[1]))' "$1" <<<"$output"
+}
+
+# agrees: the JSON statistics from outside are those that the server prints itself.
+agrees() {
+    # The first call opens a stream, and settles what was pending.
+    ask stats 2
+    ask stats 2
+    look --stats=json
+    diff <(tr , '\n' <inside) <(tr , '\n' <<<"$output")
+}
+
+# shows_objects: in the output of --types, after `ask objects 100`.
+shows_objects() {
+    shows '^ +12800 +200  \(anonymous namespace\)::Session$'
+    shows '^ +4800 +100  shop::Order$'
+    shows '^ +1048576 +1  shop::Crate<1048576ul>$'
+    shows '^ +8192 +1  shop::Crate<8192ul>$'
+    shows '^ +20800 +100  \(others of up to 208 bytes\)$'
+    equal "$(grep -c :: <<<"$output")" 4
+}
+
+needs_root() {
+    ((EUID == 0)) || skip "this takes root"
+}
+
+# dump_with_gdb: leaves the server's core in ./core.
+dump_with_gdb() {
+    command -v gcore >/dev/null || skip "gdb is not installed"
+    gcore -o gdb "$PID" >gcore.log 2>&1 || fail "$(<gcore.log)"
+    mv "gdb.$PID" core
+}
+
+kernel_dumps_here() {
+    [[ $(</proc/sys/kernel/core_pattern) == core && $(ulimit -H -c) == unlimited ]]
+}
+
+# dump_by_abort: the same by the kernel, which ends the server.
+dump_by_abort() {
+    kernel_dumps_here || skip "the kernel's cores are limited, or go elsewhere"
+    prlimit --pid "$PID" --core=unlimited
+    kill -ABRT "$PID"
+    wait "$PID" 2>/dev/null || true
+    [[ -f core ]] || mv "core.$PID" core
+}
+
+# link_server FLAG...: with the library inside it, and stripped.
+link_server() {
+    local objects=$TOP_BUILDDIR/src/.libs/libtcalloc.a
+    [[ -f $objects ]] || skip "this build has no static library"
+    $TEST_CXX -s -pthread -o linked "$BIN/outside/server.o" -Wl,--gc-sections \
+        -Wl,-u,tcalloc_print_stats "$objects" "$@" 2>/dev/null || skip "cannot link with $*"
+    SERVER=./linked LIBRARY=
+}

@@ -1,0 +1,200 @@
+#!/usr/bin/env bats
+# tcalloc --pid, where it gives an order.
+# shellcheck disable=SC2154,SC2030,SC2031,SC2034 # `run` sets $stderr; common.bash reads the settings
+load common
+
+# start_working [OPTIONS]: a thousand small calls a second, all of which the cache can serve.
+start_working() {
+    start "${1-}"
+    ask work 1000 48
+}
+
+limit_is() {
+    look --stats=json
+    equal "$(figure 's["limit"]')" "$1"
+}
+
+# await_order COMMAND: until the command with that process id has posted its order.
+await_order() {
+    until grep -q '^syscw: 3' "/proc/$1/io"; do sleep 0.01; done
+}
+
+@test "light work, busy work, large blocks and the purge thread all pick an order up" {
+    for library in checked shipped; do
+        use_library $library
+        for work in "10000 48" "0 48" "0 100000" "0 $((40 << 20))"; do
+            start
+            ask work "${work% *}" "${work#* }"
+            order 0 --set=limit=1g
+            limit_is $((1 << 30))
+        done
+        start purge_thread,strategy=memory
+        order 0 --set=limit=2g
+        limit_is $((2 << 30))
+    done
+}
+
+@test "--trim gives memory back, and says how much" {
+    start_working strategy=speed
+    ask keep 100000 100
+    ask drop
+    look --stats=json
+    dirty=$(figure 's["dirty"]')
+    ((dirty > 5000000))
+    order 0 --trim
+    shows "^process $PID gave back [0-9]{7,} bytes$"
+    look --stats=json
+    equal "$(figure 's["dirty"]')" 0
+}
+
+@test "--dump needs --profile, and prints each file's name" {
+    start_working
+    order 125 --dump
+    says 'has no heap profile; start one with --profile'
+    order 125 --profile=missing/p
+    says "cannot write profiles to $PWD/missing/p: No such file"
+    mkdir ours
+    cd ours
+    order 0 --profile
+    ask keep $((1 << 20)) 3
+    for number in 0 1; do
+        order 0 --dump
+        equal "$output" "$PWD/tcalloc.$PID.$number.heap"
+    done
+    grep -q '^3: 3145728 ' "$output"
+    cd ..
+    rm -r ours
+    order 125 --dump
+    says 'cannot write its heap profile: No such file'
+    equal "$(<messages)" ""
+}
+
+@test "--leaks needs debug mode, and brings the report back" {
+    start_working
+    order 125 --leaks
+    says 'has not been in debug mode'
+    order 0 --set=debug=1
+    order 0 --leaks
+    shows 'has lost no block'
+    ask lose 777
+    order 1 --leaks
+    shows '^tcalloc: leak: 777 bytes in 1 block'
+    shows '#0 +\(anonymous namespace\)::remember'
+    ask handler
+    order 1 --leaks
+    shows 'has lost 1 block.*; the report went to its own handler'
+    equal "$(<messages)" ""
+}
+
+@test "the purge thread can check for leaks and end itself, and still ends with the program" {
+    use_library checked
+    start debug,purge_thread,strategy=memory
+    ask lose 777
+    order 1 --leaks
+    shows '777 bytes in 1 block'
+    ask retire
+    wait "$PID"
+    start purge_thread,strategy=memory
+    order 0 --set=purge_thread=0
+    until grep -q '^Threads:.1$' "/proc/$PID/status"; do sleep 0.01; done
+}
+
+@test "a bad setting is refused with the library's reason" {
+    start_working limit=1g
+    order 125 --set=limit=much
+    says "refused the setting: bad value 'much' for limit"
+    order 125 --set=limt=1g
+    says "refused the setting: .*limt"
+    order 125 --set=log=file
+    says 'log cannot change while the program runs'
+    order 125 --set="limit=$(printf %02000d 1)"
+    says 'an order takes at most'
+    limit_is $((1 << 30))
+    equal "$(<messages)" ""
+}
+
+@test "an order that an idle process does not pick up is withdrawn, and never obeyed" {
+    start limit=1g
+    exits 125 --pid="$PID" --wait=0.05 --set=limit=2g
+    says 'has not picked the order up in 0.05 s.*The order is withdrawn'
+    ask keep $((1 << 20)) 10
+    limit_is $((1 << 30))
+    ask work 1000 48
+    order 0 --set=limit=3g
+    limit_is $((3 << 30))
+}
+
+@test "so is the order of a command that is interrupted" {
+    start limit=1g
+    "$TCALLOC" --pid="$PID" --wait="$TIME_LIMIT" --set=limit=2g 2>said 3>&- &
+    await_order $!
+    kill $!
+    wait $! || equal $? 125
+    grep -q 'the order is withdrawn' said
+    ask keep $((1 << 20)) 10
+    limit_is $((1 << 30))
+}
+
+@test "an order is obeyed if and only if the command says so, however close the race" {
+    start
+    ask work 100 $((1 << 20))
+    obeyed=0
+    for round in {1..40}; do
+        run "$TCALLOC" --pid="$PID" --wait=0.000001 --set=limit="${round}g"
+        if ((status == 0)); then obeyed=$round; else shows 'The order is withdrawn'; fi
+        ask keep $((1 << 20)) 1
+        look --stats=json
+        shows "\"limit\":($((obeyed << 30))|null),"
+    done
+}
+
+@test "a forked child does not obey its parent's order" {
+    start
+    "$TCALLOC" --pid="$PID" --wait="$TIME_LIMIT" --set=debug=1 3>&- &
+    command=$!
+    await_order $command
+    ask fork
+    equal "$REPLY" 0x0
+    ask keep $((1 << 20)) 1
+    wait $command
+    ask fork
+    equal "$REPLY" 0x1
+}
+
+@test "commands at once each get their own answer" {
+    start_working
+    commands=()
+    for i in {1..12}; do
+        "$TCALLOC" --pid="$PID" --wait="$TIME_LIMIT" --set="name_$i=1" 2>"said.$i" 3>&- &
+        commands+=($!)
+    done
+    for i in {1..12}; do
+        wait "${commands[i - 1]}" || equal $? 125
+        equal "$(grep -o 'name_[0-9]*' "said.$i")" "name_$i"
+    done
+}
+
+@test "a process that ends is not waited for" {
+    start
+    "$TCALLOC" --pid="$PID" --wait="$TIME_LIMIT" --trim 2>said 3>&- &
+    command=$!
+    await_order $command
+    stop
+    wait $command || equal $? 125
+    grep -q 'has ended$' said
+}
+
+@test "a setuid program obeys no orders, but root can read it" {
+    needs_root
+    $TEST_CXX -pthread -o setuid "$BIN/outside/server.o" -Wl,--no-as-needed "$SHIPPED" \
+        -Wl,-rpath,"${SHIPPED%/*}"
+    # Set-group-id counts alike, and leaves it the right to read the build directory.
+    chgrp 65534 setuid
+    chmod g+s setuid
+    SERVER=./setuid LIBRARY=
+    start_working
+    grep -qP '^Gid:\t0\t65534' "/proc/$PID/status" || skip "this file system ignores setuid"
+    order 125 --trim
+    says 'obeys no orders: it is setuid'
+    look --stats
+}

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * A running process as the target. Its memory is read through /proc, which takes the same
+ * permission as process_vm_readv; but a descriptor stays with the one program that it was opened
+ * on, even if that calls exec or its id goes to another process.
+ */
+#include "common.h"
+#include "target.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+__attribute__((noreturn)) static void cannot_open(const struct target *target, int error)
+{
+    if (error == EACCES || error == EPERM)
+        fail(STATUS_FAILED,
+             "no permission to look into %s. That takes what a debugger takes: root, or else the "
+             "same user, a program that is not setuid, and 0 in /proc/sys/kernel/yama/ptrace_scope",
+             target->name);
+    if (error == ENOENT || error == ESRCH)
+        fail(STATUS_FAILED, "%s has ended, or is a thread of the kernel's", target->name);
+    fail(STATUS_FAILED, "cannot look into %s: %s", target->name, strerror(error));
+}
+
+/* The main thread may have ended before the others, and then has no memory. */
+static const char *directory_of_a_thread(const struct target *target)
+{
+    glob_t threads;
+    if (glob(text_of("/proc/%ld/task/*", target->process), GLOB_NOSORT, NULL, &threads) != 0) {
+        /* With hidepid, /proc does not show other users' processes. */
+        if (kill((pid_t)target->process, 0) != 0 && errno == ESRCH)
+            fail(STATUS_FAILED, "there is no %s", target->name);
+        cannot_open(target, EACCES);
+    }
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        char first;
+        if (readlink(text_of("%s/exe", threads.gl_pathv[i]), &first, 1) > 0 || errno != ENOENT)
+            return threads.gl_pathv[i];
+    }
+    cannot_open(target, ESRCH);
+}
+
+void open_process(struct target *target, long process)
+{
+    *target = (struct target){.name = text_of("process %ld", process), .process = process};
+    target->directory = directory_of_a_thread(target);
+    target->memory = open(text_of("%s/mem", target->directory), O_RDONLY | O_CLOEXEC);
+    if (target->memory < 0)
+        cannot_open(target, errno);
+    target->pagemap = open(text_of("%s/pagemap", target->directory), O_RDONLY | O_CLOEXEC);
+    list_mappings(target);
+}
+
+/* A module's code lies before its data, and after its first page. */
+static void note_module(struct target *target, struct mapped_file *file, bool executable)
+{
+    bool follows_module =
+        file > target->files && file[-1].is_module && strcmp(file[-1].path, file->path) == 0;
+    file->is_module = executable || follows_module;
+    for (struct mapped_file *earlier = file;
+         executable && earlier-- > target->files && strcmp(earlier->path, file->path) == 0;)
+        earlier->is_module = true;
+}
+
+/* "START-END PERMISSIONS OFFSET DEVICE INODE PATH" */
+static void add_mapping(struct target *target, char *line)
+{
+    char *fields[5];
+    for (size_t i = 0; i < TC_COUNT_OF(fields); i++)
+        fields[i] = strsep(&line, " ");
+    if (!line || strlen(fields[1]) != strlen("rwxp"))
+        return;
+    char *path = line + strspn(line, " ");
+    path[strcspn(path, "\n")] = '\0';
+    char *dash;
+    struct range range = {.start = strtoul(fields[0], &dash, 16)};
+    range.end = strtoul(dash + 1, NULL, 16);
+    /* The list is read in parts, between which it can change. */
+    if (target->segment_count &&
+        target->segments[target->segment_count - 1].range.end > range.start)
+        return;
+    bool shared = fields[1][3] != 'p';
+    *append(target->segments, target->segment_count) = (struct segment){
+        range, range.start, range.end - range.start, fields[1][1] == 'w', shared, *path != '/'};
+    if (*path == '/' && !shared) {
+        struct mapped_file *file = append(target->files, target->file_count);
+        *file =
+            (struct mapped_file){range, strtoul(fields[2], NULL, 16), .path = text_of("%s", path)};
+        note_module(target, file, fields[1][2] == 'x');
+    }
+}
+
+void list_mappings(struct target *target)
+{
+    char *path = text_of("%s/maps", target->directory);
+    FILE *maps = fopen(path, "re");
+    if (!maps)
+        cannot_open(target, errno);
+    while (target->file_count)
+        free(target->files[--target->file_count].path);
+    target->segment_count = 0;
+    char *line = NULL;
+    for (size_t room = 0; getline(&line, &room, maps) > 0;)
+        add_mapping(target, line);
+    free(line);
+    free(path);
+    fclose(maps);
+}
+
+bool has_ended(const struct target *target)
+{
+    /* While there is any memory, an address that is not mapped gives an error instead. */
+    char byte;
+    return target->directory && pread(target->memory, &byte, 1, 0) == 0;
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The target: a running process or a core file, as ranges of memory that can be read.
+ * Nothing that is read from it is trusted, and reading never stops or changes it.
+ */
+#ifndef TC_TOOLS_TARGET_H
+#define TC_TOOLS_TARGET_H
+
+#include "outside/root.h"
+
+struct range {
+    uintptr_t start, end;
+};
+
+struct segment {
+    struct range range;
+    uint64_t place, stored; /* where its bytes are in `memory`, and how many; the rest are zero */
+    bool writable;
+    bool shared;    /* perhaps a device's, which reading could disturb */
+    bool anonymous; /* of a process: a page that is neither present nor swapped is zero */
+};
+
+struct mapped_file {
+    struct range range;
+    uint64_t offset;
+    char *path;     /* as the target saw it */
+    bool is_module; /* it may be the program or a library, and not just data */
+    /* Set by file_here. */
+    bool sought;
+    const char *path_here;
+};
+
+struct target {
+    const char *name; /* for messages */
+    long process;
+    const char *directory; /* in /proc; NULL for a core file */
+    int memory, pagemap;   /* descriptors; a core file has no page map */
+    /* Both in order of address. */
+    struct segment *segments;
+    struct mapped_file *files;
+    size_t segment_count, file_count;
+    struct tc_root root;
+};
+
+/* These exit with a message if they fail. */
+void open_process(struct target *target, long process);
+void open_core(struct target *target, const char *path);
+/* Reads a process's mappings again. */
+void list_mappings(struct target *target);
+/* Fills in the root, and makes sure that this command can read that library's heap. */
+void find_library(struct target *target);
+
+/* Whether the process has ended, or become another program. */
+bool has_ended(const struct target *target);
+
+/* Zeroed room for one more item in a growing array. */
+#define append(array, count) \
+    ((__typeof__(array))append_item((void **)&(array), &(count), sizeof *(array)))
+void *append_item(void **array, size_t *count, size_t size);
+
+const struct segment *segment_at(const struct target *target, uintptr_t address);
+struct mapped_file *file_at(const struct target *target, uintptr_t address);
+
+/* False unless it has read all. */
+bool read_memory(const struct target *target, uintptr_t address, void *bytes, size_t size);
+
+/*
+ * Reads what it can of a range within one segment into zeroed memory. It passes over the pages
+ * that a process has never touched, since reading them would give it page tables.
+ */
+void read_touched(const struct target *target, const struct segment *segment, struct range range,
+                  char *bytes);
+
+/* As read_memory, but what a core file leaves out comes from the file that was mapped there. */
+bool read_constant(const struct target *target, uintptr_t address, void *bytes, size_t size);
+
+/* The mapping of the same file's first page, or NULL. */
+struct mapped_file *head_of(const struct target *target, struct mapped_file *file);
+
+/* A path by which we can open the very file that the target mapped, or NULL. */
+const char *file_here(const struct target *target, struct mapped_file *file);
+
+/* The way to what the target calls `path`, whose mount namespace may not be ours. */
+const char *path_from_outside(const struct target *target, const char *path);
+
+#endif
