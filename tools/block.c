@@ -9,6 +9,9 @@
 #include "block/find.h"
 #include "block/kinds.h"
 #include "sample/sites.h"
+#include "user/members.h"
+
+#include <string.h>
 
 struct stack {
     size_t depth;
@@ -32,22 +35,28 @@ static void copy_stack(struct stack *copy, tc_stack stack)
     }
 }
 
+static void copy_sample(struct stack *copy, const struct tc_span *span)
+{
+    const struct tc_member *member = tc_span_member(span);
+    struct tc_site_line line;
+    if (tc_site_read(member ? member->sample.site : span->sample.site, &line)) {
+        copy->depth = tc_min(line.depth, TC_STACK_MOST);
+        memcpy(copy->frames, line.frames, copy->depth * sizeof *line.frames);
+    }
+}
+
 static void look_up(void *result, const void *address)
 {
     struct finding *finding = result;
     struct tc_block block;
-    struct tc_site_line line;
     tc_block_find(address, &block);
     finding->block = tc_kinds[block.kind].history(&block);
     if (block.state == TC_BLOCK_LIVE)
         finding->first_word = first_word_of(&block);
     copy_stack(&finding->allocated, finding->block.allocated.stack);
     copy_stack(&finding->freed, finding->block.freed.stack);
-    if (block.kind == TC_SAMPLED && tc_site_read(block.span->sample.site, &line)) {
-        finding->allocated.depth = tc_min(line.depth, TC_STACK_MOST);
-        for (size_t i = 0; i < finding->allocated.depth; i++)
-            finding->allocated.frames[i] = line.frames[i];
-    }
+    if (block.kind == TC_SAMPLED)
+        copy_sample(&finding->allocated, block.span);
 }
 
 static void to_stdout(void *unused, const char *bytes, size_t length)

@@ -8,6 +8,7 @@
 #include "debug/queue.h"
 #include "sample/pool.h"
 #include "sample/sites.h"
+#include "user/slab.h"
 
 #include <sys/auxv.h>
 
@@ -32,13 +33,22 @@ struct tc_root tc_root_describe(void)
 {
     /* The version tells releases apart. These tell builds of one version, whatever the compiler. */
     static const uint32_t shapes[] = {
-        TC_MAX_ARENAS,           TC_CLASSES,
-        sizeof(struct tc_arena), sizeof(struct tc_space),
-        sizeof(struct tc_span),  sizeof(struct tc_slab),
-        sizeof(struct tc_cache), sizeof(struct tc_survivors),
-        sizeof(struct tc_leaf),  sizeof(struct tc_ledger_leaf),
-        sizeof(struct tc_chunk), sizeof(struct tc_slot),
-        sizeof(struct tc_site),  sizeof(struct tc_mailbox),
+        TC_MAX_ARENAS,
+        TC_CLASSES,
+        sizeof(struct tc_arena),
+        sizeof(struct tc_space),
+        sizeof(struct tc_span),
+        sizeof(struct tc_slab),
+        sizeof(struct tc_cache),
+        sizeof(struct tc_survivors),
+        sizeof(struct tc_leaf),
+        sizeof(struct tc_ledger_leaf),
+        sizeof(struct tc_chunk),
+        sizeof(struct tc_slot),
+        sizeof(struct tc_site),
+        sizeof(struct tc_mailbox),
+        sizeof(struct tc_user_slab),
+        sizeof(struct tc_member),
     };
     size_t size = (uintptr_t)__stop_tc_shown - (uintptr_t)__start_tc_shown;
     return (struct tc_root){.self = &root,

@@ -3,6 +3,7 @@
 #include "user/heaps.h"
 
 #include "arena/entries.h"
+#include "base/shown.h"
 
 #include <string.h>
 
@@ -10,6 +11,8 @@
 
 struct tc_user_shard tc_user_shards[TC_USER_SHARDS];
 bool tc_user_heaps_are_used;
+TC_SHOW(tc_user_shards);
+TC_SHOW(tc_user_heaps_are_used);
 
 /* Whoever holds every lock has the side heap's, and so unlocks just the shards that it locked. */
 static TC_COLD void begin_use(void)

@@ -8,6 +8,7 @@ fill() {
     ask sleeper 2
     ask reserve $((40 << 20))
     ask objects 100
+    ask heap 100
 }
 
 # A variable that the statistics read, and that lacks its TC_SHOW, makes this fail.
@@ -110,6 +111,18 @@ fill() {
         ask objects 100
         look --types
         shows_objects
+    done
+}
+
+@test "so do the blocks of a user heap" {
+    for options in "" debug profile=p,profile_interval=1; do
+        start "$options"
+        ask heap 100
+        look --types
+        shows '^ +4800 +100  shop::Order$'
+        look --block="$REPLY"
+        shows '^  size +48$'
+        [[ -z $options ]] || shows '#0 +\(anonymous namespace\)::fill_user_heap'
     done
 }
 

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <dlfcn.h>
 #include <malloc.h>
+#include <new>
 #include <pthread.h>
 #include <random>
 #include <sys/mman.h>
@@ -19,6 +20,8 @@
 #include <thread>
 #include <unistd.h>
 
+#pragma weak tcalloc_heap_create
+#pragma weak tcalloc_heap_malloc
 #pragma weak tcalloc_print_stats
 #pragma weak tcalloc_set_report_handler
 
@@ -96,6 +99,15 @@ void *make_objects(size_t count)
         keep(new shop::Order);
     }
     return kept[(kept_count - 1) % MOST_KEPT];
+}
+
+__attribute__((noinline)) void *fill_user_heap(size_t count)
+{
+    tcalloc_heap *heap = tcalloc_heap_create();
+    void *last = keep(tcalloc_heap_malloc(heap, 100000));
+    while (count--)
+        last = keep(new (tcalloc_heap_malloc(heap, sizeof(shop::Order))) shop::Order);
+    return last;
 }
 
 [[noreturn]] void work(size_t pause_us, size_t size)
@@ -197,6 +209,8 @@ void *obey(const char *command, size_t a, size_t b)
             usleep(1000);
     } else if (is("objects")) {
         result = make_objects(a);
+    } else if (is("heap")) {
+        result = fill_user_heap(a);
     } else if (is("plugin")) {
         result = from_plugin(a, b);
     } else if (is("work")) {
