@@ -70,17 +70,15 @@ static void allocate(struct run *run, struct slot *slot)
     slot->alignment = one_in(run, 3) ? (int)random_below(&run->random, 18) : 0;
     slot->arena = where < OWN_ARENAS ? run->arenas[where] : where == OWN_ARENAS ? shared_arena : 0;
     int flags = flags_for(run, slot) | (one_in(run, 3) ? ZERO : 0);
-    if (flags) {
-        slot->p = mallocx(slot->size, flags);
-    } else {
-        slot->p = one_in(run, 2) ? mallocx(slot->size, 0) : malloc(slot->size);
-        CHECK(slot->p != NULL);
-        /* malloc's block may be guarded, and then has no byte to spare. */
-        if (sallocx(slot->p, 0) == slot->size)
-            return fill(run, slot);
-    }
-    CHECK(slot->p && sallocx(slot->p, flags) == nallocx(slot->size, flags));
-    CHECK(!(flags & ZERO) || is_filled(slot->p, nallocx(slot->size, flags), 0));
+    bool by_malloc = !flags && one_in(run, 2);
+    size_t promised = nallocx(slot->size, flags);
+
+    slot->p = by_malloc ? malloc(slot->size) : mallocx(slot->size, flags);
+    CHECK(slot->p != NULL);
+    size_t usable = sallocx(slot->p, flags);
+    /* malloc's block may be a larger one from the cache; or guarded, with no byte to spare. */
+    CHECK(by_malloc ? usable >= promised || usable == slot->size : usable == promised);
+    CHECK(!(flags & ZERO) || is_filled(slot->p, usable, 0));
     fill(run, slot);
 }
 
