@@ -67,6 +67,7 @@ include stress/Makefile.inc
 include programs/Makefile.inc
 include compat/Makefile.inc
 include packaging/Makefile.inc
+include release/Makefile.inc
 include fastpath/Makefile.inc
 include seam/Makefile.inc
 include unit/Makefile.inc

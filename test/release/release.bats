@@ -1,0 +1,75 @@
+#!/usr/bin/env bats
+# What was built for release 1.0, or stored by it, still works. The folder 1.0/ has that release's
+# header, exports and options, what it wrote for program.c, and a short run of its benchmark, with
+# only the paths changed. Never regenerate them.
+# shellcheck disable=SC2154 # `run` sets $stderr
+load ../packaging/common
+
+OLD=$BATS_TEST_DIRNAME/1.0
+PROGRAM=$BATS_FILE_TMPDIR/program
+
+# To the linker, a library with release 1.0's names and soname is that release.
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    sed 's/.*/void &(void) {}/' "$OLD/exports.txt" |
+        $TEST_CC -w -fno-builtin -shared -fPIC -Wl,-soname,libtcalloc.so.1 -o libtcalloc.so -x c -
+    $TEST_CC -g -fno-builtin -D_GNU_SOURCE -I"$OLD" -I"$TOP_SRCDIR/test" -o "$PROGRAM" \
+        "$BATS_TEST_DIRNAME/program.c" "$TOP_SRCDIR/test/support/check.c" -L. -ltcalloc -Wl,-z,now
+}
+
+# old_program OPTIONS [TASK]: the loader finds today's library by the old soname.
+old_program() {
+    run -0 --separate-stderr timeout "$TIME_LIMIT" \
+        env LD_LIBRARY_PATH="${SHIPPED%/*}" TCALLOC_OPTIONS="debug=0,$1" "$PROGRAM" "${@:2}"
+}
+
+@test "a program built against release 1.0 runs on this library" {
+    old_program limit=64m
+    equal "$output$stderr" "$PACKAGE_VERSION"
+}
+
+@test "every name that it exported is still exported" {
+    equal "$(comm -23 "$OLD/exports.txt" <(defined_names --dynamic "$SHIPPED"))" ""
+}
+
+@test "its prototypes, enumerators and fields are as they were" {
+    awk -f "$BATS_TEST_DIRNAME/layout.awk" "$OLD/tcalloc.h" >layout.c
+    $TEST_CC -I"$OLD" -o old layout.c
+    $TEST_CC -I"$TOP_SRCDIR/include" -o new layout.c
+    equal "$(./old | wc -l)" 51
+    diff <(./old) <(./new)
+}
+
+@test "its options are still taken" {
+    passes "$(grep -vE '^(help|arenas)=|=$' "$OLD/options.txt")" true
+    succeeds help true
+    while IFS='=' read -r name _; do
+        says "^  $name="
+    done <"$OLD/options.txt"
+}
+
+@test "its suppressions suppress the same leaks" {
+    old_program "debug=1,leaks,suppressions='$OLD/suppressions.txt'" leak
+    says '^tcalloc: leaks: 8 bytes in 1 block lost'
+}
+
+@test "today's JSON has all that its JSON had" {
+    old_program "" json
+    python3 "$BATS_TEST_DIRNAME/members.py" "$OLD/statistics.json" <<<"$output"
+}
+
+@test "its heap profile opens in jeprof, with the figures of one that is written today" {
+    skip_without jeprof
+    old_program profile_interval=1 profile
+    diff <(sed '/^$/q; s/ 0x.*//' "$OLD/profile.heap" | sort) \
+        <(sed '/^$/q; s/ 0x.*//' program.*.0.heap | sort)
+    for file in "$OLD/profile.heap" program.*.0.heap; do
+        run -0 --separate-stderr jeprof --text --show_bytes "$PROGRAM" "$file"
+        equal "${lines[0]}" "Total: $((100 * 1024 + (40 << 20))) B"
+    done
+}
+
+@test "its benchmark samples give the figures that it reported" {
+    python3 "$TOP_SRCDIR/bench/run" --build "$TOP_BUILDDIR" report "$OLD/benchmark.jsonl" >report
+    diff "$OLD/benchmark-figures.txt" <(grep -E '^\| (loop-|MEAN)' report)
+}
