@@ -39,7 +39,7 @@ struct tc_options {
     size_t perturb;
     size_t trim_threshold;
     size_t mmap_threshold;
-    /* Only jemalloc's dirty_decay_ms sets this. It refines the strategy, until that is set again. */
+    /* Only jemalloc's dirty_decay_ms sets this. It refines the strategy until that is set. */
     size_t decay_ms;
     /* Debug mode's. */
     size_t fill, fill_new, fill_free;
@@ -83,10 +83,10 @@ enum tc_option_type {
 struct tc_option {
     const char *name;
     enum tc_option_type type;
+    bool fixed;                 /* at start-up */
     void *value;                /* a size_t, or for a path TC_PATH_MAX characters */
     size_t least, most;         /* of a number */
     const char *const *choices; /* ends with NULL */
-    bool fixed;                 /* at start-up */
     const char *help;
 };
 

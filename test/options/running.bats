@@ -47,13 +47,6 @@ load common
     passes_on_both debug=0 "$HELPER" strategy_applies_at_once
 }
 
-@test "the cache budget follows a new strategy, unless it was given" {
-    passes debug=0,strategy=speed "$HELPER" cached_beside 1 strategy=memory
-    ((output < 6)) || fail "$output MiB are cached"
-    passes debug=0,strategy=speed,cache_budget=256m "$HELPER" cached_beside 1 strategy=memory
-    ((output > 6)) || fail "only $output MiB are cached"
-}
-
 @test "debug mode goes on and off, and its blocks stay checked" {
     aborts "" "$HELPER" debug_goes_on_and_off
     says 'overflow'

@@ -30,8 +30,8 @@ gives() {
 }
 
 @test "caches shrink near the soft limit" {
-    gives 8 20 "" cached_beside 46 soft_limit=0
-    gives 0 2 "" cached_beside 46 soft_limit=48m
+    gives 8 20 soft_limit=0 cached_beside 46
+    gives 0 2 soft_limit=48m cached_beside 46
 }
 
 @test "free pages inside slabs go back, as far as the soft limit needs" {

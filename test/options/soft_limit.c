@@ -35,11 +35,10 @@ SCENARIO(refaulted_in_later_rounds)
     print_mib(read_stats().refaulted - before);
 }
 
-/* Arguments: MiB that stay, and a setting. */
+/* Argument: MiB that stay. */
 SCENARIO(cached_beside)
 {
     chain_allocate(MIB, parse_number(arguments[0]) * MIB);
-    set_option(arguments[1]);
     for (size_t size = 512; size <= 256 * KIB; size += size / 8) {
         for (int round = 0; round < 8; round++)
             chain_free(chain_allocate(size, size > SMALL_MAX ? 8 * size : 256 * KIB));

@@ -17,7 +17,7 @@ static void *volatile large;
     struct {                     \
         type value;              \
         unsigned char fence[64]; \
-    } name;                      \
+    }(name);                     \
     memset(&(name), FENCE, sizeof(name))
 
 static void keep_blocks(void)

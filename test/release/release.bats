@@ -70,6 +70,6 @@ old_program() {
 }
 
 @test "its benchmark samples give the figures that it reported" {
-    python3 "$TOP_SRCDIR/bench/run" --build "$TOP_BUILDDIR" report "$OLD/benchmark.jsonl" >report
-    diff "$OLD/benchmark-figures.txt" <(grep -E '^\| (loop-|MEAN)' report)
+    python3 "$TOP_SRCDIR/bench/run" --build "$TOP_BUILDDIR" report "$OLD/benchmark.jsonl" >tables
+    diff "$OLD/benchmark-figures.txt" <(grep -E '^\| (loop-|MEAN)' tables)
 }
