@@ -129,13 +129,13 @@ static int take_item(const char **cursor, struct tc_setting *setting, struct tc_
     } else {
         good = known && take_bare_value(cursor, setting);
     }
-    if (!known) {
+    if (!name.length)
+        tc_text_add(why, "unknown option ''; give name=value");
+    else if (!known)
         tc_text_add(why, "unknown option '%.*s'; did you mean '%s'?", TC_WORD(name), option->name);
-        return ENOENT;
-    }
-    if (!good)
+    else if (!good)
         tc_option_explain(option, value, why);
-    return good ? 0 : EINVAL;
+    return good ? 0 : known ? EINVAL : ENOENT;
 }
 
 void tc_options_parse(const char *text)

@@ -94,7 +94,7 @@ complains() {
 @test "a missing name or value is reported" {
     complains limit "'' for limit"
     complains limit= "'' for limit"
-    complains '=1' "unknown option ''"
+    complains '=1' "unknown option ''; give name=value"
 }
 
 @test "very long input is reported, not overrun" {
