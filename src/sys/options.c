@@ -76,7 +76,7 @@ const struct tc_option tc_option_table[] = {
     {OPTION(validate, SWITCH), .help = "debug: check red zones and the fill of freed blocks"},
     {OPTION(mismatch, SWITCH), .help = "debug: require the matching release and the exact size"},
     {OPTION(quarantine, SIZE), .help = "debug: bytes of freed blocks kept from reuse"},
-    {FIXED(check_every, NUMBER), .most = PTRDIFF_MAX,
+    {OPTION(check_every, NUMBER), .most = PTRDIFF_MAX,
      .help = "debug: validate every block once in this many calls; 0 is never"},
     {OPTION(stack_depth, NUMBER), .most = 64, .help = "frames in a stack trace; 0 is no traces"},
     {FIXED(unwinder, CHOICE), .choices = UNWINDERS,

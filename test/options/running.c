@@ -167,13 +167,13 @@ static const char *const SETTINGS[] = {
     "cache_budget=0",   "cache_budget=9m",   "quarantine=0", "quarantine=1m", "fill=0",
     "fill=1",           "fill_free=1",       "fill_free=2",  "stack_depth=0", "stack_depth=9",
     "guard_side=after", "guard_side=before", "huge_pages=0", "huge_pages=1",  "soft_limit=1m",
-    "soft_limit=0"};
+    "soft_limit=0",     "check_every=500",   "check_every=0"};
 
 static atomic_bool forks_are_over;
 
 static void set_and_allocate(size_t *turn, void **held)
 {
-    set_option(SETTINGS[++*turn * 7 % COUNT_OF(SETTINGS)]);
+    set_option(SETTINGS[++*turn * 11 % COUNT_OF(SETTINGS)]);
     chain_free(*held);
     *held = chain_allocate((size_t)16 << *turn % 13, 2 * KIB);
 }
