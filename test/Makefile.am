@@ -74,6 +74,7 @@ include unit/Makefile.inc
 include debug/Makefile.inc
 include inside/Makefile.inc
 include outside/Makefile.inc
+include heaps/Makefile.inc
 include profile/Makefile.inc
 include glibc/Makefile.inc
 include ports/Makefile.inc

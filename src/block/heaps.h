@@ -33,18 +33,20 @@ struct tc_heap_figures {
 /* It visits every block. False unless the heap is live. */
 bool tc_heaps_count(const tcalloc_heap *handle, struct tc_heap_figures *figures);
 
+/* Whether upkeep, the samplers and debug mode let this thread pass, as in tc_fast_alloc. */
+TC_INLINE bool tc_heaps_may_be_quick(const struct tc_bins *bins, size_t size)
+{
+    return tc_likely(size < tc_load(&bins->limit)) && tc_likely(bins->countdown > 0);
+}
+
 /* The second tier of allocation: a small block from the slabs that the heap has, or NULL. */
 TC_INLINE void *tc_heaps_try_alloc(tcalloc_heap *handle, size_t size)
 {
     struct tc_bins *bins = tc_thread_bins;
-    if (tc_unlikely(size >= tc_load(&bins->limit) || bins->countdown <= 0))
-        return NULL;
-    struct tc_user_heap *heap = tc_user_open(handle);
-    if (tc_unlikely(!heap))
-        return NULL;
-    void *block = tc_lanes_take(heap, tc_class_of(size));
-    tc_user_unlock(heap);
-    bins->countdown -= block != NULL;
+    void *block =
+        tc_heaps_may_be_quick(bins, size) ? tc_lanes_take(handle, tc_class_of(size)) : NULL;
+    if (tc_likely(block))
+        bins->countdown--;
     return block;
 }
 

@@ -46,7 +46,7 @@ void *tc_block_packed_place(const struct tc_block *block)
         struct tc_user_heap *heap = block->slab->member.heap;
         tc_user_lock(heap);
         struct tc_user_slab *slab = destination(heap, block);
-        place = slab ? tc_lane_cut(heap, slab, block->size) : NULL;
+        place = slab ? tc_lane_cut(heap->shard, heap, slab, block->size) : NULL;
         tc_user_unlock(heap);
     } else if (block->kind == TC_ORDINARY && tc_block_is_small(block) && tc_gate_try()) {
         place = tc_pack_alloc(block->start, block->cls);

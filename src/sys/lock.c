@@ -6,6 +6,8 @@
 
 /* A few microseconds: longer than most holders need, shorter than a sleep and a wake-up. */
 #define SPINS 128
+/* The most that a lost wake-up costs. Less makes the sleepers of a long wait busier. */
+#define LIGHT_SLEEP_NS 1000000
 
 TC_RANKS_STORAGE uint64_t tc_ranks_held;
 TC_THREAD_LOCAL bool tc_holds_every_lock;
@@ -20,7 +22,7 @@ TC_INLINE void pause_briefly(void)
 #endif
 }
 
-void tc_lock_wait(struct tc_lock *lock)
+static void wait_for(struct tc_lock *lock, const struct timespec *longest_sleep)
 {
     if (tc_holds_every_lock) {
         lock->passes++;
@@ -32,7 +34,17 @@ void tc_lock_wait(struct tc_lock *lock)
             return;
     }
     while (tc_exchange(&lock->word, TC_LOCKED_WITH_SLEEPERS) != TC_UNLOCKED)
-        tc_futex_wait(&lock->word, TC_LOCKED_WITH_SLEEPERS, NULL);
+        tc_futex_wait(&lock->word, TC_LOCKED_WITH_SLEEPERS, longest_sleep);
+}
+
+void tc_lock_wait(struct tc_lock *lock)
+{
+    wait_for(lock, NULL);
+}
+
+void tc_lock_wait_light(struct tc_lock *lock)
+{
+    wait_for(lock, &(struct timespec){.tv_nsec = LIGHT_SLEEP_NS});
 }
 
 void tc_lock_wake(struct tc_lock *lock)
@@ -59,7 +71,7 @@ void tc_lock_step(struct tc_lock *lock, enum tc_rank rank, enum tc_lock_step ste
     } else if (step == TC_LOCK_ALL) {
         tc_holds(asking());
         if (!tc_lock_grab(lock))
-            tc_lock_wait(lock);
+            (rank == TC_RANK_USER_HEAPS ? tc_lock_wait_light : tc_lock_wait)(lock);
         tc_holds(taken(lock));
     } else if (tc_lock_is_held(lock)) { /* a needless store would copy the page */
         *lock = (struct tc_lock){TC_UNLOCKED, 0};

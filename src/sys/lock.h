@@ -62,6 +62,7 @@ extern TC_HIDDEN TC_RANKS_STORAGE uint64_t tc_ranks_held;
 extern TC_HIDDEN TC_THREAD_LOCAL bool tc_holds_every_lock;
 
 void tc_lock_wait(struct tc_lock *lock);
+void tc_lock_wait_light(struct tc_lock *lock);
 void tc_lock_wake(struct tc_lock *lock);
 /* Treats a lock as one of the whole set, which is taken in order of rank, and then of address. */
 void tc_lock_step(struct tc_lock *lock, enum tc_rank rank, enum tc_lock_step step);
@@ -145,6 +146,39 @@ TC_INLINE void tc_lock_release(struct tc_lock *lock, enum tc_rank rank)
     else
         tc_lock_drop(lock);
     tc_holds(carry_on());
+}
+
+/*
+ * A light lock is dropped with a plain store, which halves its cost. That can miss a thread which
+ * is just going to sleep, so its sleepers wake by themselves now and then.
+ */
+TC_INLINE void tc_lock_acquire_light(struct tc_lock *lock, enum tc_rank rank)
+{
+    tc_assert(tc_ranks_held < tc_rank_unit(rank));
+    tc_holds(asking());
+    if (tc_unlikely(!tc_lock_grab(lock)))
+        tc_lock_wait_light(lock);
+    tc_holds(taken(lock));
+    tc_lock_note(rank);
+}
+
+/* False, with the lock still held, if that would take a call. */
+TC_INLINE bool tc_lock_try_release_light(struct tc_lock *lock, enum tc_rank rank)
+{
+    if (tc_unlikely(tc_load(&lock->word) != TC_LOCKED || lock->passes))
+        return false;
+    if (TC_TESTING)
+        tc_ranks_held -= tc_rank_unit(rank);
+    tc_holds(dropping(lock));
+    tc_store_release(&lock->word, TC_UNLOCKED);
+    tc_holds(carry_on());
+    return true;
+}
+
+TC_INLINE void tc_lock_release_light(struct tc_lock *lock, enum tc_rank rank)
+{
+    if (!tc_lock_try_release_light(lock, rank))
+        tc_lock_release(lock, rank);
 }
 
 #endif

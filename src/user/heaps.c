@@ -41,7 +41,7 @@ static struct tc_user_shard *choose_shard(void)
 /* The old table is left behind: all of them together are smaller than the new one. */
 static bool enlarge_table(struct tc_user_shard *shard)
 {
-    size_t room = tc_max(2 * shard->room, FIRST_ROOM);
+    size_t room = tc_max(2 * (size_t)shard->room, FIRST_ROOM);
     void *heaps = room <= TC_HANDLE_GENERATION / TC_USER_SHARDS
                       ? tc_metadata_alloc(room * sizeof(struct tc_user_heap *))
                       : NULL;
@@ -50,7 +50,7 @@ static bool enlarge_table(struct tc_user_shard *shard)
     if (shard->count)
         memcpy(heaps, shard->heaps, shard->count * sizeof(struct tc_user_heap *));
     tc_store_release(&shard->heaps, heaps);
-    tc_store_release(&shard->room, room);
+    tc_store_release(&shard->room, (uint32_t)room);
     return true;
 }
 
@@ -60,7 +60,7 @@ static struct tc_user_heap *new_record(struct tc_user_shard *shard)
         shard->count < shard->room || enlarge_table(shard) ? tc_metadata_alloc(sizeof *heap) : NULL;
     if (!heap)
         return NULL;
-    heap->handle = shard->count * TC_USER_SHARDS + (size_t)(shard - tc_user_shards);
+    heap->handle = (size_t)shard->count * TC_USER_SHARDS + (size_t)(shard - tc_user_shards);
     heap->shard = shard;
     shard->heaps[shard->count] = heap;
     tc_store_release(&shard->count, shard->count + 1);
@@ -86,6 +86,20 @@ tcalloc_heap *tc_user_create(void)
     }
     tc_user_unlock_shard(shard);
     return (tcalloc_heap *)handle; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+struct tc_user_heap *tc_user_open(const tcalloc_heap *handle)
+{
+    struct tc_user_shard *shard = tc_user_shard_of(handle);
+    size_t place = (uintptr_t)handle % TC_HANDLE_GENERATION / TC_USER_SHARDS;
+    tc_user_lock_shard(shard);
+    struct tc_user_heap *heap = place < shard->count ? shard->heaps[place] : NULL;
+    if (!heap || heap->handle != (uintptr_t)handle || !(heap->handle & TC_HANDLE_LIVE)) {
+        tc_user_unlock_shard(shard);
+        return NULL;
+    }
+    tc_user_announce(&shard->changing_heap, heap);
+    return heap;
 }
 
 void tc_user_retire(struct tc_user_heap *heap)

@@ -40,7 +40,7 @@ struct tc_user_shard {
     struct tc_user_slab *changing_slab; /* the last whose bitmaps were written */
     size_t idle;
     struct tc_user_heap **heaps; /* spare ones too */
-    size_t count, room;
+    uint32_t count, room;
     size_t in_use;
     struct tc_user_heap *spares;
     struct tc_stash records[TC_USER_RECORD_KINDS];
@@ -67,16 +67,17 @@ TC_INLINE bool tc_user_heaps_exist(void)
 #define TC_HANDLE_LIVE ((uintptr_t)1 << 63)
 #define TC_HANDLE_GENERATION ((uintptr_t)1 << 32)
 
+/* Each small block takes the lock twice in its life, so it is a light one (sys/lock.h). */
 TC_INLINE void tc_user_lock_shard(struct tc_user_shard *shard)
 {
     if (tc_gate_is_closed())
         tc_gate_notice_child(false);
-    tc_lock_acquire(&shard->lock, TC_RANK_USER_HEAPS);
+    tc_lock_acquire_light(&shard->lock, TC_RANK_USER_HEAPS);
 }
 
 TC_INLINE void tc_user_unlock_shard(struct tc_user_shard *shard)
 {
-    tc_lock_release(&shard->lock, TC_RANK_USER_HEAPS);
+    tc_lock_release_light(&shard->lock, TC_RANK_USER_HEAPS);
 }
 
 /* Names the heap or slab that is about to change, ahead of any store to it. */
@@ -97,20 +98,13 @@ TC_INLINE void tc_user_unlock(struct tc_user_heap *heap)
     tc_user_unlock_shard(heap->shard);
 }
 
-/* Locks and returns the heap that any value names, or returns NULL. */
-TC_INLINE struct tc_user_heap *tc_user_open(const tcalloc_heap *handle)
+TC_INLINE struct tc_user_shard *tc_user_shard_of(const tcalloc_heap *handle)
 {
-    struct tc_user_shard *shard = &tc_user_shards[(uintptr_t)handle % TC_USER_SHARDS];
-    size_t place = (uintptr_t)handle % TC_HANDLE_GENERATION / TC_USER_SHARDS;
-    tc_user_lock_shard(shard);
-    if (tc_unlikely(place >= shard->count || shard->heaps[place]->handle != (uintptr_t)handle ||
-                    !((uintptr_t)handle & TC_HANDLE_LIVE))) {
-        tc_user_unlock_shard(shard);
-        return NULL;
-    }
-    tc_user_announce(&shard->changing_heap, shard->heaps[place]);
-    return shard->heaps[place];
+    return &tc_user_shards[(uintptr_t)handle % TC_USER_SHARDS];
 }
+
+/* Locks and returns the heap that any value names, or returns NULL. */
+struct tc_user_heap *tc_user_open(const tcalloc_heap *handle);
 
 /* NULL if memory has run out. The caller holds no lock. */
 tcalloc_heap *tc_user_create(void);

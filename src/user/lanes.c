@@ -15,6 +15,8 @@
 #define OWN_SLAB_LEAST_BLOCKS 4
 /* A slab is searched again once one part in this many is free: fewer searches, more idle memory. */
 #define SEARCH_SHARE 16
+/* In a shared lane most small gaps fit nothing, so it takes more. */
+#define SHARED_SEARCH_SHARE 3
 /* Empty slabs that a heap may keep, so that a block which comes and goes does not make one. */
 #define KEPT_MOST (2 * TC_USER_SLAB_MAX)
 
@@ -45,7 +47,8 @@ static void unfile(struct tc_user_heap *heap, struct tc_user_slab *slab)
 
 static bool is_worth_a_search(const struct tc_user_slab *slab)
 {
-    return slab->freed >= slab->units / SEARCH_SHARE;
+    return slab->freed >= (slab->lane < TC_SHARED_LANE ? slab->units / SEARCH_SHARE
+                                                       : slab->units / SHARED_SEARCH_SHARE);
 }
 
 static void stop_keeping(struct tc_user_heap *heap, struct tc_user_slab *slab)
@@ -79,13 +82,25 @@ struct tc_user_slab *tc_lane_seek(struct tc_user_heap *heap, size_t lane, size_t
     return NULL;
 }
 
-void *tc_lanes_search(struct tc_user_heap *heap, size_t cls, size_t alignment)
+static void *search(struct tc_user_heap *heap, size_t cls, size_t alignment)
 {
     size_t size = tc_classes[cls].size;
     struct tc_user_slab *slab = tc_lane_seek(heap, cls, size, alignment);
     if (!slab)
         slab = tc_lane_seek(heap, tc_shared_lane_for(size), size, alignment);
-    return slab ? tc_lane_cut(heap, slab, size) : NULL;
+    return slab ? tc_lane_cut(heap->shard, heap, slab, size) : NULL;
+}
+
+void *tc_lanes_take(const tcalloc_heap *handle, size_t cls)
+{
+    struct tc_user_heap *heap = tc_user_open(handle);
+    if (tc_unlikely(!heap))
+        return NULL;
+    void *block = tc_lanes_take_next(heap->shard, handle, cls);
+    if (!block)
+        block = search(heap, cls, TC_ALIGNMENT);
+    tc_user_unlock(heap);
+    return block;
 }
 
 struct plan {
@@ -157,7 +172,7 @@ static void *alloc_in_new_slab(const struct tc_request *request, size_t cls, str
         struct tc_user_slab *slab = tc_user_take_record(heap, tc_user_slab_record_kind(plan.size));
         if (slab) {
             open_slab(heap, slab, span, plan);
-            block = tc_lane_cut(heap, slab, tc_classes[cls].size);
+            block = tc_lane_cut(heap->shard, heap, slab, tc_classes[cls].size);
         }
         tc_user_unlock(heap);
     }
@@ -176,7 +191,7 @@ void *tc_lanes_alloc(const struct tc_request *request, bool inside_gate)
     struct tc_user_heap *heap = tc_user_open(request->heap);
     if (!heap)
         return NULL;
-    void *block = tc_lanes_search(heap, cls, request->alignment);
+    void *block = search(heap, cls, request->alignment);
     struct plan plan = block ? (struct plan){0} : plan_slab(heap, cls);
     tc_user_unlock(heap);
     if (!block)

@@ -28,37 +28,50 @@ struct tc_spent_slab {
 };
 
 /* Cuts a block at `next`. The heap is locked. */
-TC_INLINE void *tc_lane_cut(struct tc_user_heap *heap, struct tc_user_slab *slab, size_t size)
+TC_INLINE void *tc_lane_cut(struct tc_user_shard *shard, struct tc_user_heap *heap,
+                            struct tc_user_slab *slab, size_t size)
 {
     size_t start = slab->next;
     size_t units = size / TC_ALIGNMENT;
     tc_assert(start + units <= slab->limit && !slab->purged && !slab->kept);
-    tc_user_announce(&heap->shard->changing_slab, slab);
+    char *block = slab->member.start + start * TC_ALIGNMENT;
+    /* Taking the lock waits for the program's stores, so the next block's should not miss. */
+    __builtin_prefetch(block + size, 1);
+    tc_user_announce(&shard->changing_slab, slab);
     tc_edge_flip(slab, TC_START, start);
     tc_edge_flip(slab, TC_STOP, start + units);
     slab->next = (uint16_t)(start + units);
     slab->used += (uint16_t)units;
     heap->slab_live += size;
-    tc_lower(&heap->shard->idle, size);
-    return slab->member.start + start * TC_ALIGNMENT;
+    tc_lower(&shard->idle, size);
+    return block;
 }
 
 /* The first slab of a lane, with `next` at room for the block; or NULL. The heap is locked. */
 struct tc_user_slab *tc_lane_seek(struct tc_user_heap *heap, size_t lane, size_t size,
                                   size_t alignment);
 
-/* A block of this class from the slabs that a locked heap has, or NULL. */
-void *tc_lanes_search(struct tc_user_heap *heap, size_t cls, size_t alignment);
+/* A small block from the slabs that a heap has, or NULL. The caller holds no lock. */
+void *tc_lanes_take(const tcalloc_heap *handle, size_t cls);
 
-TC_INLINE void *tc_lanes_take(struct tc_user_heap *heap, size_t cls)
+/*
+ * The usual case of that, with no call: the heap was the last that its shard was locked for, and
+ * the block fits at `next`. Otherwise it returns NULL. The shard stays locked either way.
+ */
+TC_INLINE void *tc_lanes_take_next(struct tc_user_shard *shard, const tcalloc_heap *handle,
+                                   size_t cls)
 {
+    struct tc_user_heap *heap = shard->changing_heap;
     size_t size = tc_classes[cls].size;
+    /* A destroyed heap has no slab, so nothing is lost if a wild handle matches what is left. */
+    if (tc_unlikely(!heap || heap->handle != (uintptr_t)handle))
+        return NULL;
     struct tc_user_slab *slab = heap->lanes[cls];
     if (!slab)
         slab = heap->lanes[tc_shared_lane_for(size)];
-    if (tc_likely(slab && slab->next + size / TC_ALIGNMENT <= slab->limit))
-        return tc_lane_cut(heap, slab, size);
-    return tc_lanes_search(heap, cls, TC_ALIGNMENT);
+    if (tc_unlikely(!slab || slab->next + size / TC_ALIGNMENT > slab->limit))
+        return NULL;
+    return tc_lane_cut(shard, heap, slab, size);
 }
 
 /* Whether a request is for a block in a user heap's slab. */

@@ -23,7 +23,7 @@ enum tc_edge { TC_START, TC_STOP };
 struct tc_user_slab {
     struct tc_member member;
     struct tc_user_slab *after, *before; /* in its lane; NULL while it is in none */
-    uint16_t units, used;
+    uint16_t used, units;
     uint16_t next, limit;
     uint16_t freed;  /* since `next` last began at zero */
     uint16_t purged; /* a bit for each page that has been given back */
@@ -50,7 +50,8 @@ TC_INLINE bool tc_edge_is_at(const struct tc_user_slab *slab, enum tc_edge edge,
 TC_INLINE void tc_edge_flip(struct tc_user_slab *slab, enum tc_edge edge, size_t unit)
 {
     uint64_t *word = &slab->edges[unit / 64][edge];
-    tc_store_release(word, *word ^ (uint64_t)1 << unit % 64);
+    tc_store_plain(word, *word ^ (uint64_t)1 << unit % 64);
+    tc_compiler_barrier();
 }
 
 /* The first such edge from `unit` on; or, if there is none, a unit past the slab's end. */
