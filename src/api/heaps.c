@@ -25,14 +25,14 @@ TC_EXPORT tcalloc_heap *tcalloc_heap_create(void)
 
 TC_EXPORT void tcalloc_heap_destroy(tcalloc_heap *heap)
 {
-    tc_started_cache();
+    tc_slow_begin(TC_CALL_HEAP_DESTROY);
     if (heap)
         tc_heaps_empty(heap, TC_CALL_HEAP_DESTROY);
 }
 
 TC_EXPORT void tcalloc_heap_reset(tcalloc_heap *heap)
 {
-    tc_started_cache();
+    tc_slow_begin(TC_CALL_HEAP_RESET);
     tc_heaps_empty(heap, TC_CALL_HEAP_RESET);
 }
 
@@ -40,7 +40,7 @@ static TC_SLOW void *allocate(tcalloc_heap *heap, size_t size, size_t alignment,
 {
     struct tc_request request = {
         .size = size, .alignment = alignment, .zeroed = call == TC_CALL_HEAP_CALLOC, .heap = heap};
-    tc_started_cache();
+    tc_slow_begin(call);
     void *block = heap ? tc_block_alloc(&request, (struct tc_event){.call = call}) : NULL;
     if (tc_likely(block))
         return block;

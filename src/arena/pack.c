@@ -19,29 +19,28 @@ static struct tc_arena *lock_arena_of(const void *block, struct tc_slab **slab)
     }
 }
 
-static bool is_worth_emptying(const struct tc_shelf *shelf, const struct tc_slab *slab,
-                              const char *block)
+static struct tc_slab *being_filled(const struct tc_shelf *shelf)
+{
+    return shelf->current ? shelf->current : tc_shelf_first(shelf);
+}
+
+static bool would_help(const struct tc_shelf *shelf, const struct tc_slab *slab, const char *block)
 {
     size_t size = slab->span->size;
+    if (slab == being_filled(shelf))
+        return false;
+    /* A survivor's class may have no slab left, and then gets a new one. */
     if (tc_slab_look(slab, (size_t)(block - slab->span->start)).state == TC_SPOT_SURVIVOR)
         return size - tc_slab_bytes_out(slab) >= size / TC_PACKED_SHARE;
     return (size_t)slab->free * TC_PACKED_SHARE >= slab->blocks &&
-           shelf->free - slab->free >= tc_slab_blocks_out(slab);
-}
-
-static struct tc_slab *destination(struct tc_arena *arena, const struct tc_slab *slab,
-                                   const void *block, size_t cls)
-{
-    const struct tc_shelf *shelf = &arena->shelves[cls];
-    struct tc_slab *next = shelf->current ? shelf->current : tc_shelf_first(shelf);
-    return next != slab && is_worth_emptying(shelf, slab, block) ? next : NULL;
+           shelf->free - slab->free >= tc_slab_blocks_out(slab) && being_filled(shelf);
 }
 
 bool tc_pack_would_help(const void *block, size_t cls)
 {
     struct tc_slab *slab;
     struct tc_arena *arena = lock_arena_of(block, &slab);
-    bool helps = destination(arena, slab, block, cls);
+    bool helps = would_help(&arena->shelves[cls], slab, block);
     tc_arena_unlock(arena);
     return helps;
 }
@@ -66,7 +65,12 @@ void *tc_pack_alloc(const void *block, size_t cls)
 {
     struct tc_slab *slab;
     struct tc_arena *arena = lock_arena_of(block, &slab);
-    struct tc_slab *next = destination(arena, slab, block, cls);
+    const struct tc_shelf *shelf = &arena->shelves[cls];
+    struct tc_slab *next = NULL;
+    /* Not by a recast, which would make survivors of the blocks that have just been moved. */
+    if (would_help(shelf, slab, block) &&
+        (being_filled(shelf) || tc_shelf_restock_with_new(arena, cls)))
+        next = being_filled(shelf);
     void *place = next && tc_slab_revive(next) ? take_one(arena, next) : NULL;
     tc_arena_unlock(arena);
     if (place)

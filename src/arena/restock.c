@@ -77,6 +77,24 @@ void tc_arena_adopt_slab(struct tc_arena *arena, struct tc_slab *slab)
     tc_arena_unlock(arena);
 }
 
+/* NULL if memory has run out. It drops the lock for a while. */
+static struct tc_span *any_span(struct tc_arena *arena, size_t cls)
+{
+    /* A class may never fill its first slab, so nothing is bet on that. */
+    size_t block_size = arena->shelves[cls].slabs ? tc_classes[cls].size : 0;
+    tc_arena_unlock(arena);
+    struct tc_span *span =
+        tc_span_alloc(arena->space, tc_classes[cls].slab_size, TC_SLAB_UNIT, block_size);
+    tc_arena_lock(arena);
+    return span;
+}
+
+bool tc_shelf_restock_with_new(struct tc_arena *arena, size_t cls)
+{
+    struct tc_span *span = any_span(arena, cls);
+    return span && open_slab(arena, cls, span);
+}
+
 TC_SLOW bool tc_shelf_restock(struct tc_arena *arena, size_t cls)
 {
     size_t size = tc_classes[cls].slab_size;
@@ -86,11 +104,7 @@ TC_SLOW bool tc_shelf_restock(struct tc_arena *arena, size_t cls)
     if (!span) {
         if (adopt_slab(arena, cls, BEFORE_GROWTH) || tc_shelf_restock_by_recast(arena, cls))
             return true;
-        /* A class may never fill its first slab, so nothing is bet on that. */
-        size_t block_size = arena->shelves[cls].slabs ? tc_classes[cls].size : 0;
-        tc_arena_unlock(arena);
-        span = tc_span_alloc(arena->space, size, TC_SLAB_UNIT, block_size);
-        tc_arena_lock(arena);
+        span = any_span(arena, cls);
     }
     return (span && open_slab(arena, cls, span)) || adopt_slab(arena, cls, OUT_OF_MEMORY);
 }

@@ -50,6 +50,9 @@ void tc_shelf_make_current(struct tc_arena *arena, struct tc_slab *slab);
  */
 bool tc_shelf_restock(struct tc_arena *arena, size_t cls);
 
+/* The part of that which makes a new slab, and makes it current. */
+bool tc_shelf_restock_with_new(struct tc_arena *arena, size_t cls);
+
 /* The part of that which recasts a slab of another class, from any arena. */
 bool tc_shelf_restock_by_recast(struct tc_arena *arena, size_t cls);
 

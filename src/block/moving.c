@@ -24,6 +24,15 @@ static struct tc_user_slab *destination(struct tc_user_heap *heap, const struct 
     return first != slab && first && first->used ? first : NULL;
 }
 
+/* Blocks that have just been moved would count as in use, and leave gaps in a slab once filled. */
+static void empty_bin(struct tc_cache *cache, size_t cls)
+{
+    while (cache && tc_bin_peek(cache, cls)) {
+        void *block = tc_cache_pop(cache, cls);
+        tc_arena_flush(NULL, cls, &block, 1);
+    }
+}
+
 bool tc_block_should_move(const struct tc_block *block)
 {
     bool helps = false;
@@ -49,8 +58,10 @@ void *tc_block_packed_place(const struct tc_block *block)
         place = slab ? tc_lane_cut(heap->shard, heap, slab, block->size) : NULL;
         tc_user_unlock(heap);
     } else if (block->kind == TC_ORDINARY && tc_block_is_small(block) && tc_gate_try()) {
+        empty_bin(tc_thread_cache(), block->cls);
         place = tc_pack_alloc(block->start, block->cls);
         tc_upkeep_count(tc_thread_cache(), block->size);
+        tc_upkeep_review(block->size);
         tc_gate_leave();
     }
     return place;

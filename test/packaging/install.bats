@@ -12,6 +12,7 @@ make_for() {
     make_for "$PWD/prefix" install
     diff <(find prefix -not -type d -printf '%P\n' | sed 's/\.so\.1\..*/.so.1.*/' | sort) \
         <(printf '%s\n' bin/tcalloc include/tcalloc.h man/man1/tcalloc.1 man/man3/tcalloc.3 \
+            man/man3/tcalloc_heap.3 \
             lib/libtcalloc{,-memcpy}.{la,so,so.1,'so.1.*'} lib/pkgconfig/tcalloc{,-memcpy}.pc \
             lib/cmake/tcalloc/tcalloc-config{,-version}.cmake \
             lib/libtcalloc-keep.a "$([[ ! -f $ARCHIVE ]] || echo lib/libtcalloc.a)" | grep . | sort)

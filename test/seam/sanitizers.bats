@@ -26,6 +26,9 @@ setup_file() {
     compile -o random {heap,random,shadow}.o
     compile -o gated {heap,random,shadow}.o "$tests"/seam/closer.c -Wl,--wrap=run_threads
     compile -o phases {heap,shadow}.o "$tests"/model/phases.c "$tests"/stress/stall.c -lrt
+    compile -o heaps heap.o "$tests"/heaps/random.c
+    compile -o gated_heaps heap.o "$tests"/heaps/random.c "$tests"/seam/closer.c \
+        -Wl,--wrap=run_threads
     compile -o handoff heap.o "$tests"/model/handoff.c
 }
 
@@ -54,6 +57,12 @@ is_clean() {
 
 @test "nor have recasts and take-backs" {
     is_clean unwinder=compiler phases 1 2000 debug
+}
+
+@test "nor have user heaps, with the gate open or closing" {
+    is_clean "" heaps 1 3000 4
+    is_clean debug=1,unwinder=compiler heaps 2 1000 3
+    is_clean "" gated_heaps 3 2000 3
 }
 
 @test "producers and consumers have no race and no undefined behaviour" {
