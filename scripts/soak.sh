@@ -2,10 +2,10 @@
 # ./dev soak: runs each part in test/soak/parts on glibc, on libtcalloc and in debug mode, and
 # compares what they print. test/soak/common.bash says what a part may expect.
 
-SOAK_PARTS=(python stress redis bind node java build fuzz model)
+SOAK_PARTS=(python stress redis bind node java build fuzz cores model)
 SOAK_MINUTES=45
 # Seconds that one run of a part lasts when the whole has SOAK_MINUTES. The rest do fixed work.
-declare -A SOAK_DURATIONS=([stress]=35 [redis]=20 [bind]=15 [node]=15 [java]=15 [fuzz]=120 [model]=1800)
+declare -A SOAK_DURATIONS=([stress]=35 [redis]=20 [bind]=15 [node]=15 [java]=15 [fuzz]=120 [cores]=120 [model]=1800)
 # Seconds beyond its duration after which a run counts as hung.
 SOAK_GRACE=1800
 SOAK_LOGS=$ROOT/build/soak
@@ -40,9 +40,9 @@ run_modes() {
 soak_part() {
     local mode
     case $1 in
-    fuzz)
+    fuzz | cores)
         # The sanitizers bring their own malloc, so there is nothing to compare.
-        run_modes fuzz sanitizers
+        run_modes "$1" sanitizers
         return
         ;;
     model) run_modes model glibc default debug ;;
@@ -80,7 +80,7 @@ prepare_soak() {
     need_servers
     configure release
     quietly make_in release/src
-    quietly make_in release/test model/{phases,random} soak/{roomy,standins,witness}.la
+    quietly make_in release/test model/{phases,random} outside/server soak/{roomy,standins,witness}.la
 }
 
 run_soak() {

@@ -63,6 +63,27 @@ static void close_window(struct window window)
         munmap((void *)window.range.start, window.range.end - window.range.start);
 }
 
+static bool is_whole(struct window window)
+{
+    return window.reserved && window.range.end - window.range.start == WINDOW;
+}
+
+/* Moving the old window's pages takes much less time than faulting new ones in. */
+static bool replace_window(struct window *place, struct window window)
+{
+    struct window old = *place;
+    void *start = (void *)window.range.start;
+    *place = window;
+    bool moved = is_whole(old) && is_whole(window) &&
+                 mremap((void *)old.range.start, WINDOW, WINDOW, MREMAP_MAYMOVE | MREMAP_FIXED,
+                        start) == start;
+    close_window(old);
+    if (moved)
+        memset(start, 0, WINDOW);
+    return moved || map(window.range, PROT_READ | PROT_WRITE,
+                        window.reserved ? MAP_FIXED : MAP_FIXED_NOREPLACE);
+}
+
 /* Outside the reserved segments, the page may be one that a process has mapped only just now. */
 static bool open_window(uintptr_t address)
 {
@@ -74,10 +95,8 @@ static bool open_window(uintptr_t address)
     if (reserved)
         range = (struct range){tc_max(range.start, segment->range.start),
                                tc_min(range.end, segment->range.end)};
-    struct window *window = &image.windows[image.windows_opened++ % MOST_WINDOWS];
-    close_window(*window);
-    *window = (struct window){range, reserved};
-    if (!map(range, PROT_READ | PROT_WRITE, reserved ? MAP_FIXED : MAP_FIXED_NOREPLACE))
+    if (!replace_window(&image.windows[image.windows_opened++ % MOST_WINDOWS],
+                        (struct window){range, reserved}))
         return false;
     if (reserved)
         read_touched(target, segment, range, (char *)range.start);

@@ -28,28 +28,30 @@ __attribute__((noreturn)) static void cannot_open(const struct target *target, i
     fail(STATUS_FAILED, "cannot look into %s: %s", target->name, strerror(error));
 }
 
-/* The main thread may have ended before the others, and then has no memory. */
+/* The main thread may have ended before the others, and then has no memory. NULL if none has. */
 static const char *directory_of_a_thread(const struct target *target)
 {
-    glob_t threads;
-    if (glob(text_of("/proc/%ld/task/*", target->process), GLOB_NOSORT, NULL, &threads) != 0) {
-        /* With hidepid, /proc does not show other users' processes. */
-        if (kill((pid_t)target->process, 0) != 0 && errno == ESRCH)
-            fail(STATUS_FAILED, "there is no %s", target->name);
-        cannot_open(target, EACCES);
-    }
+    glob_t threads = {0};
+    glob(text_of("/proc/%ld/task/*", target->process), GLOB_NOSORT, NULL, &threads);
     for (size_t i = 0; i < threads.gl_pathc; i++) {
         char first;
         if (readlink(text_of("%s/exe", threads.gl_pathv[i]), &first, 1) > 0 || errno != ENOENT)
             return threads.gl_pathv[i];
     }
-    cannot_open(target, ESRCH);
+    return NULL;
 }
 
 void open_process(struct target *target, long process)
 {
     *target = (struct target){.name = text_of("process %ld", process), .process = process};
     target->directory = directory_of_a_thread(target);
+    if (!target->directory) {
+        /* With hidepid, /proc does not show other users' processes. */
+        int error = kill((pid_t)process, 0) == 0 ? ENOENT : errno;
+        if (error == ESRCH)
+            fail(STATUS_FAILED, "there is no %s", target->name);
+        cannot_open(target, error);
+    }
     target->memory = open(text_of("%s/mem", target->directory), O_RDONLY | O_CLOEXEC);
     if (target->memory < 0)
         cannot_open(target, errno);
@@ -96,21 +98,33 @@ static void add_mapping(struct target *target, char *line)
     }
 }
 
-void list_mappings(struct target *target)
+/* False if the thread has ended. */
+static bool read_mappings(struct target *target)
 {
-    char *path = text_of("%s/maps", target->directory);
-    FILE *maps = fopen(path, "re");
-    if (!maps)
-        cannot_open(target, errno);
     while (target->file_count)
         free(target->files[--target->file_count].path);
     target->segment_count = 0;
+    char *path = text_of("%s/maps", target->directory);
+    FILE *maps = fopen(path, "re");
+    free(path);
+    if (!maps && errno != ENOENT && errno != ESRCH)
+        cannot_open(target, errno);
+    if (!maps)
+        return false;
     char *line = NULL;
     for (size_t room = 0; getline(&line, &room, maps) > 0;)
         add_mapping(target, line);
     free(line);
-    free(path);
     fclose(maps);
+    return target->segment_count;
+}
+
+void list_mappings(struct target *target)
+{
+    const char *other;
+    while (!read_mappings(target) && !has_ended(target) &&
+           (other = directory_of_a_thread(target)) && strcmp(other, target->directory) != 0)
+        target->directory = other;
 }
 
 bool has_ended(const struct target *target)

@@ -13,7 +13,6 @@
 #include "sample/dump.h"
 #include "sample/profile.h"
 #include "sys/log.h"
-#include "trace/array.h"
 #include "trace/self.h"
 #include "trace/unwind.h"
 
@@ -23,13 +22,10 @@
 /* Enough to reach past the frames of a library that is linked in statically. */
 #define CALLERS_CHECKED 8
 
-/* The text of the last answer. */
-static struct tc_array reply;
-
 static void add_to_reply(void *unused, const char *bytes, size_t length)
 {
     (void)unused;
-    tc_array_append(&reply, bytes, length);
+    tc_array_append(&tc_mailbox.reply, bytes, length);
 }
 
 static int set_option(const char *setting)
@@ -77,15 +73,15 @@ static void take_and_answer(uint64_t ticket)
     tc_exchange(&tc_mailbox.taken, ticket);
     bool stands = tc_load_ordered(&tc_mailbox.ticket) == ticket;
     struct tc_order order = tc_mailbox.order;
-    tc_array_drop(&reply);
+    tc_array_drop(&tc_mailbox.reply);
     if (stands && tc_hash(&order, sizeof order) == ticket && !order.text[sizeof order.text - 1]) {
         /* A trim can find damage and abort, and that report has to outlive the process. */
         tc_log_divert(order.kind == TC_ORDER_TRIM ? NULL : add_to_reply);
         answer.error = carry_out(&order, &answer.figure);
         tc_log_divert(NULL);
     }
-    answer.text = reply.items;
-    answer.length = reply.size;
+    answer.text = tc_mailbox.reply.items;
+    answer.length = tc_mailbox.reply.size;
     tc_mailbox.answer = answer;
     tc_store_release(&tc_mailbox.answered, ticket);
 }

@@ -14,6 +14,7 @@
 #define TC_OUTSIDE_MAILBOX_H
 
 #include "sys/options.h"
+#include "trace/array.h"
 
 enum tc_order_kind { TC_ORDER_PROFILE, TC_ORDER_DUMP, TC_ORDER_TRIM, TC_ORDER_LEAKS, TC_ORDER_SET };
 
@@ -37,7 +38,8 @@ struct tc_mailbox {
     uint64_t taken, answered;
     struct tc_answer answer;
     struct tc_order order;
-    bool busy; /* a thread is seeing to it */
+    bool busy;             /* a thread is seeing to it, and may write the reply */
+    struct tc_array reply; /* holds the answer's text */
 };
 
 extern TC_HIDDEN struct tc_mailbox tc_mailbox;

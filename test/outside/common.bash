@@ -69,7 +69,7 @@ shows() {
 
 # figure EXPRESSION: from the JSON statistics in $output, which it calls s.
 figure() {
-    python3 -c 'import json, sys; s = json.load(sys.stdin); print(eval(sys.argv[1]))' "$1" <<<"$output"
+    python3 -S -c 'import json, sys; s = json.load(sys.stdin); print(eval(sys.argv[1]))' "$1" <<<"$output"
 }
 
 # agrees: the JSON statistics from outside are those that the server prints itself.
@@ -89,6 +89,11 @@ shows_objects() {
     shows '^ +8192 +1  shop::Crate<8192ul>$'
     shows '^ +20800 +100  \(others of up to 208 bytes\)$'
     equal "$(grep -c :: <<<"$output")" 4
+}
+
+make_plugin() {
+    echo 'void *malloc(unsigned long); void *plugin_make(long n) { return malloc(n); }' |
+        $TEST_CC -shared -fPIC -Wl,--build-id -o plugin.so -x c -
 }
 
 needs_root() {

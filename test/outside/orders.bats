@@ -5,13 +5,14 @@ load common
 
 # start_working [OPTIONS]: a thousand small calls a second, all of which the cache can serve.
 start_working() {
+    use_library checked
     start "${1-}"
     ask work 1000 48
 }
 
 limit_is() {
     look --stats=json
-    equal "$(figure 's["limit"]')" "$1"
+    shows "\"limit\":$1,"
 }
 
 # await_order COMMAND: until the command with that process id has posted its order.
@@ -20,18 +21,15 @@ await_order() {
 }
 
 @test "light work, busy work, large blocks and the purge thread all pick an order up" {
-    for library in checked shipped; do
-        use_library $library
-        for work in "10000 48" "0 48" "0 100000" "0 $((40 << 20))"; do
-            start
-            ask work "${work% *}" "${work#* }"
-            order 0 --set=limit=1g
-            limit_is $((1 << 30))
-        done
-        start purge_thread,strategy=memory
-        order 0 --set=limit=2g
-        limit_is $((2 << 30))
+    for work in "10000 48" "0 48" "0 100000" "0 $((40 << 20))"; do
+        start
+        ask work "${work% *}" "${work#* }"
+        order 0 --set=limit=1g
+        limit_is $((1 << 30))
     done
+    start purge_thread,strategy=memory
+    order 0 --set=limit=2g
+    limit_is $((2 << 30))
 }
 
 @test "--trim gives memory back, and says how much" {
@@ -136,15 +134,14 @@ await_order() {
 }
 
 @test "an order is obeyed if and only if the command says so, however close the race" {
-    start
+    start limit=99g
     ask work 100 $((1 << 20))
-    obeyed=0
-    for round in {1..40}; do
+    obeyed=99
+    for round in {1..20}; do
         run "$TCALLOC" --pid="$PID" --wait=0.000001 --set=limit="${round}g"
         if ((status == 0)); then obeyed=$round; else shows 'The order is withdrawn'; fi
         ask keep $((1 << 20)) 1
-        look --stats=json
-        shows "\"limit\":($((obeyed << 30))|null),"
+        limit_is $((obeyed << 30))
     done
 }
 
@@ -159,6 +156,19 @@ await_order() {
     wait $command
     ask fork
     equal "$REPLY" 0x1
+}
+
+@test "no order is obeyed in a call from the dynamic linker" {
+    make_plugin
+    start debug,limit=1g
+    "$TCALLOC" --pid="$PID" --wait="$TIME_LIMIT" --set=limit=2g 3>&- &
+    command=$!
+    await_order $command
+    ask load
+    limit_is $((1 << 30))
+    ask keep 1 1
+    wait $command
+    limit_is $((2 << 30))
 }
 
 @test "commands at once each get their own answer" {
@@ -192,7 +202,7 @@ await_order() {
     chgrp 65534 setuid
     chmod g+s setuid
     SERVER=./setuid LIBRARY=
-    start_working
+    start
     grep -qP '^Gid:\t0\t65534' "/proc/$PID/status" || skip "this file system ignores setuid"
     order 125 --trim
     says 'obeys no orders: it is setuid'

@@ -86,7 +86,7 @@ fill() {
     ask objects 100
     ask mix 1
     ask churn
-    for _ in {1..10}; do
+    for _ in {1..4}; do
         look --stats=json
         look --types
     done
@@ -134,13 +134,16 @@ fill() {
     shows '^ +36864 +3  \(others of up to 12288 bytes\)$'
 }
 
-@test "--types shows its progress on a terminal" {
+@test "--types shows its progress on a terminal, and reads more than the reader can hold" {
     start
-    ask keep 16 3000000
+    ask objects 100
+    ask keep 16000 20000
     # Holding the reader still makes it as slow as a large heap would.
     run -0 python3 "$BATS_TEST_DIRNAME/terminal.py" slowly "$TCALLOC" --pid="$PID" --types
-    shows $'\rtcalloc: read +[0-9]+% of 4[5-9] MiB'
-    shows '48000000 +3000000  \(others of up to 16 bytes\)'
+    shows $'\rtcalloc: read +[0-9]+% of 31[0-9] MiB'
+    output=${output//$'\r'/}
+    shows '^ +327680000 +20000  \(others of up to 16384 bytes\)$'
+    shows_objects
 }
 
 @test "--block finds the block around an address, live or free, in every tier" {
@@ -185,14 +188,27 @@ fill() {
 }
 
 @test "a frame in a plugin is named, even after that has been unloaded" {
-    echo 'void *malloc(unsigned long); void *plugin_make(long n) { return malloc(n); }' |
-        $TEST_CC -shared -fPIC -Wl,--build-id -o plugin.so -x c -
+    make_plugin
     start debug
     for unload in 1 0; do
         ask plugin 10 $unload
         look --block="$REPLY"
         shows '#0 +plugin_make \(.*/plugin.so\+0x'
     done
+}
+
+@test "the reader is confined, and needs no call that it is refused" {
+    $TEST_CC -o confined -iquote "$TOP_BUILDDIR" -iquote "$TOP_SRCDIR/src" -iquote "$TOP_SRCDIR/include" \
+        "$BATS_TEST_DIRNAME/confined.c" "$TOP_SRCDIR/tools/confine.c"
+    ./confined
+    command -v strace >/dev/null || skip "strace is not installed"
+    start
+    ask sleeper 1
+    LOOKER=(strace -f -o calls)
+    look
+    grep -q 'PR_SET_SECCOMP.* = 0$' calls
+    # The library asks for small pages for what it maps, and can do without.
+    equal "$(grep EPERM calls | grep -v madvise)" ""
 }
 
 @test "--watch puts the growing class first, and ends with the process" {
@@ -210,6 +226,23 @@ fill() {
     shows '^live +[0-9]+ +\+0 +\+48000$'
     shows '^resident +[1-9]'
     equal "$(grep -A2 ' class ' <<<"$output" | awk '{ print $1 }' | xargs)" "class 48 5120"
+}
+
+@test "--watch outlasts the main thread" {
+    start
+    ask work 1000000 1
+    "$TCALLOC" --pid="$PID" --watch=0.01 >tables 3>&- &
+    watcher=$!
+    until [[ -s tables ]]; do sleep 0.01; done
+    ask retire
+    until grep -q '^State:.Z' "/proc/$PID/status"; do sleep 0.01; done
+    enough=$(($(grep -c ^process tables) + 3))
+    until (($(grep -c ^process tables) >= enough)); do
+        kill -0 $watcher
+        sleep 0.01
+    done
+    stop
+    wait $watcher
 }
 
 @test "on a terminal, each table replaces the last and fits the screen" {

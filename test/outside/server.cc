@@ -211,6 +211,8 @@ void *obey(const char *command, size_t a, size_t b)
         result = make_objects(a);
     } else if (is("heap")) {
         result = fill_user_heap(a);
+    } else if (is("load")) {
+        result = dlopen("./plugin.so", RTLD_NOW);
     } else if (is("plugin")) {
         result = from_plugin(a, b);
     } else if (is("work")) {
