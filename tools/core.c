@@ -139,4 +139,8 @@ void open_core(struct target *target, const char *path)
              path);
     qsort(target->segments, target->segment_count, sizeof *target->segments, by_start);
     qsort(target->files, target->file_count, sizeof *target->files, by_start);
+    for (size_t i = 1; i < target->segment_count; i++) {
+        if (target->segments[i - 1].range.end > target->segments[i].range.start)
+            fail(STATUS_FAILED, "%s is damaged: its segments overlap", path);
+    }
 }

@@ -24,6 +24,7 @@
 
 #define TRIES 5
 #define MOST_MOVES 8
+#define MOVE_BYTES ((size_t)1 << 41)
 #define MOVES_VARIABLE "TCALLOC_READER_MOVES"
 #define PROGRESS_MS 200
 
@@ -134,14 +135,13 @@ __attribute__((noreturn)) static void start_afresh_elsewhere(const struct target
     size_t moves = (earlier ? strtoul(earlier, NULL, 10) : 0) + 1;
     struct rlimit stack;
     if (moves <= MOST_MOVES && getrlimit(RLIMIT_STACK, &stack) == 0) {
-        stack.rlim_cur = tc_min(moves << 42, stack.rlim_max);
+        stack.rlim_cur = tc_min(moves * MOVE_BYTES, stack.rlim_max);
         setrlimit(RLIMIT_STACK, &stack);
         personality(PER_LINUX);
         setenv(MOVES_VARIABLE, text_of("%zu", moves), true);
         execv("/proc/self/exe", own_arguments);
     }
-    fail(STATUS_FAILED, "cannot read %s: its memory overlaps this command's own, or itself",
-         target->name);
+    fail(STATUS_FAILED, "cannot read %s: its memory overlaps this command's own", target->name);
 }
 
 void *read_heap(struct target *target, reading *read, const void *question, size_t size)
