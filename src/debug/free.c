@@ -10,6 +10,9 @@ struct tc_history tc_debug_history(const struct tc_block *block)
 
 TC_INLINE bool pairs_with(enum tc_call allocation, enum tc_call call)
 {
+    /* C++ has no other way to make an object in a user heap. */
+    if (allocation >= TC_CALL_HEAP_MALLOC && allocation <= TC_CALL_HEAP_ALIGNED_ALLOC)
+        return true;
     if (tc_call_is_delete(call))
         return allocation == (call == TC_CALL_DELETE ? TC_CALL_NEW : TC_CALL_NEW_ARRAY);
     return allocation != TC_CALL_NEW && allocation != TC_CALL_NEW_ARRAY;

@@ -55,7 +55,9 @@ struct tc_span {
         size_t requested;      /* MEDIUM, HUGE: what the program asked for */
         uint64_t purged_pages; /* SLAB: a bit for each page that has been given back */
     };
-    uint32_t version; /* counts the moves of `start`, which happen only in states before PENDING */
+    /* It counts the moves of `start`, all in states before PENDING; and entries into a user heap.
+     */
+    uint32_t version;
     uint8_t state;
     uint8_t space;
     uint8_t free_in; /* 1 + the space whose free lists hold it, or 0 */

@@ -22,8 +22,10 @@ void tc_member_join(struct tc_user_heap *heap, struct tc_member *member, char *s
         tc_store_release(&span->kind, TC_ORDINARY);
     }
     tc_store_release(slot, member);
-    if (span)
+    if (span) {
+        tc_store_release(&span->version, span->version + 1);
         tc_store_release(&span->kind, TC_IN_HEAP);
+    }
 }
 
 void tc_member_leave(struct tc_member *member)

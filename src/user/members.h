@@ -39,13 +39,24 @@ TC_INLINE struct tc_span *tc_member_span(const struct tc_member *member)
     return member->kind <= TC_SAMPLED ? (struct tc_span *)member->slot : NULL;
 }
 
+/* If the span has just been freed, its next holder may be writing to the word. */
+__attribute__((no_sanitize("thread"))) static inline struct tc_member *
+tc_span_first_word(const struct tc_span *span)
+{
+    return *(struct tc_member *const volatile *)&span->member;
+}
+
 /* Takes no lock. Unless the caller holds a block in the span, the answer may be stale. */
 TC_INLINE struct tc_member *tc_span_member(const struct tc_span *span)
 {
+    /* A span that left a heap and joined one meanwhile has another version. */
+    uint32_t version = tc_load_acquire(&span->version);
     if (tc_likely(tc_load_acquire(&span->kind) != TC_IN_HEAP))
         return NULL;
-    struct tc_member *member = tc_load_acquire(&span->member);
-    return tc_load(&span->kind) == TC_IN_HEAP ? member : NULL;
+    struct tc_member *member = tc_span_first_word(span);
+    tc_loads_are_done();
+    bool same = tc_load_acquire(&span->kind) == TC_IN_HEAP && tc_load(&span->version) == version;
+    return same ? member : NULL;
 }
 
 /* `member` is a record of its `record_kind`, and `kind` is the block's. */

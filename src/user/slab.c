@@ -7,8 +7,6 @@
 #include "span/bets.h"
 #include "sys/memory.h"
 
-#include <string.h>
-
 _Static_assert(TC_USER_SLAB_MAX / TC_PAGE <= 16, "`purged` has a bit for each page");
 _Static_assert(sizeof(struct tc_user_slab) + 2 * sizeof(uint64_t) <= 2 * TC_CACHE_LINE,
                "a record has two lines, and then one for each page");
@@ -29,7 +27,11 @@ void tc_user_slab_init(struct tc_user_slab *slab, size_t size, size_t lane)
     slab->limit = (uint16_t)units;
     slab->lane = (uint8_t)lane;
     slab->kept = false;
-    memset(slab->edges, 0, (units / 64 + 1) * sizeof *slab->edges);
+    /* The statistics may still be reading the record's last life. */
+    for (size_t word = 0; word <= units / 64; word++) {
+        tc_store_plain(&slab->edges[word][TC_START], 0);
+        tc_store_plain(&slab->edges[word][TC_STOP], 0);
+    }
 }
 
 /* The last start before `unit`, or `unit` itself if there is none. */

@@ -4,11 +4,13 @@
 
 #include <errno.h>
 
+__attribute__((weak)) void sized_delete(void *block, size_t size) __asm__("_ZdlPvm");
+
 SCENARIO(blocks_of_every_size)
 {
     tcalloc_heap *heap = new_heap();
     for (const size_t *size = tier_sizes; *size; size++) {
-        for (int way = 0; way < 3; way++) {
+        for (int way = 0; way < 4; way++) {
             void *block = tcalloc_heap_calloc(heap, 1, *size);
             CHECK(block && is_filled(block, *size < MIB ? *size : MIB, 0));
             CHECK(tcalloc_heap_live_bytes(heap) == malloc_usable_size(block));
@@ -17,6 +19,8 @@ SCENARIO(blocks_of_every_size)
                 free(block);
             else if (way == 1)
                 free_sized(block, *size);
+            else if (way == 2)
+                sized_delete(block, *size);
             else
                 tcalloc_heap_reset(heap);
             CHECK(tcalloc_heap_live_bytes(heap) == 0);

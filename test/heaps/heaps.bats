@@ -9,7 +9,7 @@ in_each_mode() {
     done
 }
 
-@test "a block of any size goes by free, a sized free or a reset, and is counted until then" {
+@test "a block of any size goes by free, a sized free, delete or a reset, and is counted until then" {
     in_each_mode "$HELPER" blocks_of_every_size
 }
 
