@@ -36,7 +36,7 @@ static void audit_heap(struct tc_damage *damage, const struct tc_user_heap *heap
         if (!slab)
             continue;
         audit_slab(damage, slab);
-        bytes += tc_member_span(member)->size;
+        bytes += tc_user_slab_span(slab)->size;
         live += slab->used * TC_ALIGNMENT;
         kept += slab->kept ? slab->units * TC_ALIGNMENT : 0;
         filed += slab->after != NULL;

@@ -142,7 +142,7 @@ static void open_slab(struct tc_user_heap *heap, struct tc_user_slab *slab, stru
 
 struct tc_spent_slab tc_lane_drop(struct tc_user_heap *heap, struct tc_user_slab *slab)
 {
-    struct tc_spent_slab spent = {tc_member_span(&slab->member), tc_user_slab_purged_bytes(slab)};
+    struct tc_spent_slab spent = {tc_user_slab_span(slab), tc_user_slab_purged_bytes(slab)};
     size_t live = slab->used * TC_ALIGNMENT;
     if (slab->after)
         unfile(heap, slab);

@@ -34,7 +34,7 @@ void tc_member_leave(struct tc_member *member)
     if (span)
         tc_store_release(&span->kind, TC_ORDINARY);
     tc_store_release(member->slot, NULL);
-    if (member->kind == TC_SAMPLED) {
+    if (span && member->kind == TC_SAMPLED) {
         span->sample = member->sample;
         tc_store_release(&span->kind, TC_SAMPLED);
     }

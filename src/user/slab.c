@@ -106,7 +106,7 @@ static uint64_t pages_within(const struct tc_user_slab *slab, struct tc_run run)
 
 size_t tc_user_slab_purge(struct tc_user_slab *slab)
 {
-    struct tc_span *span = tc_member_span(&slab->member);
+    struct tc_span *span = tc_user_slab_span(slab);
     uint64_t pages = 0;
     for (size_t unit = 0; unit < slab->units;) {
         size_t limit = tc_min(tc_edge_next(slab, TC_START, unit), slab->units);

@@ -42,6 +42,11 @@ TC_INLINE struct tc_user_slab *tc_member_slab(const struct tc_member *member)
     return member && tc_member_is_slab(member) ? (struct tc_user_slab *)member : NULL;
 }
 
+TC_INLINE struct tc_span *tc_user_slab_span(const struct tc_user_slab *slab)
+{
+    return (struct tc_span *)slab->member.slot;
+}
+
 TC_INLINE bool tc_edge_is_at(const struct tc_user_slab *slab, enum tc_edge edge, size_t unit)
 {
     return tc_load(&slab->edges[unit / 64][edge]) >> unit % 64 & 1;

@@ -39,7 +39,7 @@ static void mend_heap(struct tc_user_heap *heap)
             mend_slab(slab);
         slab->kept = false;
         tc_lane_add(heap, slab);
-        heap->slab_bytes += tc_member_span(member)->size;
+        heap->slab_bytes += tc_user_slab_span(slab)->size;
         heap->slab_live += slab->used * TC_ALIGNMENT;
         if (slab->lane >= TC_SHARED_LANE)
             heap->shared_bytes[slab->lane - TC_SHARED_LANE] += slab->units * TC_ALIGNMENT;
@@ -85,7 +85,7 @@ static size_t trim_heap(struct tc_user_heap *heap)
         struct tc_user_slab *slab = tc_member_slab(member);
         next = member->next;
         /* A fork may be waiting for this thread, while others already use the side heap. */
-        if (!slab || tc_load(&tc_member_span(member)->space) == TC_SIDE_SPACE)
+        if (!slab || tc_load(&tc_user_slab_span(slab)->space) == TC_SIDE_SPACE)
             continue;
         if (slab->used) {
             bytes += tc_user_slab_purge(slab);
