@@ -58,6 +58,7 @@ static void join(struct tc_user_heap *heap, struct tc_member *member, const stru
                  struct tc_member **slot)
 {
     heap->other_live += block->size;
+    tc_compiler_barrier();
     tc_store(&member->record_kind, TC_MEMBER_RECORD);
     tc_member_join(heap, member, block->start, block->kind, slot);
 }
@@ -157,6 +158,7 @@ void tc_heaps_empty(tcalloc_heap *handle, enum tc_call call)
         tc_fault_heap(tc_call_name(call), handle, tc_debug_is_on());
         return;
     }
+    heap->other_live = 0; /* a fork may have left it one block too high */
     if (call == TC_CALL_HEAP_DESTROY)
         tc_user_retire(heap);
     tc_user_unlock(heap);

@@ -106,7 +106,6 @@ void tc_user_retire(struct tc_user_heap *heap)
 {
     struct tc_user_shard *shard = heap->shard;
     tc_assert(!heap->members && !heap->slab_bytes && !heap->slab_live && !heap->kept_bytes);
-    heap->other_live = 0; /* a fork may have left it one block too high */
     tc_store(&heap->handle, heap->handle & ~TC_HANDLE_LIVE);
     tc_store_release(&heap->next_spare, shard->spares);
     tc_store_release(&shard->spares, heap);

@@ -79,3 +79,7 @@ in_each_mode() {
     use_library shipped
     passes "" "$BIN/heaps/random" 4 40000 3 fork
 }
+
+@test "a child mends the heap that a thread was in the middle of changing" {
+    passes_on_both "" "$HELPER" forks_in_mid_call 150
+}
