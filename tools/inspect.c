@@ -76,16 +76,19 @@ static uintptr_t number_of(struct choice choice, int base, uintptr_t least, uint
 {
     char *end;
     errno = 0;
-    uintptr_t number = strtoul(choice.value, &end, base);
-    if (!isxdigit((unsigned char)*choice.value) || *end || errno || number < least || number > most)
-        usage_error("--%s takes %s, not '%s'", choice.option->name, wanted, choice.value);
+    const char *text = choice.value ? choice.value : "";
+    uintptr_t number = strtoul(text, &end, base);
+    if (!isxdigit((unsigned char)*text) || *end || errno || number < least || number > most)
+        usage_error("--%s takes %s, not '%s'", choice.option->name, wanted, text);
     return number;
 }
 
 static double seconds_of(struct choice choice, double usual)
 {
-    char *end = "";
-    double seconds = choice.value ? strtod(choice.value, &end) : usual;
+    char *end;
+    if (!choice.value)
+        return usual;
+    double seconds = strtod(choice.value, &end);
     if (*end || !(seconds > 0 && seconds <= MOST_SECONDS))
         usage_error("--%s takes a number of seconds, not '%s'", choice.option->name, choice.value);
     return seconds;
@@ -151,7 +154,7 @@ int inspect(int count, char **arguments)
         *choice = (struct choice){&OPTIONS[index], optarg};
     }
     if (!source.option)
-        usage_error("--%s needs --pid or --core", (action.option ? action : wait).option->name);
+        usage_error("%s needs --pid or --core", arguments[1]);
     if (optind < count)
         usage_error("--%s starts no program, so '%s' has no place", source.option->name,
                     arguments[optind]);

@@ -16,7 +16,8 @@ with open(process / "mem", "rb", 0) as memory, open(process / "pagemap", "rb", 0
         if permissions != "rw-p":
             continue
         pagemap.seek(first * 8)
-        for page, (state,) in enumerate(struct.iter_unpack("Q", pagemap.read((end - first) * 8)), first):
+        states = struct.iter_unpack("Q", pagemap.read((end - first) * 8))
+        for page, (state,) in enumerate(states, first):
             if state >> 63:
                 memory.seek(page * PAGE)
                 digest.update(struct.pack("Q", page) + memory.read(PAGE))

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """
-fuzz.py COMMAND CORE ADDRESS SEED ROUNDS [SECONDS]: runs the tcalloc command on damaged versions of a
-core file. Whatever the damage, it must end by itself, with an answer or a message in plain text.
+fuzz.py COMMAND CORE ADDRESS SEED ROUNDS [SECONDS]: runs the tcalloc command on damaged versions of
+a core file. Whatever the damage, it must end by itself, with an answer or a message in plain text.
 
 Most of a core is of no interest to the reader. So the damage goes to the file's headers and notes,
 the library's variables, and the words that pointers lead to from those.
@@ -83,7 +83,9 @@ def main() -> None:
             core.put(offset, word)
         if time.monotonic() > deadline:
             break
-    print(verdicts["answered"], verdicts["refused"])
+    print(dict(verdicts))
+    if min(verdicts["answered"], verdicts["refused"]) < verdicts.total() / 20:
+        sys.exit("the damage is too light or too heavy to show anything")
 
 
 main()

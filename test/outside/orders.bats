@@ -60,7 +60,7 @@ await_order() {
         equal "$output" "$PWD/tcalloc.$PID.$number.heap"
     done
     grep -q '^3: 3145728 ' "$output"
-    cd ..
+    cd "$BATS_TEST_TMPDIR"
     rm -r ours
     order 125 --dump
     says 'cannot write its heap profile: No such file'
