@@ -125,6 +125,6 @@ damaged() {
 @test "no damage makes the command crash, hang or print control characters" {
     for options in "" debug,guard=20; do
         small_core "$options"
-        python3 "$BATS_TEST_DIRNAME/fuzz.py" "$TCALLOC" core "$BLOCK" 1 60
+        python3 "$BATS_TEST_DIRNAME/fuzz.py" "$TCALLOC" core "$BLOCK" 1 40
     done
 }

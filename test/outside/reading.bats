@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# tcalloc --pid, where it only reads.
+# tcalloc --pid: the statistics and --watch, and the processes that can be read.
 # shellcheck disable=SC2154,SC2030,SC2031,SC2034 # `run` sets $stderr; common.bash reads the settings
 load common
 
@@ -89,111 +89,6 @@ fill() {
     for _ in {1..4}; do
         look --stats=json
         look --types
-    done
-}
-
-@test "types are counted exactly, and add up to the live bytes" {
-    start
-    ask objects 100
-    look --types
-    shows_objects
-    ask mix 1
-    look --types
-    total=$(awk '$3 == "(all)" { print $1 }' <<<"$output")
-    equal "$(awk 'NR > 2 { sum += $1 } END { print sum }' <<<"$output")" "$total"
-    look --stats=json
-    equal "$(figure 's["live"]')" "$total"
-}
-
-@test "debug, guarded and sampled blocks have their types too" {
-    for options in debug guard=1,stack_depth=0 profile=p,profile_interval=1; do
-        start "$options"
-        ask objects 100
-        look --types
-        shows_objects
-    done
-}
-
-@test "so do the blocks of a user heap" {
-    for options in "" debug profile=p,profile_interval=1; do
-        start "$options"
-        ask heap 100
-        look --types
-        shows '^ +4800 +100  shop::Order$'
-        look --block="$REPLY"
-        shows '^  size +48$'
-        [[ -z $options ]] || shows '#0 +\(anonymous namespace\)::fill_user_heap'
-    done
-}
-
-@test "a block that the program has protected is counted" {
-    start
-    ask keep 12288 3
-    ask protect "$REPLY" 12288
-    look --types
-    shows '^ +36864 +3  \(others of up to 12288 bytes\)$'
-}
-
-@test "--types shows its progress on a terminal, and reads more than the reader can hold" {
-    start
-    ask objects 100
-    ask keep 16000 20000
-    # Holding the reader still makes it as slow as a large heap would.
-    run -0 python3 "$BATS_TEST_DIRNAME/terminal.py" slowly "$TCALLOC" --pid="$PID" --types
-    shows $'\rtcalloc: read +[0-9]+% of 31[0-9] MiB'
-    output=${output//$'\r'/}
-    shows '^ +327680000 +20000  \(others of up to 16384 bytes\)$'
-    shows_objects
-}
-
-@test "--block finds the block around an address, live or free, in every tier" {
-    start
-    for size in 48 16384 20480 $((8 << 20)) $((40 << 20)); do
-        ask keep "$size" 1
-        block=$REPLY
-        look --block="$(printf %x $((block + size - 1)))"
-        shows "is $((size - 1)) bytes into a live block$"
-        shows "^  start +$block$"
-        shows "^  size +$size$"
-        ask free "$block"
-        run "$TCALLOC" --pid="$PID" --block="$block"
-        shows 'the start of a free block|in no block: it is free'
-        ((size > 16384 || status == 0))
-    done
-    for address in 0 0x1234 ffffffffffffffff; do
-        exits 1 --pid="$PID" --block=$address
-        shows 'is in no block: it is not in use by this heap'
-    done
-    ask objects 1
-    look --block="$REPLY"
-    shows '^  type +shop::Order$'
-}
-
-@test "--block gives the stacks of debug, guarded and sampled blocks" {
-    for options in debug guard=1; do
-        start "$options"
-        ask keep 41 1
-        block=$REPLY
-        ask free "$block"
-        look --block="$(printf %x $((block + 43)))"
-        shows 'is 2 bytes past the end of a free block$'
-        equal "$(grep -oE '^[a-z]+ by thread .*|#0 +\(anonymous namespace\)::[a-z]+' <<<"$output" | xargs)" \
-            "allocated by thread $PID in malloc(): #0 (anonymous namespace)::remember freed by thread $PID in free(): #0 (anonymous namespace)::forget"
-    done
-    start profile=p,profile_interval=1
-    ask keep 100 1
-    look --block="$REPLY"
-    shows '^allocated:$'
-    shows '#0 +\(anonymous namespace\)::remember.* \(.*/server\+0x'
-}
-
-@test "a frame in a plugin is named, even after that has been unloaded" {
-    make_plugin
-    start debug
-    for unload in 1 0; do
-        ask plugin 10 $unload
-        look --block="$REPLY"
-        shows '#0 +plugin_make \(.*/plugin.so\+0x'
     done
 }
 

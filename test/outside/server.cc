@@ -58,7 +58,7 @@ void *keep(void *block)
 
 __attribute__((noinline)) void *remember(size_t size)
 {
-    return keep(memset(malloc(size), 0, size));
+    return keep(memset(malloc(size), 0x5a, size));
 }
 
 __attribute__((noinline)) void forget(void *block)
