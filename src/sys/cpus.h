@@ -5,7 +5,7 @@
 
 #include "base/compiler.h"
 
-/* The CPUs that this thread may run on, or SIZE_MAX if the kernel does not say. */
+/* The CPUs that the process could run on when it first asked, which it does as it starts. */
 size_t tc_cpu_count(void);
 
 #endif

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The table of options, their defaults, and help=1. */
 #include "sys/options.h"
+#include "sys/cpus.h"
 
 #include "base/bits.h"
 #include "base/shown.h"
@@ -42,6 +43,9 @@ static const char *const GUARD_SIDES[] = {"after", "before", NULL};
 
 /* For a pool that cannot or need not grow. A larger one guards more, and takes more mappings. */
 #define USUAL_GUARD_POOL (64 * TC_MIB)
+
+/* A budget is for up to so many CPUs. More threads that run at once would queue for the arenas. */
+#define CPUS_PER_BUDGET 16
 
 /* Larger caches take fewer locks, and keep more memory from other threads. */
 static const size_t CACHE_BUDGETS[] = {
@@ -160,7 +164,9 @@ void tc_options_derive(void)
         tc_store(&tc_options.debug, TC_DEBUG_DEFAULT || tc_options.leaks ||
                                         tc_options.check_every || tc_options.break_at);
     if (tc_options.implied.cache_budget)
-        tc_store(&tc_options.cache_budget, CACHE_BUDGETS[tc_options.strategy]);
+        tc_store(&tc_options.cache_budget, CACHE_BUDGETS[tc_options.strategy] *
+                                               tc_max(tc_cpu_count(), CPUS_PER_BUDGET) /
+                                               CPUS_PER_BUDGET);
     if (tc_options.implied.huge_pages)
         tc_store(&tc_options.huge_pages, tc_options.strategy != TC_MEMORY);
 }
