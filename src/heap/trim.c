@@ -7,10 +7,15 @@
 #include "span/purge.h"
 #include "sys/clock.h"
 
+/* So many trims in quick succession make a loop. Fewer would pass over a deliberate one. */
+#define LOOP_TRIMS 8
+/* A loop may keep about a slab of each class. */
+#define MOST_IN_A_ROUND (TC_CLASSES * TC_SLAB_UNIT)
+
 /* The last trim that purged. A lost update only shifts the next one. */
 static struct {
     uint64_t ms;
-    size_t idle;       /* the bytes that it had to leave */
+    size_t idle;       /* the bytes that it found, as far as they pass for a loop's */
     unsigned in_a_row; /* trims that each came soon after the one before */
 } last;
 
@@ -22,30 +27,31 @@ void tc_heap_gather(struct tc_cache *cache)
     tc_arenas_drain_stores(false);
 }
 
-static size_t idle_bytes(void)
+static size_t idle_bytes(const struct tc_cache *cache)
 {
-    return tc_excess(tc_resident_bytes() + tc_arenas_free_bytes(), tc_bytes_in_use());
+    return tc_excess(tc_resident_bytes(), tc_bytes_out()) + (cache ? cache->held : 0);
 }
 
-/* A program that trims in a loop would fault the same few pages in again each time round. */
-static bool would_be_missed(uint64_t now)
+/* A program that trims in a loop would take the same few blocks and pages again each time round. */
+static bool would_be_missed(size_t idle, uint64_t now)
 {
     unsigned in_a_row = tc_load(&last.in_a_row);
     bool soon = now < tc_load(&last.ms) + TC_QUIET_MS;
-    tc_store(&last.in_a_row, soon ? (unsigned)tc_min(in_a_row + 1, TC_LOOKS) : in_a_row / 2);
-    return soon && in_a_row == TC_LOOKS && idle_bytes() < tc_load(&last.idle) + TC_LEAST_SURPLUS;
+    tc_store(&last.in_a_row, soon ? (unsigned)tc_min(in_a_row + 1, LOOP_TRIMS) : in_a_row / 2);
+    return soon && in_a_row == LOOP_TRIMS && idle < tc_load(&last.idle) + TC_LEAST_SURPLUS;
 }
 
 size_t tc_heap_trim(struct tc_cache *cache, size_t keep)
 {
+    size_t idle = idle_bytes(cache);
+    if (would_be_missed(idle, tc_clock_ms()))
+        return 0;
     /* Gathering can set off a purge by itself. */
     size_t before = tc_resident_bytes();
     tc_heap_gather(cache);
     size_t returned = tc_excess(before, tc_resident_bytes());
-    if (would_be_missed(tc_clock_ms()))
-        return returned;
     returned += tc_arenas_purge_all() + tc_purge_all(keep);
     tc_store(&last.ms, tc_clock_ms());
-    tc_store(&last.idle, idle_bytes());
+    tc_store(&last.idle, tc_min(idle, idle_bytes(cache) + MOST_IN_A_ROUND));
     return returned;
 }
