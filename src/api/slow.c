@@ -93,10 +93,11 @@ static TC_SLOW void free_any(void *p, enum tc_call call)
 }
 
 /* The second tier: an ordinary block, if nothing is wrong with it and its bin has room. */
-static TC_SLOW bool free_ordinary(void *p)
+static TC_SLOW bool free_ordinary(void *p, size_t least)
 {
     struct tc_span *span = tc_slab_map_find(p) ? NULL : tc_heap_live_span(p);
-    return span ? tc_heap_try_free_span(span, p) : tc_fast_free_by_slab(p);
+    return span ? least <= tc_span_usable(span) && tc_heap_try_free_span(span, p)
+                : tc_fast_free_by_slab(p, least);
 }
 
 void tc_slow_free(void *p, enum tc_call call)
@@ -106,13 +107,14 @@ void tc_slow_free(void *p, enum tc_call call)
     if (tc_user_heaps_exist() && tc_heaps_try_free(p))
         return;
     /* A debug block would only pay for lookups that are sure to fail. */
-    if (tc_debug_blocks_wanted() || !free_ordinary(p))
+    if (tc_debug_blocks_wanted() || !free_ordinary(p, 0))
         free_any(p, call);
 }
 
 void tc_slow_free_sized(void *p, size_t size, size_t alignment, enum tc_call call)
 {
-    if (!p)
+    /* Any size up to the block's will do for delete; see block/kinds.c. */
+    if (!p || (tc_call_is_delete(call) && !tc_debug_blocks_wanted() && free_ordinary(p, size)))
         return;
     struct tc_block block;
     begin_call(call);

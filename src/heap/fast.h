@@ -89,8 +89,9 @@ TC_INLINE bool tc_fast_push(const struct tc_slab_entry *entry, void *p)
 /* The same behind a call, for TC_VARIANT_FREE_CALLS. */
 bool tc_fast_push_called(const struct tc_slab_entry *entry, void *p);
 
-/* The second tier: the same for a slab that is recast or purged, or has no entry. */
-bool tc_fast_free_by_slab(void *p);
+/* The second tier: the same for a slab that is recast or purged, or has no entry. The block must
+ * hold `least` bytes. */
+bool tc_fast_free_by_slab(void *p, size_t least);
 
 TC_INLINE bool tc_fast_free(void *p)
 {
