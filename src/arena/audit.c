@@ -91,7 +91,7 @@ static void count_slab(struct tc_span *span, void *context)
     if (slab->survivors)
         audit_survivors(tally->damage, slab);
     tally->shelves[cls].slabs++;
-    tally->shelves[cls].listed += slab->place != TC_SLAB_FULL;
+    tally->shelves[cls].listed += slab->place < TC_SLAB_LISTS || slab->place == TC_SLAB_CURRENT;
     tally->shelves[cls].free += slab->free;
     tally->slab_bytes += span->size;
     tally->bytes_out += tc_slab_bytes_out(slab);

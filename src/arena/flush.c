@@ -6,8 +6,7 @@
 #include "span/shed.h"
 #include "span/supply.h"
 
-/* Further ahead hides more of a cache miss, and leaves more of each batch without help. */
-#define PREFETCH_DISTANCE 8
+#include <limits.h>
 
 struct flush {
     size_t cls;
@@ -18,17 +17,18 @@ struct flush {
 
 static TC_SLOW void refile(struct tc_arena *arena, struct tc_slab *slab, struct flush *flush)
 {
-    if (slab->free < slab->blocks || slab->survivors) {
+    if (slab->place == TC_SLAB_PURGING) {
+        slab->refile_at = UINT16_MAX;
+        return;
+    }
+    if (!tc_slab_is_empty(slab)) {
         tc_shelf_note_free(arena, slab);
         return;
     }
     struct tc_span **list = slab->purged ? &flush->emptied_purged : &flush->emptied;
-    tc_shelf_remove(arena, slab);
-    tc_slab_close(slab);
     slab->span->next = *list;
     *list = slab->span;
-    unsigned kind = tc_slab_record_kind(slab->blocks);
-    tc_stash_put(&arena->records[kind], kind, slab);
+    tc_shelf_close(arena, slab);
 }
 
 /*
@@ -87,16 +87,6 @@ static TC_SLOW bool free_in_recast(struct tc_arena *arena, struct tc_slab *slab,
     return true;
 }
 
-/* Blocks that were freed in no order each need another record, which is seldom at hand. */
-TC_INLINE void prefetch_slab_of(const void *block)
-{
-    const char *slab = (const char *)tc_load(&tc_slab_map_entry(block)->slab);
-    if (tc_likely(slab)) {
-        __builtin_prefetch(slab, 1);
-        __builtin_prefetch(slab + TC_CACHE_LINE, 1);
-    }
-}
-
 /* Frees this arena's blocks, moves the others to the front, and returns how many those are. */
 static size_t free_own_blocks(struct tc_arena *arena, struct flush *flush, void **blocks,
                               size_t count)
@@ -107,8 +97,6 @@ static size_t free_own_blocks(struct tc_arena *arena, struct flush *flush, void 
     size_t others = 0;
     for (void **next = blocks, **end = blocks + count; next < end;) {
         void **run = next;
-        if (end - run > PREFETCH_DISTANCE)
-            prefetch_slab_of(run[PREFETCH_DISTANCE]);
         const struct tc_slab_entry *entry = tc_slab_map_entry(*run);
         uintptr_t start = tc_load(&entry->start);
         struct tc_slab *slab = tc_load_acquire(&entry->slab);
@@ -146,9 +134,32 @@ static struct tc_arena *arena_of(const void *block)
     return slab ? &tc_arenas[tc_load(&slab->arena)] : tc_arenas;
 }
 
+/*
+ * Blocks that were freed in no order each need another slab's record, which is seldom at hand.
+ * Asked for all at once, and before the lock, the cache misses overlap.
+ */
+static void prefetch_records(size_t cls, void *const *blocks, size_t count)
+{
+    uint32_t magic = tc_classes[cls].magic;
+    for (size_t i = 0; i < count; i++) {
+        const struct tc_slab_entry *entry = tc_slab_map_entry(blocks[i]);
+        uintptr_t slab = (uintptr_t)tc_load(&entry->slab);
+        size_t index = tc_block_index((uintptr_t)blocks[i] - tc_load(&entry->start), magic);
+        __builtin_prefetch((void *)slab, 1);
+        __builtin_prefetch((void *)(slab + offsetof(struct tc_slab, bitmap) + index / CHAR_BIT), 1);
+    }
+}
+
+TC_INLINE bool lie_close(const void *a, const void *b)
+{
+    return (uintptr_t)a - (uintptr_t)b + TC_SLAB_UNIT < 2 * TC_SLAB_UNIT;
+}
+
 const void *tc_arena_flush_or_tell(size_t cls, void **blocks, size_t count)
 {
     struct flush flush = {.cls = cls};
+    if (count && !lie_close(blocks[0], blocks[count - 1]))
+        prefetch_records(cls, blocks, count);
     while (count) {
         struct tc_arena *arena = arena_of(blocks[0]);
         tc_arena_lock(arena);

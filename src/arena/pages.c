@@ -4,8 +4,10 @@
 
 #include "arena/entries.h"
 #include "arena/recast.h"
+#include "arena/shelf.h"
 #include "span/bets.h"
 #include "span/resident.h"
+#include "span/shed.h"
 #include "sys/memory.h"
 
 _Static_assert(TC_SLAB_MAX / TC_PAGE <= 64, "one word has a bit for each page of a slab");
@@ -47,21 +49,48 @@ size_t tc_purge_pages(char *start, uint64_t pages)
     return bytes;
 }
 
-size_t tc_slab_purge(struct tc_slab *slab)
+/* Meanwhile the slab is on no list, so only frees can reach it, and they leave it where it is. */
+static size_t purge_unlocked(struct tc_arena *arena, struct tc_slab *slab, uint64_t pages)
 {
     struct tc_span *span = slab->span;
-    uint64_t pages = pages_under(0, span->size) & ~pages_in_use(slab) & ~span->purged_pages;
-    if (!pages)
-        return 0;
-    if (!slab->purged) {
-        tc_entries_suspend(slab);
+    bool first = !slab->purged;
+    tc_entries_suspend(slab);
+    slab->purged = true;
+    tc_store(&span->purged_pages, span->purged_pages | pages);
+    tc_shelf_unfile(arena, slab);
+    slab->place = TC_SLAB_PURGING;
+    slab->refile_at = UINT16_MAX;
+    tc_arena_unlock(arena);
+    if (first) {
         tc_space_withdraw_advice(&tc_spaces[span->space]);
         tc_memory_split_around(span->start, span->size);
     }
-    slab->purged = true;
-    span->purged_pages |= pages;
-    return tc_purge_pages(span->start, pages);
+    size_t bytes = tc_purge_pages(span->start, pages);
+    tc_arena_lock(arena);
+    return bytes;
 }
+
+size_t tc_slab_purge(struct tc_arena *arena, struct tc_slab *slab)
+{
+    struct tc_span *span = slab->span;
+    uint64_t pages = pages_under(0, span->size) & ~pages_in_use(slab) & ~span->purged_pages;
+    size_t out = tc_slab_bytes_out(slab);
+    size_t bytes = pages ? purge_unlocked(arena, slab, pages) : 0;
+    if (tc_slab_bytes_out(slab) == out) {
+        tc_shelf_rest(arena, slab);
+    } else if (!tc_slab_is_empty(slab)) {
+        tc_shelf_refile(arena, slab);
+    } else {
+        size_t purged = tc_slab_purged_bytes(slab);
+        tc_shelf_close(arena, slab);
+        tc_arena_unlock(arena);
+        tc_span_free_part_purged(span, purged);
+        tc_arena_lock(arena);
+    }
+    return bytes;
+}
+
+size_t tc_revived_bytes;
 
 bool tc_slab_revive(struct tc_slab *slab)
 {
@@ -69,6 +98,7 @@ bool tc_slab_revive(struct tc_slab *slab)
         return true;
     if (!tc_resident_add(tc_slab_purged_bytes(slab)))
         return false;
+    tc_store(&tc_revived_bytes, tc_load(&tc_revived_bytes) + tc_slab_purged_bytes(slab));
     tc_slab_mark_free_blocks(slab, true);
     slab->purged = false;
     slab->span->purged_pages = 0;

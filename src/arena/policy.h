@@ -41,6 +41,15 @@ TC_INLINE bool tc_recast_pays(size_t yield_bytes, size_t slab_size)
 #define TC_LEAST_SURPLUS (2 * TC_MIB)
 
 /*
+ * The same for a purge. Some free blocks come and go with running threads' caches, and their pages
+ * would be purged and revived for ever; so that many bytes may stay, once they have been missed.
+ */
+TC_INLINE size_t tc_least_to_purge(size_t revived, size_t spaces)
+{
+    return TC_LEAST_SURPLUS + tc_min(revived, 2 * TC_LEAST_SURPLUS * spaces);
+}
+
+/*
  * The free bytes that a class can spare when the heap is about to grow: none if it has been using
  * them up, and otherwise all but a margin.
  */

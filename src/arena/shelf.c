@@ -27,6 +27,14 @@ void tc_shelf_remove(struct tc_arena *arena, struct tc_slab *slab)
     tc_lower(&arena->bytes_out, tc_slab_bytes_out(slab));
 }
 
+void tc_shelf_close(struct tc_arena *arena, struct tc_slab *slab)
+{
+    unsigned kind = tc_slab_record_kind(slab->blocks);
+    tc_shelf_remove(arena, slab);
+    tc_slab_close(slab);
+    tc_stash_put(&arena->records[kind], kind, slab);
+}
+
 void tc_shelf_unfile(struct tc_arena *arena, struct tc_slab *slab)
 {
     struct tc_shelf *shelf = tc_shelf_of(arena, slab);

@@ -22,6 +22,8 @@ TC_INLINE void tc_shelf_lower_free(struct tc_shelf *shelf, size_t blocks)
 void tc_shelf_add(struct tc_arena *arena, struct tc_slab *slab);
 /* Unfiles a slab, and stops counting it. */
 void tc_shelf_remove(struct tc_arena *arena, struct tc_slab *slab);
+/* The same for an empty one, whose record is given up. Its span is left BUSY, for the caller. */
+void tc_shelf_close(struct tc_arena *arena, struct tc_slab *slab);
 
 /* Takes a slab from wherever it is filed. It then counts as full. */
 void tc_shelf_unfile(struct tc_arena *arena, struct tc_slab *slab);

@@ -63,7 +63,7 @@ void tc_slab_open(struct tc_slab *slab, struct tc_span *span, size_t cls, uint64
 
 void tc_slab_close(struct tc_slab *slab)
 {
-    tc_assert(slab->free == slab->blocks && !slab->survivors && slab->span->slab == slab);
+    tc_assert(tc_slab_is_empty(slab) && slab->span->slab == slab);
     tc_entries_release(slab);
     tc_span_set_state(slab->span, TC_SPAN_BUSY);
 }

@@ -34,6 +34,7 @@ enum tc_slab_place {
     TC_SLAB_LISTS,
     TC_SLAB_FULL = TC_SLAB_LISTS,
     TC_SLAB_CURRENT,
+    TC_SLAB_PURGING, /* by a thread that has dropped the lock; it takes frees, and nothing else */
 };
 
 #define TC_MOST_BLOCKS (TC_SLAB_UNIT / TC_ALIGNMENT)
@@ -72,6 +73,11 @@ TC_INLINE uint64_t tc_key_for_class(uint64_t key, size_t cls)
 TC_INLINE bool tc_slab_needs_slow_free(const struct tc_slab *slab)
 {
     return slab->purged || slab->survivors;
+}
+
+TC_INLINE bool tc_slab_is_empty(const struct tc_slab *slab)
+{
+    return slab->free == slab->blocks && !slab->survivors;
 }
 
 TC_INLINE size_t tc_slab_purged_bytes(const struct tc_slab *slab)

@@ -9,6 +9,16 @@ struct donor {
     size_t cls;
 };
 
+/* The bytes that a shelf can spare at this growth of the heap. The next is compared with it. */
+static size_t look_at_surplus(struct tc_shelf *shelf, size_t cls)
+{
+    size_t free = tc_load(&shelf->free);
+    size_t before = tc_load(&shelf->free_at_growth);
+    if (free != before)
+        tc_store(&shelf->free_at_growth, free);
+    return tc_shelf_surplus(free, before, tc_load(&shelf->slabs), tc_classes[cls]);
+}
+
 /* The shelf with the most to spare, of any class but `except`. A hint, since nothing is locked. */
 static struct donor find_donor(size_t except)
 {
@@ -17,13 +27,7 @@ static struct donor find_donor(size_t except)
     tc_for_each_arena (arena) {
         for (uint64_t shelves = tc_load(&arena->roomy_shelves); shelves; shelves &= shelves - 1) {
             size_t cls = tc_lowest_bit(shelves);
-            struct tc_shelf *shelf = &arena->shelves[cls];
-            size_t free = tc_load(&shelf->free);
-            size_t before = tc_load(&shelf->free_at_growth);
-            size_t surplus =
-                tc_shelf_surplus(free, before, tc_load(&shelf->slabs), tc_classes[cls]);
-            if (free != before)
-                tc_store(&shelf->free_at_growth, free);
+            size_t surplus = look_at_surplus(&arena->shelves[cls], cls);
             if (surplus > most && cls != except) {
                 most = surplus;
                 best = (struct donor){arena, cls};
@@ -101,10 +105,8 @@ static bool purge_one(struct tc_arena *arena, size_t cls, size_t *bytes)
 {
     tc_arena_lock(arena);
     struct tc_slab *slab = tc_shelf_emptiest(&arena->shelves[cls], false);
-    if (slab) {
-        *bytes += tc_slab_purge(slab);
-        tc_shelf_rest(arena, slab);
-    }
+    if (slab)
+        *bytes += tc_slab_purge(arena, slab);
     tc_arena_unlock(arena);
     return slab;
 }
@@ -113,17 +115,15 @@ static bool purge_one(struct tc_arena *arena, size_t cls, size_t *bytes)
 size_t tc_arenas_purge_for_growth(size_t bytes, struct tc_slice *slice)
 {
     size_t purged = 0;
-    if (tc_arenas_free_bytes() < TC_LEAST_SURPLUS)
+    if (tc_arenas_free_bytes() <
+        tc_least_to_purge(tc_load(&tc_revived_bytes), tc_load(&tc_spaces_in_use)))
         return 0;
     tc_for_each_arena (arena) {
         for (uint64_t shelves = tc_load(&arena->roomy_shelves); shelves; shelves &= shelves - 1) {
             size_t cls = tc_lowest_bit(shelves);
             struct tc_shelf *shelf = &arena->shelves[cls];
-            size_t free = tc_load(&shelf->free);
-            size_t surplus = tc_shelf_surplus(free, tc_load(&shelf->free_at_growth),
-                                              tc_load(&shelf->slabs), tc_classes[cls]);
+            size_t surplus = look_at_surplus(shelf, cls);
             size_t goal = tc_min(bytes, purged + surplus);
-            tc_store(&shelf->free_at_growth, free);
             for (size_t before = purged; purged < goal && !tc_slice_is_over(slice);
                  before = purged) {
                 if (!purge_one(arena, cls, &purged))

@@ -10,6 +10,7 @@
 /* A class keeps whatever comes back to its slabs, so of the pool model only the periods apply. */
 void tc_arenas_end_period(void)
 {
+    tc_store(&tc_revived_bytes, tc_load(&tc_revived_bytes) / 2);
     tc_for_each_arena (arena) {
         tc_arena_lock(arena);
         for_each_shelf (shelf, arena) {
@@ -34,10 +35,8 @@ bool tc_arenas_purge_owed(struct tc_slice *slice)
                 struct tc_slab *slab = tc_shelf_emptiest(shelf, false);
                 bool sparse = slab && slab->place == TC_SLAB_SPARSE;
                 tc_store(&shelf->owed, sparse ? tc_excess(shelf->owed, slab->free) : 0);
-                if (sparse) {
-                    tc_slab_purge(slab);
-                    tc_shelf_rest(arena, slab);
-                }
+                if (sparse)
+                    tc_slab_purge(arena, slab);
                 tc_arena_unlock(arena);
             }
         }
@@ -54,8 +53,7 @@ static size_t purge_shelf(struct tc_arena *arena, struct tc_shelf *shelf)
         tc_shelf_refile(arena, shelf->current);
     struct tc_slab *slab;
     for (size_t left = shelf->slabs; left && (slab = tc_shelf_untrimmed(shelf)); left--) {
-        bytes += tc_slab_purge(slab);
-        tc_shelf_rest(arena, slab);
+        bytes += tc_slab_purge(arena, slab);
         tc_arena_unlock(arena);
         tc_arena_lock(arena);
     }

@@ -5,6 +5,7 @@
 #include "cache/policy.h"
 #include "span/audit.h"
 #include "span/resident.h"
+#include "sys/kernel.h"
 #include "unit/suite.h"
 
 HEAP_SUITE(trim);
@@ -42,6 +43,44 @@ Test(trim, each_page_of_a_slab_goes_back_as_soon_as_it_is_free)
     }
 }
 
+static size_t to_free_meanwhile;
+
+static long free_during_purge(long number, long start, long size, long advice, long d, long e)
+{
+    size_t count = to_free_meanwhile;
+
+    assert_true(!tc_lock_is_held(&tc_arenas->lock));
+    to_free_meanwhile = 0;
+    give_back(tc_class_of(256), 0, count);
+    return tc_syscall(number, start, size, advice, d, e, 0);
+}
+
+/* Keeps a page's worth of blocks, of which so many come back while the other pages are purged. */
+static void purge_while_freeing(size_t cls, size_t count)
+{
+    give_back(cls, tc_page_size / tc_classes[cls].size, tc_classes[cls].blocks);
+    to_free_meanwhile = count;
+    tc_memory_hook = free_during_purge;
+    assert_equal(tc_arenas_purge_all(), tc_classes[cls].slab_size - tc_page_size);
+    tc_memory_hook = NULL;
+}
+
+Test(trim, a_slab_takes_frees_while_it_is_purged_with_its_arena_unlocked)
+{
+    size_t cls = fill_slab();
+
+    purge_while_freeing(cls, 1);
+    assert_equal(tc_slab_of(blocks[1])->place, TC_SLAB_SPARSE);
+}
+
+Test(trim, a_slab_that_empties_while_it_is_purged_is_released)
+{
+    size_t cls = fill_slab();
+
+    purge_while_freeing(cls, tc_page_size / tc_classes[cls].size);
+    assert_true(tc_spaces->used == 0 && tc_resident_bytes() == 0);
+}
+
 /* A look would purge the page that the slab has been made to forget. */
 Test(trim, a_slab_that_has_had_no_free_gets_no_second_look)
 {
@@ -76,9 +115,10 @@ static void check_purged(struct tc_span *span, void *recast_and_full)
     if (tc_span_state(span) != TC_SPAN_SLAB)
         return;
     *(size_t *)recast_and_full += span->slab->survivors && !span->slab->free;
-    tc_arena_lock(&tc_arenas[span->slab->arena]);
-    size_t missed = tc_slab_purge(span->slab);
-    tc_arena_unlock(&tc_arenas[span->slab->arena]);
+    struct tc_arena *arena = &tc_arenas[span->slab->arena];
+    tc_arena_lock(arena);
+    size_t missed = tc_slab_purge(arena, span->slab);
+    tc_arena_unlock(arena);
     assert_equal(missed, 0);
 }
 
