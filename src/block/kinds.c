@@ -87,7 +87,8 @@ static void *sample_afresh(const struct tc_block *block, void *resized)
 {
     if (resized && block->kind == TC_SAMPLED)
         tc_profile_forget(block->span);
-    if (resized && block->span && tc_sampler_wants_resized(tc_thread_cache(), block->span->size))
+    if (resized && block->span &&
+        tc_sampler_wants_resized(tc_thread_cache(), tc_span_usable(block->span)))
         tc_profile_adopt(block->span);
     return resized;
 }
@@ -123,7 +124,7 @@ static void stretch_in_heap(const struct tc_block *block, size_t least, size_t m
     if (!block->span || (block->kind == TC_SAMPLED && block->span->sample.small_size))
         return;
     tc_heap_stretch(block, least, most);
-    if (block->span->size != block->size)
+    if (tc_span_usable(block->span) != block->size)
         sample_afresh(block, block->start);
 }
 

@@ -27,10 +27,10 @@ TC_INLINE size_t tc_medium_class_size(unsigned step)
 TC_INLINE struct tc_span *tc_medium_unlink(struct tc_medium *medium, unsigned step)
 {
     struct tc_span *span = medium->lists[step];
-    tc_assert(span->state == TC_SPAN_CACHED && tc_medium_step(span->size) == step);
+    tc_assert(span->state == TC_SPAN_CACHED && tc_medium_step(tc_span_usable(span)) == step);
     medium->lists[step] = span->next;
     medium->occupied &= ~((uint64_t)!span->next << step);
-    tc_lower(&medium->bytes, span->size);
+    tc_lower(&medium->bytes, tc_span_usable(span));
     tc_pool_note_level(&medium->pool, medium->bytes);
     return span;
 }
@@ -44,6 +44,12 @@ TC_INLINE struct tc_span *tc_medium_pop(struct tc_medium *medium, unsigned step)
     return near ? tc_medium_unlink(medium, step + tc_lowest_bit(near)) : NULL;
 }
 
+/* Whether a block of this usable size has a class. A staggered one has part of a page more. */
+TC_INLINE bool tc_medium_takes(size_t size)
+{
+    return size < TC_CACHED_MAX + TC_PAGE;
+}
+
 TC_INLINE bool tc_medium_has_room(const struct tc_medium *medium, size_t size)
 {
     return medium->bytes + size <= medium->pool.keep;
@@ -51,14 +57,14 @@ TC_INLINE bool tc_medium_has_room(const struct tc_medium *medium, size_t size)
 
 TC_INLINE void tc_medium_push(struct tc_medium *medium, struct tc_span *span)
 {
-    unsigned step = tc_medium_step(span->size);
+    unsigned step = tc_medium_step(tc_span_usable(span));
     tc_assert(span->state == TC_SPAN_MEDIUM && span->kind == TC_ORDINARY && !span->claimable);
-    tc_assert(step < TC_MEDIUM_STEPS && tc_medium_has_room(medium, span->size));
+    tc_assert(step < TC_MEDIUM_STEPS && tc_medium_has_room(medium, tc_span_usable(span)));
     tc_span_set_state(span, TC_SPAN_CACHED);
     span->next = medium->lists[step];
     medium->lists[step] = span;
     medium->occupied |= (uint64_t)1 << step;
-    tc_raise(&medium->bytes, span->size);
+    tc_raise(&medium->bytes, tc_span_usable(span));
 }
 
 /* Records that a request of `size` bytes found nothing, which is what grows the capacity. */

@@ -8,6 +8,7 @@
 #include "span/purge.h"
 #include "span/resident.h"
 #include "span/shed.h"
+#include "span/stagger.h"
 #include "span/supply.h"
 #include "sys/options.h"
 
@@ -67,26 +68,43 @@ static struct tc_span *alloc_huge(struct tc_space *space, size_t size, size_t al
     return span ? span : tc_huge_alloc(space, size, alignment);
 }
 
-static struct tc_span *alloc_span(struct tc_cache *cache, size_t size, size_t alignment, bool exact)
+/* A cached span of the class for `size`, if its block suits the request. */
+static struct tc_span *take_cached(struct tc_cache *cache, const struct tc_request *request,
+                                   size_t size)
+{
+    struct tc_span *span = tc_medium_pop(&cache->medium, tc_medium_class_of(size));
+    if (!span)
+        return NULL;
+    span->zero = false;
+    if (tc_is_aligned(tc_span_block(span), request->alignment) &&
+        (!request->exact || tc_span_usable(span) == size))
+        return span;
+    tc_span_free(span);
+    return NULL;
+}
+
+static struct tc_span *alloc_span(struct tc_cache *cache, const struct tc_request *request,
+                                  size_t size)
 {
     size_t rounded = tc_round_up(size, TC_PAGE);
-    alignment = tc_max(alignment, TC_PAGE);
-    if (tc_unlikely(tc_heap_is_huge(size) || alignment > TC_MEDIUM_MAX))
-        return alloc_huge(tc_cache_arena(cache)->space, rounded, alignment);
-
-    if (cache && size <= TC_CACHED_MAX) {
-        unsigned step = tc_medium_class_of(size);
-        struct tc_span *span = tc_medium_pop(&cache->medium, step);
-        if (span && tc_is_aligned(span->start, alignment) && (!exact || span->size == size)) {
-            span->zero = false;
+    size_t alignment = tc_max(request->alignment, TC_PAGE);
+    bool huge = tc_heap_is_huge(size) || alignment > TC_MEDIUM_MAX;
+    struct tc_span *span;
+    if (cache && size <= TC_CACHED_MAX && !huge) {
+        if ((span = take_cached(cache, request, size)))
             return span;
-        }
-        if (span)
-            tc_span_free(span);
-        rounded = tc_medium_class_size(step);
+        rounded = tc_medium_class_size(tc_medium_class_of(size));
         tc_medium_note_miss(cache, rounded);
     }
-    return tc_span_alloc(tc_cache_arena(cache)->space, rounded, alignment, size);
+    bool staggered =
+        size >= TC_LEAST_STAGGERED && request->alignment <= TC_CACHE_LINE && !request->exact;
+    rounded += staggered ? TC_PAGE : 0;
+    struct tc_space *space = tc_cache_arena(cache)->space;
+    span = tc_unlikely(huge) ? alloc_huge(space, rounded, alignment)
+                             : tc_span_alloc(space, rounded, alignment, size);
+    if (span && staggered)
+        tc_stagger(span);
+    return span;
 }
 
 TC_INLINE void *try_alloc(struct tc_cache *cache, const struct tc_request *request, size_t spare)
@@ -102,11 +120,11 @@ TC_INLINE void *try_alloc(struct tc_cache *cache, const struct tc_request *reque
         if (request->zeroed)
             memset(block, 0, request->size + spare);
     } else {
-        struct tc_span *span = alloc_span(cache, size, request->alignment, request->exact);
+        struct tc_span *span = alloc_span(cache, request, size);
         if (!span)
             return NULL;
         if (request->zeroed && !span->zero)
-            tc_span_clear(span, request->size + spare);
+            tc_span_clear(span, span->offset + request->size + spare);
         block = tc_heap_hand_out(span, request->size);
     }
     tc_assert(tc_is_aligned(block, tc_max(request->alignment, TC_ALIGNMENT)));
@@ -143,10 +161,10 @@ void *tc_heap_alloc(struct tc_cache *cache, const struct tc_request *request)
 /* The caller has claimed it. */
 static void free_span(struct tc_cache *cache, struct tc_span *span)
 {
-    size_t size = span->size;
+    size_t size = tc_span_usable(span);
     if (tc_span_state(span) == TC_SPAN_HUGE)
         tc_huge_free(span);
-    else if (cache && size <= TC_CACHED_MAX &&
+    else if (cache && tc_medium_takes(size) &&
              (tc_medium_has_room(&cache->medium, size) ||
               tc_medium_make_room(&cache->medium, size)))
         tc_medium_push(&cache->medium, span);
@@ -193,11 +211,11 @@ static TC_SLOW bool free_inside_gate(struct tc_cache *cache, struct tc_span *spa
 bool tc_heap_try_free_span(struct tc_span *span, const void *p)
 {
     struct tc_cache *cache = tc_thread_cache();
-    size_t size = tc_load(&span->size);
+    size_t size = tc_span_usable(span);
     /* While the gate is closed, an earlier free of the block may have been put off. */
     if (!cache || tc_gate_is_closed())
         return false;
-    bool cached = tc_span_state(span) == TC_SPAN_MEDIUM && size <= TC_CACHED_MAX &&
+    bool cached = tc_span_state(span) == TC_SPAN_MEDIUM && tc_medium_takes(size) &&
                   tc_medium_begin_use(cache) && tc_medium_has_room(&cache->medium, size) &&
                   tc_heap_claim(span, p);
     if (cached)

@@ -18,7 +18,7 @@ static void audit_cache(struct tc_damage *damage, const struct tc_cache *cache)
     size_t bytes = 0;
     for (unsigned step = 0; step < TC_MEDIUM_STEPS; step++) {
         for (const struct tc_span *span = cache->medium.lists[step]; span; span = span->next) {
-            bytes += span->size;
+            bytes += tc_span_usable(span);
             if (!tc_audit(damage, span->state == TC_SPAN_CACHED && bytes <= cache->medium.bytes,
                           "a cached span is not free", span->start))
                 return;

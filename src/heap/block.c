@@ -27,7 +27,7 @@ static bool describe_in_slab(struct tc_block *block, const void *p)
 
 static void describe_span(struct tc_block *block, struct tc_span *span)
 {
-    describe(block, tc_load(&span->start), tc_load(&span->size),
+    describe(block, tc_span_block(span), tc_span_usable(span),
              tc_span_state(span) >= TC_SPAN_MEDIUM ? TC_BLOCK_LIVE : TC_BLOCK_FREED);
     block->span = span;
 }

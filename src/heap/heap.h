@@ -73,12 +73,12 @@ struct tc_damage tc_heap_audit(void);
 /* Makes a span a live block. A huge one has its state already. */
 TC_INLINE void *tc_heap_hand_out(struct tc_span *span, size_t requested)
 {
-    tc_assert(requested <= span->size && !span->free_in);
+    tc_assert(requested <= tc_span_usable(span) && !span->free_in);
     span->requested = requested;
     if (tc_span_state(span) != TC_SPAN_HUGE)
         tc_span_set_state(span, TC_SPAN_MEDIUM);
     tc_store_release(&span->claimable, true);
-    return span->start;
+    return tc_span_block(span);
 }
 
 /* Of the calls that free or resize the block at `start` at the same instant, one gets it. */
@@ -88,7 +88,7 @@ TC_INLINE bool tc_heap_claim(struct tc_span *span, const void *start)
         tc_store(&span->claimable, false);
     else if (tc_unlikely(!tc_exchange(&span->claimable, false)))
         return false;
-    if (tc_likely(span->start == start))
+    if (tc_likely(tc_span_block(span) == start))
         return true;
     tc_store(&span->claimable, true); /* the record has gone on to another block */
     return false;
@@ -119,7 +119,7 @@ TC_INLINE void *tc_heap_alloc_cached(struct tc_cache *cache, size_t size)
 TC_INLINE struct tc_span *tc_heap_live_span(const void *p)
 {
     struct tc_span *span = tc_pagemap_get(p, 0);
-    bool found = span && tc_span_state(span) >= TC_SPAN_MEDIUM && tc_load(&span->start) == p;
+    bool found = span && tc_span_state(span) >= TC_SPAN_MEDIUM && tc_span_block(span) == p;
     return found && tc_load(&span->kind) == TC_ORDINARY ? span : NULL;
 }
 
@@ -129,7 +129,8 @@ bool tc_heap_try_free_span(struct tc_span *span, const void *p);
 /* What is only a little too large stays so: it may be spare room, or about to grow again. */
 TC_INLINE bool tc_heap_span_suits(const struct tc_span *span, size_t size)
 {
-    return size <= span->size && size >= tc_min(span->requested, span->size - span->size / 4);
+    size_t usable = tc_span_usable(span);
+    return size <= usable && size >= tc_min(span->requested, usable - usable / 4);
 }
 
 #endif

@@ -9,12 +9,18 @@
 /* From this size, moving page tables beats copying into pages that must be faulted in. */
 #define LEAST_REMAPPED (4 * TC_MIB)
 
+/* The size that a span needs for its block to hold so many bytes. */
+static size_t span_size_for(const struct tc_span *span, size_t size)
+{
+    return tc_round_up(span->offset + size, TC_PAGE);
+}
+
 static void shrink_to(struct tc_span *span, size_t size)
 {
     if (tc_span_state(span) == TC_SPAN_HUGE)
-        tc_huge_remap(span, size);
-    else
-        tc_span_shrink(span, tc_round_up(size, TC_PAGE));
+        tc_huge_remap(span, span_size_for(span, size));
+    else if (span_size_for(span, size) < span->size)
+        tc_span_shrink(span, span_size_for(span, size));
 }
 
 static bool shrink(struct tc_span *span, size_t size)
@@ -37,8 +43,8 @@ static bool dirty_span_would_hold(const struct tc_cache *cache, size_t size)
 
 static bool grow(struct tc_cache *cache, struct tc_span *span, size_t size)
 {
-    size_t least = tc_round_up(size, TC_PAGE);
-    size_t most = tc_round_up(size + tc_heap_spare_for(span->size, size), TC_PAGE);
+    size_t least = span_size_for(span, size);
+    size_t most = span_size_for(span, size + tc_heap_spare_for(tc_span_usable(span), size));
     if (tc_span_state(span) == TC_SPAN_MEDIUM) {
         bool huge = tc_heap_is_huge(size);
         if (!huge && tc_span_grow(span, least, most))
@@ -59,7 +65,7 @@ void *tc_heap_resize(struct tc_cache *cache, const struct tc_block *block, size_
     tc_assert(tc_gate_depth > 0);
     if (size >= TC_SIZE_MAX || !tc_heap_claim(span, block->base))
         return NULL;
-    bool resized = size <= span->size ? shrink(span, size) : grow(cache, span, size);
+    bool resized = size <= tc_span_usable(span) ? shrink(span, size) : grow(cache, span, size);
     void *start = tc_heap_hand_out(span, resized ? size : span->requested);
     tc_upkeep_review(block->room);
     return resized ? start : NULL;
@@ -71,10 +77,10 @@ void tc_heap_stretch(const struct tc_block *block, size_t least, size_t most)
     struct tc_span *span = block->span;
     if (!tc_heap_claim(span, block->base))
         return;
-    size_t least_pages = tc_round_up(least, TC_PAGE);
-    size_t most_pages = tc_round_up(most, TC_PAGE);
+    size_t least_pages = span_size_for(span, least);
+    size_t most_pages = span_size_for(span, most);
     if (span->size > most_pages)
-        shrink_to(span, most_pages);
+        shrink_to(span, most);
     else if (span->size < most_pages && tc_span_state(span) == TC_SPAN_MEDIUM &&
              !tc_heap_is_huge(least))
         tc_span_grow(span, tc_max(least_pages, span->size),
@@ -89,7 +95,7 @@ void *tc_heap_keep(const struct tc_block *block, size_t size)
     struct tc_span *span = block->span;
     if (tc_block_is_small(block) || size > block->room || !tc_heap_claim(span, block->base))
         return NULL;
-    if (span->size > tc_round_up(size, TC_PAGE))
+    if (span->size > span_size_for(span, size))
         shrink_to(span, size);
     return tc_heap_hand_out(span, size);
 }

@@ -72,7 +72,7 @@ void *tc_profile_alloc(struct tc_cache *cache, const struct tc_request *request)
         void *block = tc_heap_alloc(cache, request);
         struct tc_span *span = tc_heap_live_span(block);
         if (span)
-            record(span, tc_min(size, span->size), 0);
+            record(span, tc_min(size, tc_span_usable(span)), 0);
         return block;
     }
     size_t usable = tc_classes[tc_class_of(aligned_size)].size;
@@ -86,7 +86,7 @@ void *tc_profile_alloc(struct tc_cache *cache, const struct tc_request *request)
 
 void tc_profile_adopt(struct tc_span *span)
 {
-    record(span, span->size, 0);
+    record(span, tc_span_usable(span), 0);
 }
 
 bool tc_profile_forget(struct tc_span *span)

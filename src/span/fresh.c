@@ -81,6 +81,9 @@ struct tc_span *tc_fresh_alloc(struct tc_space *space, size_t size, size_t align
                                size_t block_size, bool may_map)
 {
     struct request request = {size, block_size, tc_bet_on(space, block_size)};
+    /* More such requests would leave gaps, so nothing speaks for the rest of the region. */
+    if (size % alignment)
+        request.bet.stake = tc_min(request.bet.stake, size);
     for (;;) {
         tc_space_lock(space);
         struct tc_span *clean = tc_lists_find(&space->clean_spans, size, alignment);

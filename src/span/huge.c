@@ -6,6 +6,7 @@
 #include "span/purge.h"
 #include "span/resident.h"
 #include "span/shed.h"
+#include "span/stagger.h"
 #include "sys/options.h"
 
 struct tc_huge_peaks tc_huge_peaks;
@@ -43,6 +44,7 @@ void tc_span_enter(struct tc_space *space, struct tc_span *span, enum tc_span_st
     } else {
         tc_pagemap_set_range(span->start, span->size, span);
         tc_span_set_state(span, state);
+        tc_stagger_count(span);
     }
     tc_space_unlock(space);
 }
@@ -54,6 +56,7 @@ void tc_span_enter(struct tc_space *space, struct tc_span *span, enum tc_span_st
 static struct tc_space *leave(struct tc_span *span)
 {
     struct tc_space *space = &tc_spaces[span->space];
+    tc_stagger_uncount(span);
     tc_space_lock(space);
     if (tc_span_state(span) == TC_SPAN_HUGE) {
         tc_span_set_state(span, TC_SPAN_BUSY);
@@ -144,9 +147,10 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
     /*
      * A block that fills itself as it grows is its own evidence, and its last huge page the stake.
      */
-    bool filled =
-        size > old_size && size / TC_BET_SHARE >= TC_REGION && tc_load(&tc_options.huge_pages) &&
-        tc_range_looks_filled(span->start, tc_max(tc_min(span->requested, old_size), TC_PAGE));
+    bool filled = size > old_size && size / TC_BET_SHARE >= TC_REGION &&
+                  tc_load(&tc_options.huge_pages) &&
+                  tc_range_looks_filled(tc_span_block(span),
+                                        tc_max(tc_min(span->requested, old_size), TC_PAGE));
     /* Recent kernels align a mapping to huge pages if its size is a multiple of them. */
     size = tc_round_up(size, filled ? TC_REGION : tc_page_size);
     size_t growth = tc_excess(size, old_size);

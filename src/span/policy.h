@@ -58,11 +58,15 @@ TC_INLINE size_t tc_dirty_target(struct tc_purge_policy policy, size_t live, siz
 /* Of the pages that had to be faulted in again, one in this many may add to the peak as well. */
 #define TC_MISSED_SHARE 8
 
-/* The cap while the heap grows for a request that no dirty span could hold. */
+/*
+ * The cap while the heap grows for a request that no dirty span could hold. Most misses are only
+ * guessed at. Those of a block that has `regrown` into the gap behind it are sure, and count in
+ * full.
+ */
 TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t live, size_t keep,
-                                        size_t request)
+                                        size_t regrown, size_t request)
 {
-    return policy.floor + tc_min(keep, live / TC_IDLE_SHARE + keep / TC_MISSED_SHARE +
+    return policy.floor + tc_min(keep, live / TC_IDLE_SHARE + keep / TC_MISSED_SHARE + regrown +
                                            TC_GAPS_PER_REQUEST * request);
 }
 

@@ -15,6 +15,7 @@ static const struct tc_purge_policy POLICIES[] = {
 
 /* Each space notes its own low-water mark. A lost update here only shifts the cap a little. */
 static struct tc_pool dirty_pool TC_LINE_ALIGNED;
+static size_t regrown; /* the part of what it has grown by that blocks missed as they grew */
 
 struct totals {
     size_t live;
@@ -77,6 +78,8 @@ static void write_pool(struct tc_pool pool)
 {
     tc_store(&dirty_pool.keep, pool.keep);
     tc_store(&dirty_pool.spilled, pool.spilled);
+    if (tc_load(&regrown) > pool.keep)
+        tc_store(&regrown, pool.keep);
 }
 
 size_t tc_purge_soft_cap(size_t cap, size_t rest)
@@ -161,6 +164,12 @@ void tc_purge_note_miss(size_t size)
     }
 }
 
+void tc_purge_note_regrowth(size_t size)
+{
+    if (tc_load(&dirty_pool.spilled))
+        tc_store(&regrown, tc_load(&regrown) + size);
+}
+
 size_t tc_purge_for_growth(size_t size, size_t request, size_t live, struct tc_slice *slice)
 {
     struct tc_purge_policy policy = tc_purge_policy();
@@ -169,7 +178,8 @@ size_t tc_purge_for_growth(size_t size, size_t request, size_t live, struct tc_s
     size_t open = 0;
     tc_for_each_space (space)
         open += tc_load(&space->open_region) ? TC_REGION : 0;
-    size_t cap = tc_max(tc_dirty_cap_in_growth(policy, live, pool.keep, request), open);
+    size_t cap =
+        tc_max(tc_dirty_cap_in_growth(policy, live, pool.keep, tc_load(&regrown), request), open);
     return purge_down_to(cap, size, slice);
 }
 

@@ -44,6 +44,8 @@ bool tc_purge_has_room(size_t size);
 void tc_purge_note_spill(size_t size);
 /* Records that the heap has grown by so much. */
 void tc_purge_note_miss(size_t size);
+/* A block has grown in place by so many clean bytes. */
+void tc_purge_note_regrowth(size_t size);
 
 /* What lay unused throughout the period is then owed to the kernel. */
 void tc_purge_end_period(void);

@@ -119,6 +119,7 @@ struct tc_span *tc_space_put(struct tc_space *space, struct tc_span *span, enum 
     if (state == TC_SPAN_DIRTY)
         tc_raise(&space->dirty, span->size);
     tc_span_set_state(span, state);
+    tc_store(&span->offset, 0);
 
     struct tc_span *before = free_span_registered_at(span->space, span->start - TC_PAGE);
     struct tc_span *after = free_span_registered_at(span->space, tc_span_end(span));

@@ -55,9 +55,9 @@ struct tc_span {
         size_t requested;      /* MEDIUM, HUGE: what the program asked for */
         uint64_t purged_pages; /* SLAB: a bit for each page that has been given back */
     };
-    /* It counts the moves of `start`, all in states before PENDING; and entries into a user heap.
-     */
+    /* Counts the moves of `start`, all in states before PENDING, and entries into a user heap. */
     uint32_t version;
+    uint16_t offset; /* at which its block starts; see span/stagger.h */
     uint8_t state;
     uint8_t space;
     uint8_t free_in; /* 1 + the space whose free lists hold it, or 0 */
@@ -74,6 +74,17 @@ _Static_assert(offsetof(struct tc_span, start) >= sizeof(struct tc_spare), "spar
 TC_INLINE char *tc_span_end(const struct tc_span *span)
 {
     return span->start + span->size;
+}
+
+/* The medium or huge block in a span, and its usable size. */
+TC_INLINE char *tc_span_block(const struct tc_span *span)
+{
+    return tc_load(&span->start) + tc_load(&span->offset);
+}
+
+TC_INLINE size_t tc_span_usable(const struct tc_span *span)
+{
+    return tc_load(&span->size) - tc_load(&span->offset);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): it misreads the atomic store */
@@ -103,6 +114,7 @@ TC_INLINE void tc_span_open(struct tc_span *span, uint8_t space, char *start, si
     tc_assert(span->state == TC_SPAN_SPARE && !span->free_in && span->kind == TC_ORDINARY);
     tc_span_set_range(span, start, size);
     tc_store(&span->space, space);
+    tc_store(&span->offset, 0);
     span->zero = zero;
     span->advised = false;
     tc_span_set_state(span, TC_SPAN_BUSY);

@@ -5,6 +5,7 @@
 #include "span/bets.h"
 #include "span/fresh.h"
 #include "span/purge.h"
+#include "span/stagger.h"
 #include "sys/clock.h"
 
 #include <string.h>
@@ -88,6 +89,8 @@ bool tc_span_grow(struct tc_span *span, size_t least, size_t most)
         } else {
             tc_space_unlock(space);
             piece = tc_fresh_alloc_at(space, tc_span_end(span), size, least);
+            if (piece && tc_span_state(span) == TC_SPAN_MEDIUM)
+                tc_purge_note_regrowth(size);
             tc_space_lock(space);
         }
         if (!piece)
@@ -153,6 +156,7 @@ void tc_span_free(struct tc_span *span)
     if (tc_unlikely(span->advised))
         tc_span_withdraw_advice(span);
     span->zero = false;
+    tc_stagger_uncount(span);
 
     bool locked = tc_lock_try(&space->lock, TC_RANK_SPACE);
     if (tc_unlikely(!locked) && tc_atomic_add(&space->pending_bytes, span->size) > MOST_PENDING) {

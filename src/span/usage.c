@@ -4,6 +4,7 @@
 
 #include "meta/tables.h"
 #include "span/policy.h"
+#include "span/stagger.h"
 #include "sys/options.h"
 
 /*
@@ -14,15 +15,15 @@
 /* One of these may be empty, which is as much as a bet may lose. */
 #define PAGES_TRIED TC_BET_SHARE
 
-static bool page_holds_data(const char *page)
+/* A program may write only the first word of each page of its block, staggered or not. */
+static bool page_holds_data(const char *page, size_t stagger)
 {
     /* An odd number of words, so that they fall on different fields of a structure. */
     const size_t stride = (TC_PAGE / WORDS_TRIED / sizeof(uint32_t) - 1) * sizeof(uint32_t);
-    for (size_t word = 0; word < WORDS_TRIED; word++) {
-        if (tc_memory_peek(page + word * stride))
-            return true;
-    }
-    return false;
+    bool found = tc_memory_peek(page);
+    for (size_t word = 0; !found && word < WORDS_TRIED - 1; word++)
+        found = tc_memory_peek(page + (stagger + word * stride) % TC_PAGE);
+    return found;
 }
 
 /* From the end, which a program is the likeliest to leave unused. */
@@ -32,7 +33,7 @@ bool tc_range_looks_filled(const char *start, size_t size)
     size_t empty = 0;
     for (size_t part = PAGES_TRIED; part-- && empty <= 1;) {
         size_t page = (part * pages + tc_scramble((uintptr_t)start + part) % pages) / PAGES_TRIED;
-        empty += !page_holds_data(start + page * TC_PAGE);
+        empty += !page_holds_data(start + page * TC_PAGE, tc_stagger_at(start));
     }
     return empty <= 1;
 }

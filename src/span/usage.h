@@ -36,7 +36,7 @@ size_t tc_usage_filled(struct tc_usage *usage, size_t block_size);
 /* The bytes that may be bet on such blocks, in a space with `used` bytes in use. */
 size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used);
 
-/* Whether nearly all the pages that it tries, all over a page-aligned range, hold data. */
+/* Whether nearly all the pages that it tries, all over a range, hold data. */
 bool tc_range_looks_filled(const char *start, size_t size);
 
 #endif

@@ -66,7 +66,7 @@ static void count_user_slab(struct tcalloc_class_stats *classes, const struct tc
 static void count_span(struct tc_span *span, void *context)
 {
     struct tcalloc_class_stats *classes = context;
-    size_t size = tc_load(&span->size);
+    size_t size = tc_span_usable(span);
     struct tcalloc_class_stats *row = &classes[large_class(size)];
     enum tc_span_state state = tc_span_state(span);
     const struct tc_user_slab *user_slab = tc_member_slab(tc_span_member(span));

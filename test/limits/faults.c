@@ -50,7 +50,46 @@ SCENARIO(resizes_at_random)
             faults = start_counting();
         asked += step >= STEPS / 2 ? size : 0;
     }
-    CHECK_AT_MOST((page_faults() - faults) * page_size(), asked / 6);
+    CHECK_AT_MOST((page_faults() - faults) * page_size(), asked / 100);
+}
+
+/* Huge pages stay on here, since they are what could fill the gaps. */
+SCENARIO(aligns_beyond_the_size)
+{
+    enum { BLOCKS = 3000 };
+    const size_t size = 5 * page_size();
+    size_t before = resident_bytes();
+
+    for (size_t i = 0; i < BLOCKS; i++)
+        memset(touch(aligned_alloc(64 * page_size(), size), size), 1, size);
+    CHECK_AT_MOST(resident_bytes(), before + BLOCKS * size * 9 / 8);
+}
+
+/* Arguments: the size. A first-level cache has sets of eight lines, 64 sets to a page. */
+SCENARIO(starts_arrays_on_different_lines)
+{
+    enum { ARRAYS = 24, LINE = 64, SETS = 64, WAYS = 8 };
+    size_t size = parse_number(arguments[0]);
+    size_t in_set[SETS] = {0};
+    size_t before = mallinfo2().uordblks + mallinfo2().hblkhd;
+    size_t usable = 0;
+    char *arrays[ARRAYS];
+
+    for (size_t i = 0; i < ARRAYS; i++) {
+        arrays[i] = calloc(1, size);
+        CHECK(arrays[i] != NULL && malloc_usable_size(arrays[i]) >= size);
+        CHECK_AT_MOST(++in_set[(uintptr_t)arrays[i] / LINE % SETS], (size_t)WAYS);
+        usable += malloc_usable_size(arrays[i]);
+    }
+    CHECK(mallinfo2().uordblks + mallinfo2().hblkhd == before + usable);
+    for (size_t i = 0; i < ARRAYS; i++) {
+        arrays[i][0] = arrays[i][size - 1] = 1;
+        arrays[i] = realloc(arrays[i], 2 * size);
+        CHECK(arrays[i] != NULL && arrays[i][0] == 1 && arrays[i][size - 1] == 1);
+        free(realloc(arrays[i], size));
+    }
+    CHECK(mallinfo2().uordblks + mallinfo2().hblkhd == before);
+    CHECK((uintptr_t)opaque(aligned_alloc(2 * LINE, size)) % (2 * LINE) == 0);
 }
 
 SCENARIO(trims_in_a_loop)

@@ -82,6 +82,18 @@ IN_256_MIB=(prlimit --as=$((256 << 20)) --stack=$((8 << 20)))
     passes "" "$HELPER" resizes_at_random
 }
 
+@test "the gaps that alignment leaves do not become resident" {
+    skip_in_debug_build
+    passes "" "$HELPER" aligns_beyond_the_size
+}
+
+@test "large blocks start on different cache lines, and are counted exactly" {
+    skip_in_debug_build
+    for size in $((64 << 10)) $((256 << 10)) $((1 << 20)) $((20 << 20)) $((40 << 20)); do
+        passes_on_both "" "$HELPER" starts_arrays_on_different_lines "$size"
+    done
+}
+
 @test "malloc_trim in a tight loop leaves the few pages that are about to be used" {
     skip_in_debug_build
     passes "" "$HELPER" trims_in_a_loop

@@ -8,6 +8,13 @@
 
 PLAIN_SUITE(policy);
 
+Test(policy, misses_raise_the_least_that_is_purged_in_slabs_up_to_a_bound)
+{
+    assert_equal(tc_least_to_purge(0, TC_MAX_ARENAS), TC_LEAST_SURPLUS);
+    assert_equal(tc_least_to_purge(TC_MIB, 1), TC_LEAST_SURPLUS + TC_MIB);
+    assert_equal(tc_least_to_purge(SIZE_MAX / 2, 1), tc_least_to_purge(SIZE_MAX / 4, 1));
+}
+
 Test(policy, a_purge_ends_under_the_cap)
 {
     uint64_t random = 1;
@@ -19,10 +26,10 @@ Test(policy, a_purge_ends_under_the_cap)
         size_t keep = random_size(&random, 0, 40) - 1;
         size_t cap = tc_dirty_cap(policy, live, keep);
         assert_ordered(tc_dirty_target(policy, live, keep), <, cap);
-        assert_ordered(tc_dirty_cap_in_growth(policy, live, keep, live), <=, cap);
+        assert_ordered(tc_dirty_cap_in_growth(policy, live, keep, live, live), <=, cap);
         assert_ordered(cap, <=, tc_dirty_cap(policy, 2 * live, keep));
-        assert_ordered(tc_dirty_cap_in_growth(policy, live, keep, TC_PAGE), <=,
-                       tc_dirty_cap_in_growth(policy, live, keep, live + TC_PAGE));
+        assert_ordered(tc_dirty_cap_in_growth(policy, live, keep, 0, TC_PAGE), <=,
+                       tc_dirty_cap_in_growth(policy, live, keep, 0, live + TC_PAGE));
     }
 }
 
