@@ -6,8 +6,8 @@
 #include "arena/policy.h"
 #include "base/pool.h"
 
-/* Larger bins go to the arena less often; smaller ones hand out blocks that lie closer together. */
-#define TC_BIN_MOST_BLOCKS ((size_t)512)
+/* Larger bins hold a whole round of a program's blocks, and keep more slabs from emptying. */
+#define TC_BIN_MOST_BLOCKS ((size_t)4096)
 #define TC_BIN_MOST_BYTES (256 * TC_KIB)
 
 /* Medium blocks up to this size are rounded to a class, and cached. */
@@ -30,7 +30,7 @@ TC_INLINE size_t tc_bin_room(size_t capacity, size_t size)
 {
     size_t room = TC_BIN_FIRST_ROOM;
     while (room < capacity)
-        room *= 8;
+        room *= 16;
     return tc_min(room, tc_bin_most(size));
 }
 

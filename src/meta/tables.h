@@ -45,7 +45,7 @@ struct tc_tables {
     struct tc_slab_entry first_slab_map[TC_FIRST_SLAB_MAP_ENTRIES];
     struct tc_leaf *leaves[TC_LEAF_BUCKETS];
     /* Room for two leaves, a cache and the first records: a small program maps no metadata. */
-    char first_metadata[TC_MIB];
+    char first_metadata[5 * TC_MIB / 4];
 } TC_LINE_ALIGNED;
 
 extern TC_HIDDEN struct tc_tables tc_tables;
