@@ -15,7 +15,9 @@
 void tc_every_lock_step(enum tc_lock_step step)
 {
     tc_holds_every_lock = false;
-    tc_side_lock_step(step);
+    /* It is dropped last: the first user heap waits for it, and brings further locks. */
+    if (step != TC_UNLOCK_ALL)
+        tc_side_lock_step(step);
     tc_user_lock_step(step);
     tc_guard_pool_lock_step(step);
     tc_ledger_lock_step(step);
@@ -24,6 +26,8 @@ void tc_every_lock_step(enum tc_lock_step step)
     tc_quarantine_lock_step(step);
     tc_threads_lock_step(step);
     tc_arenas_lock_step(step);
+    if (step == TC_UNLOCK_ALL)
+        tc_side_lock_step(step);
     tc_holds_every_lock = step == TC_LOCK_ALL;
 }
 
