@@ -59,6 +59,11 @@ static struct tc_span *span_for_small(struct tc_cache *cache, size_t size, size_
     tc_upkeep_count(cache, size);
     if (cache && alignment <= TC_PAGE)
         span = tc_medium_pop(&cache->medium, tc_medium_class_of(size));
+    /* What is left of a staggered block lacks the alignment of a class. */
+    if (span && span->offset) {
+        tc_span_free(span);
+        span = NULL;
+    }
     return span ? span
                 : tc_span_alloc(tc_cache_arena(cache)->space, tc_round_up(size, TC_PAGE),
                                 tc_max(alignment, TC_PAGE), 0);

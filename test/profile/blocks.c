@@ -24,6 +24,19 @@ static void check_block(char *block, size_t size)
     CHECK(tcalloc_heap_walk(find_size, &found) == 0 && found.size == usable);
 }
 
+/* Sampled small blocks take their spans from the cache, where a shrunken large block may lie. */
+SCENARIO(reuses_shrunken_blocks)
+{
+    for (int round = 0; round < 100; round++) {
+        free(realloc(filled_block(100 * KIB, 1), SMALL_MAX + 1));
+        char *block = aligned_alloc(4 * KIB, SMALL_MAX);
+        CHECK(block && is_aligned(block, 4 * KIB) && malloc_usable_size(block) == SMALL_MAX);
+        free(block);
+        free(opaque(malloc(100 * KIB)));
+    }
+    tcalloc_check_heap();
+}
+
 SCENARIO(every_call)
 {
     size_t before = bytes_in_use();

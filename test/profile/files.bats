@@ -91,6 +91,7 @@ load common
 
 @test "sampled blocks serve every call, and leave the profile when they are freed" {
     passes_on_both "profile=$PREFIX,profile_interval=1" "$HELPER" every_call
+    passes_on_both "profile=$PREFIX,profile_interval=1" "$HELPER" reuses_shrunken_blocks
     passes_on_both "profile=$PREFIX,profile_interval=1" "$HELPER" meets_debug_mode
     rm "$PREFIX".*
     passes "profile=$PREFIX,profile_interval=1" "$HELPER" every_call
