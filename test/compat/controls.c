@@ -263,6 +263,26 @@ SCENARIO(stale)
 }
 
 /* A block with free pages behind it grows where it is, and gives them back. */
+/* Such blocks are staggered, so whole pages more or less never give the size that nallocx does. */
+SCENARIO(resizes_large_blocks_of_malloc)
+{
+    const size_t sizes[] = {64 * KIB, 100 * KIB, 200 * KIB, 300 * KIB, 400 * KIB + 1, 900 * KIB};
+
+    for (size_t pair = 0; pair < COUNT_OF(sizes) * COUNT_OF(sizes); pair++) {
+        size_t from = sizes[pair / COUNT_OF(sizes)], to = sizes[pair % COUNT_OF(sizes)];
+        /* It leaves dirty pages behind it. */
+        char *block = realloc(filled_block(2 * MIB, 1), from);
+        size_t before = sallocx(block, 0);
+        block = rallocx(block, to, ZERO);
+        size_t after = sallocx(block, 0);
+
+        CHECK_AT_MOST(nallocx(to, 0), after);
+        CHECK(is_filled(block, from < to ? from : to, 1));
+        CHECK(after <= before || is_filled(block + before, after - before, 0));
+        sdallocx(block, to, 0);
+    }
+}
+
 SCENARIO(in_place)
 {
     char *block = memset(mallocx(8 * MIB, 0), 1, 8 * MIB);

@@ -55,6 +55,10 @@ agrees() {
     passes_on_both debug=0 "$HELPER" in_place
 }
 
+@test "rallocx gives a large block from malloc all that nallocx promises, and zeroes it" {
+    passes_on_both debug=0 "$HELPER" resizes_large_blocks_of_malloc
+}
+
 @test "threads can create every arena that the flags can name, and destroying them frees all" {
     passes_on_both "" "$HELPER" many_arenas
 }
