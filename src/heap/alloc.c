@@ -88,7 +88,7 @@ static struct tc_span *alloc_span(struct tc_cache *cache, const struct tc_reques
 {
     size_t rounded = tc_round_up(size, TC_PAGE);
     size_t alignment = tc_max(request->alignment, TC_PAGE);
-    bool huge = tc_heap_is_huge(size) || alignment > TC_MEDIUM_MAX;
+    bool huge = (tc_heap_is_huge(size) && !request->as_span) || alignment > TC_MEDIUM_MAX;
     struct tc_span *span;
     if (cache && size <= TC_CACHED_MAX && !huge) {
         if ((span = take_cached(cache, request, size)))
@@ -191,6 +191,7 @@ bool tc_heap_free(struct tc_cache *cache, const struct tc_block *block)
 
 void tc_heap_free_part_purged(struct tc_span *span, size_t purged)
 {
+    tc_assert(!span->offset && tc_span_state(span) != TC_SPAN_HUGE);
     if (!tc_heap_claim(span, span->start))
         return;
     tc_span_withdraw_advice(span);

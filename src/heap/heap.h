@@ -21,7 +21,7 @@ struct tc_request {
     size_t alignment; /* a power of two */
     bool zeroed;
     bool exact;         /* its usable size must be tc_heap_size_for's, which `spare` makes up */
-    bool as_span;       /* however small it is */
+    bool as_span;       /* a medium one, whatever its size; aligned to a page, it fills that */
     size_t spare;       /* bytes to add if memory allows, for a block that is growing */
     tcalloc_heap *heap; /* the user heap that it is for, or NULL; only block/ looks at it */
 };

@@ -113,7 +113,7 @@ void *tc_side_alloc(const struct tc_request *request)
     struct tc_span *span = map_span(tc_round_up(size, tc_page_size), request->alignment);
     if (!span)
         return NULL;
-    if (tc_heap_is_huge(size))
+    if (tc_heap_is_huge(size) && !request->as_span)
         tc_span_set_state(span, TC_SPAN_HUGE);
     void *block = tc_heap_hand_out(span, request->size);
     tc_store_release(&span->space, TC_SIDE_SPACE);

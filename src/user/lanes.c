@@ -161,7 +161,8 @@ struct tc_spent_slab tc_lane_drop(struct tc_user_heap *heap, struct tc_user_slab
 static void *alloc_in_new_slab(const struct tc_request *request, size_t cls, struct plan plan,
                                bool inside_gate)
 {
-    struct tc_request whole = {.size = plan.size, .alignment = request->alignment, .as_span = true};
+    struct tc_request whole = {
+        .size = plan.size, .alignment = tc_max(request->alignment, TC_PAGE), .as_span = true};
     void *start = inside_gate ? tc_heap_alloc(tc_thread_cache(), &whole) : tc_side_alloc(&whole);
     if (!start)
         return NULL;

@@ -42,6 +42,11 @@ in_each_mode() {
     passes_on_both "" "$HELPER" trim_purges_between_survivors
 }
 
+@test "purged slabs go with their heap, whatever the threshold for mappings" {
+    passes_on_both "" "$HELPER" purged_slabs_go_with_their_heap
+    passes_on_both "" MALLOC_MMAP_THRESHOLD_=20000 "$HELPER" purged_slabs_go_with_their_heap
+}
+
 @test "heaps count against the limit, and their free pages serve others" {
     passes_on_both limit=16m "$HELPER" the_limit_holds
 }

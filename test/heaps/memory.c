@@ -95,6 +95,20 @@ SCENARIO(trim_purges_between_survivors)
     tcalloc_check_heap();
 }
 
+/* Large blocks are staggered, and may be mappings of their own; no slab must be taken for one. */
+SCENARIO(purged_slabs_go_with_their_heap)
+{
+    size_t before = bytes_in_slabs();
+    tcalloc_heap *heap = heap_with_blocks();
+    for (size_t i = 0; i < BLOCKS; i++)
+        free(i % 200 ? blocks[i] : NULL);
+    CHECK(malloc_trim(0) == 1);
+    tcalloc_heap_destroy(heap);
+    tcalloc_check_heap();
+    malloc_trim(0);
+    CHECK_AT_MOST(bytes_in_slabs(), before);
+}
+
 /* Returns the bytes gained before the limit. */
 static size_t exhaust(tcalloc_heap *heap, size_t size, void **kept)
 {
@@ -112,7 +126,7 @@ static size_t exhaust(tcalloc_heap *heap, size_t size, void **kept)
 SCENARIO(the_limit_holds)
 {
     tcalloc_heap *heap = new_heap();
-    static const size_t sizes[] = {256, 4096, 64 * KIB};
+    static const size_t sizes[] = {256, 4096, 32 * KIB};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         size_t gained = exhaust(heap, sizes[i], blocks);
         CHECK(gained > 15 * MIB && gained <= 16 * MIB && tcalloc_heap_live_bytes(heap) == gained);
