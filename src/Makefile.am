@@ -38,7 +38,7 @@ shared_ldflags = -no-undefined -Wl,-z,initfirst -Wl,-z,nodelete -Wl,-z,now -Wc,-
 
 lib_LTLIBRARIES = libtcalloc.la
 libtcalloc_la_SOURCES = $(sources)
-libtcalloc_la_LDFLAGS = $(shared_ldflags) -version-info 1:0:0
+libtcalloc_la_LDFLAGS = $(shared_ldflags) -version-info 2:0:1
 
 # For the command: the same objects, less those that would become its malloc.
 noinst_LTLIBRARIES = libtcalloc-inner.la
