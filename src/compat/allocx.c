@@ -147,13 +147,12 @@ static TC_SLOW void *reallocate(void *p, size_t size, int flags)
     struct tc_request request = exact_request(size, flags, heap);
     struct tc_event event = tc_kinds[block.kind].check(&block, TC_CALL_RALLOCX);
     size_t old_size = block.size;
-    if (may_resize_freely(&block, &request)) {
+    if (may_resize_freely(&block, &request))
         p = zero_from(resize_freely(&block, &request, event), old_size, flags);
-    } else {
-        bool stayed = stays(&block, &request, event);
-        zero_from(p, old_size, flags); /* it may have grown, even if not by enough */
-        p = stayed ? p : tc_block_move(&block, &request, event);
-    }
+    else if (stays(&block, &request, event))
+        zero_from(p, old_size, flags);
+    else
+        p = tc_block_move(&block, &request, event);
     return p ? p : fail(ENOMEM);
 }
 

@@ -75,6 +75,7 @@ static size_t free_run_at(const struct tc_space *space, const char *start, size_
 bool tc_span_grow(struct tc_span *span, size_t least, size_t most)
 {
     struct tc_space *space = &tc_spaces[span->space];
+    size_t before = span->size;
     tc_space_lock(space);
     size_t goal =
         tc_min(span->size + free_run_at(space, tc_span_end(span), most - span->size), most);
@@ -98,6 +99,8 @@ bool tc_span_grow(struct tc_span *span, size_t least, size_t most)
         tc_space_append(space, span, piece);
     }
     tc_space_unlock(space);
+    if (span->size > before && span->size < least)
+        tc_span_shrink(span, before);
     return span->size >= least;
 }
 

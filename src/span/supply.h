@@ -25,7 +25,7 @@ void tc_span_free(struct tc_span *span);
 
 /*
  * Extends a span over the free memory that follows it, to `least` bytes at
- * least and `most` at most. After a failure it may still have grown a little.
+ * least and `most` at most. After a failure it has the size that it had.
  */
 bool tc_span_grow(struct tc_span *span, size_t least, size_t most);
 

@@ -52,6 +52,19 @@ Test(spans, grow_over_dirty_and_clean_memory_but_not_over_a_neighbour)
     assert_equal(tc_spaces->dirty, 39 * TC_PAGE);
 }
 
+/* The callers go on with the size that they knew: a user heap counts it, and rallocx zeroes from
+ * it. */
+Test(spans, keep_their_size_if_they_cannot_grow_by_enough)
+{
+    struct tc_span *span = new_span(8 * TC_PAGE);
+
+    free_span(new_span(8 * TC_PAGE));
+    tc_options.limit = tc_resident_bytes();
+    assert_true(!tc_span_grow(span, 40 * TC_PAGE, 40 * TC_PAGE));
+    assert_equal(span->size, 8 * TC_PAGE);
+    assert_equal(tc_spaces->used, 8 * TC_PAGE);
+}
+
 /* Every page gets a byte, so a span that claims to be zero shows any earlier use. */
 static void check_and_soil(struct tc_span *span)
 {
