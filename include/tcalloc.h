@@ -2,7 +2,7 @@
 /*
  * What libtcalloc offers beyond <stdlib.h> and <malloc.h>.
  *
- * Any thread may call any of these at any time, except from a signal handler.
+ * Any thread may call these at any time, but a signal handler only tcalloc_remaining_bytes.
  */
 #ifndef TCALLOC_H
 #define TCALLOC_H
@@ -58,12 +58,12 @@ void *tcalloc_heap_realloc(tcalloc_heap *heap, void *p, size_t size);
 /* The sum of the usable sizes of the heap's blocks. */
 size_t tcalloc_heap_live_bytes(const tcalloc_heap *heap);
 
-/* Whether moving the live block `p` into a fuller slab would help to empty its own. */
+/* Whether moving the live block `p` would help to empty its slab. */
 int tcalloc_should_move(const void *p);
 
 /*
- * Returns a copy of the live block `p` in a fuller slab, with the same usable size, alignment
- * and heap. Free `p` once nothing points to it. NULL means that there is no better place.
+ * Returns a copy of the live block `p` in the slab that is being filled, with the same usable
+ * size, alignment and heap. Free `p` once nothing points to it. NULL means that it should stay.
  */
 void *tcalloc_packed_copy(const void *p);
 
@@ -128,9 +128,10 @@ struct tcalloc_report {
 };
 
 /*
- * Gets debug mode's reports in place of stderr or the log, with no lock held. It
- * may allocate. Return zero to abort the program, or non-zero to carry on: damage
- * is then repaired, and a call with a bad pointer does nothing. Leaks never abort.
+ * Gets the reports of debug mode, the guards and the checked memcpy in place of stderr or the
+ * log, with no lock held. It may allocate. Return zero to end the program, or non-zero to carry
+ * on: damage is then repaired, a call with a bad pointer does nothing, and an access that a guard
+ * stopped goes ahead. Leaks never end the program.
  */
 typedef int (*tcalloc_report_handler)(const struct tcalloc_report *report);
 
@@ -161,7 +162,7 @@ int tcalloc_profile_dump(void);
 struct tcalloc_stats {
     size_t live;      /* the usable sizes of the program's blocks */
     size_t cached;    /* freed, and in a cache or the quarantine */
-    size_t slab_free; /* free inside slabs, and debug mode's red zones */
+    size_t slab_free; /* free inside slabs, the padding of large blocks, and red zones */
     size_t dirty;     /* free, and not yet given back to the kernel */
     size_t clean;     /* free, and not resident */
     size_t mapped;
@@ -171,7 +172,7 @@ struct tcalloc_stats {
     size_t arenas;    /* in use */
     size_t guarded;   /* live blocks that have a guard */
     size_t unguarded; /* blocks so far, live or not, that were chosen for a guard and got none */
-    size_t peak;      /* the most that has been resident, by the library's own count */
+    size_t peak;      /* the highest value of the count that the option `limit` bounds */
     size_t purged;    /* given back to the kernel so far */
     size_t refaulted; /* the part of `purged` that was needed again */
 };
