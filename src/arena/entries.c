@@ -8,10 +8,10 @@
  * Each map has this many times the entries of the one before: fewer moves, against address space.
  */
 #define MAP_GROWTH 16
-#define ENDS_AT_A_PAGE (((uint64_t)1 << 32) / TC_PAGE)
+#define ENDS_AT_A_LINE (((uint64_t)1 << 32) / TC_CACHE_LINE)
 #define ENDS_ANYWHERE ((uint64_t)1 << 32)
 
-uint64_t tc_magic_without_entry = ENDS_AT_A_PAGE;
+uint64_t tc_magic_without_entry = ENDS_AT_A_LINE;
 
 static bool collided, unlisted_slabs;
 
@@ -139,5 +139,5 @@ void tc_entries_move_to(struct tc_slab_map map)
     tc_spans_walk(move_slab, &move);
     tc_store_release(&tc_slab_map.entries, map.entries);
     tc_store_release(&tc_slab_map.mask, map.mask);
-    tc_store(&tc_magic_without_entry, move.whole ? ENDS_AT_A_PAGE : ENDS_ANYWHERE);
+    tc_store(&tc_magic_without_entry, move.whole ? ENDS_AT_A_LINE : ENDS_ANYWHERE);
 }

@@ -7,7 +7,7 @@
 
 /*
  * The checked memcpy uses this in place of a class's `magic` at addresses that have no entry. There
- * blocks end where a page does; but once a slab has gone without an entry, at any byte.
+ * blocks end where a cache line does; but once a slab has gone without an entry, at any byte.
  */
 extern TC_HIDDEN uint64_t tc_magic_without_entry;
 

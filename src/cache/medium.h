@@ -44,12 +44,6 @@ TC_INLINE struct tc_span *tc_medium_pop(struct tc_medium *medium, unsigned step)
     return near ? tc_medium_unlink(medium, step + tc_lowest_bit(near)) : NULL;
 }
 
-/* Whether a block of this usable size has a class. A staggered one has part of a page more. */
-TC_INLINE bool tc_medium_takes(size_t size)
-{
-    return size < TC_CACHED_MAX + TC_PAGE;
-}
-
 TC_INLINE bool tc_medium_has_room(const struct tc_medium *medium, size_t size)
 {
     return medium->bytes + size <= medium->pool.keep;

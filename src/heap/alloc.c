@@ -164,7 +164,7 @@ static void free_span(struct tc_cache *cache, struct tc_span *span)
     size_t size = tc_span_usable(span);
     if (tc_span_state(span) == TC_SPAN_HUGE)
         tc_huge_free(span);
-    else if (cache && tc_medium_takes(size) &&
+    else if (cache && size <= TC_CACHED_MAX &&
              (tc_medium_has_room(&cache->medium, size) ||
               tc_medium_make_room(&cache->medium, size)))
         tc_medium_push(&cache->medium, span);
@@ -216,7 +216,7 @@ bool tc_heap_try_free_span(struct tc_span *span, const void *p)
     /* While the gate is closed, an earlier free of the block may have been put off. */
     if (!cache || tc_gate_is_closed())
         return false;
-    bool cached = tc_span_state(span) == TC_SPAN_MEDIUM && tc_medium_takes(size) &&
+    bool cached = tc_span_state(span) == TC_SPAN_MEDIUM && size <= TC_CACHED_MAX &&
                   tc_medium_begin_use(cache) && tc_medium_has_room(&cache->medium, size) &&
                   tc_heap_claim(span, p);
     if (cached)

@@ -60,7 +60,7 @@ static void walk_span(struct tc_span *span, void *context)
     for (char *p = span->start; p < tc_span_end(span);) {
         if (!is_slab || !describe_in_slab(&block, p))
             describe_span(&block, span);
-        p = block.base + block.room;
+        p = block.span ? tc_span_end(span) : block.base + block.room;
         if (block.state == TC_BLOCK_LIVE)
             walk->visit(&block, walk->context);
     }

@@ -12,7 +12,7 @@
 /* The size that a span needs for its block to hold so many bytes. */
 static size_t span_size_for(const struct tc_span *span, size_t size)
 {
-    return tc_round_up(span->offset + size, TC_PAGE);
+    return tc_round_up(size, TC_PAGE) + tc_span_padding(span);
 }
 
 static void shrink_to(struct tc_span *span, size_t size)

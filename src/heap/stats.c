@@ -63,12 +63,12 @@ void tc_heap_stats(struct tc_stats *stats)
         stats->cached += caches.blocks[cls] * tc_classes[cls].size;
         stats->cached_blocks += caches.blocks[cls];
     }
-    size_t offsets = 0, huge_offsets = 0;
+    size_t padding = 0, huge_padding = 0;
     tc_for_each_space (space) {
-        offsets += tc_load(&space->offsets);
-        huge_offsets += tc_load(&space->huge_offsets);
+        padding += tc_load(&space->padding);
+        huge_padding += tc_load(&space->huge_padding);
     }
-    stats->huge = tc_excess(stats->huge, huge_offsets);
-    stats->live = tc_excess(used, stats->slab_free + offsets + stats->cached) + stats->huge;
-    stats->slab_free += offsets + huge_offsets;
+    stats->huge = tc_excess(stats->huge, huge_padding);
+    stats->live = tc_excess(used, stats->slab_free + padding + stats->cached) + stats->huge;
+    stats->slab_free += padding + huge_padding;
 }

@@ -37,7 +37,7 @@ struct tc_space {
     size_t huge_bytes;
     size_t huge_blocks;
     struct tc_usage usage;
-    size_t offsets, huge_offsets; /* of staggered blocks, added up for the statistics */
+    size_t padding, huge_padding; /* of staggered blocks, added up for the statistics */
     size_t owed;       /* dirty bytes that went unused for a period, and are yet to be purged */
     char *open_region; /* still open to a huge page, which the program's first touch will bring */
     uint32_t shedding; /* threads that are giving one of its free spans back to the kernel */

@@ -76,6 +76,12 @@ TC_INLINE char *tc_span_end(const struct tc_span *span)
     return span->start + span->size;
 }
 
+/* The bytes before and after a staggered block. */
+TC_INLINE size_t tc_span_padding(const struct tc_span *span)
+{
+    return tc_load(&span->offset) ? TC_PAGE : 0;
+}
+
 /* The medium or huge block in a span, and its usable size. */
 TC_INLINE char *tc_span_block(const struct tc_span *span)
 {
@@ -84,7 +90,7 @@ TC_INLINE char *tc_span_block(const struct tc_span *span)
 
 TC_INLINE size_t tc_span_usable(const struct tc_span *span)
 {
-    return tc_load(&span->size) - tc_load(&span->offset);
+    return tc_load(&span->size) - tc_span_padding(span);
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): it misreads the atomic store */

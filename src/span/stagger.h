@@ -3,8 +3,9 @@
  * Large blocks start at different cache lines of their first page. If all began on a page, a loop
  * over several arrays in step would keep to one set of the CPU's cache.
  *
- * A staggered block has a page more than it asked for, and ends where its span does. It keeps its
- * offset through resizing and in a thread's cache, until its span is free.
+ * A staggered block's span has one page of padding, split between its ends, so its usable size is
+ * that of any other. It keeps its offset through resizing and in a thread's cache, until its span
+ * is free.
  */
 #ifndef TC_SPAN_STAGGER_H
 #define TC_SPAN_STAGGER_H
@@ -14,29 +15,29 @@
 /* The extra page is at most 1/16 of such a block. */
 #define TC_LEAST_STAGGERED (16 * TC_PAGE)
 
-/* The offset for a span that starts here. It is never zero, so the block's class is as asked. */
+/* The offset for a span that starts here. It is never zero, which means no padding. */
 TC_INLINE size_t tc_stagger_at(const char *start)
 {
     return (1 + tc_scramble((uintptr_t)start) % (TC_PAGE / TC_CACHE_LINE - 1)) * TC_CACHE_LINE;
 }
 
-TC_INLINE size_t *tc_offsets_for(const struct tc_span *span)
+TC_INLINE size_t *tc_padding_for(const struct tc_span *span)
 {
     struct tc_space *space = &tc_spaces[span->space];
-    return tc_span_state(span) == TC_SPAN_HUGE ? &space->huge_offsets : &space->offsets;
+    return tc_span_state(span) == TC_SPAN_HUGE ? &space->huge_padding : &space->padding;
 }
 
 TC_INLINE void tc_stagger_count(const struct tc_span *span)
 {
     if (span->offset)
-        tc_atomic_add(tc_offsets_for(span), span->offset);
+        tc_atomic_add(tc_padding_for(span), TC_PAGE);
 }
 
 /* For any span that is being freed or remapped. The offset stays, to name a second free. */
 TC_INLINE void tc_stagger_uncount(const struct tc_span *span)
 {
     if (span->offset)
-        tc_atomic_sub(tc_offsets_for(span), span->offset);
+        tc_atomic_sub(tc_padding_for(span), TC_PAGE);
 }
 
 /* For a span that has just been allocated. */

@@ -111,9 +111,8 @@ void use_functions(size_t size)
 {
     void *block = usable(tc_calloc(size, 1), size);
     CHECK(is_filled(block, size, 0));
-    /* A staggered block has part of a page more. */
-    CHECK(tc_malloc_size(block) - tc_nallocx(size, 0) < (size < 64 * KIB ? 1 : page_size()));
-    CHECK(tc_nallocx(size, 0) == MallocExtension_GetEstimatedAllocatedSize(size));
+    CHECK(tc_malloc_size(block) == tc_nallocx(size, 0));
+    CHECK(tc_malloc_size(block) == MallocExtension_GetEstimatedAllocatedSize(size));
     block = usable(tc_realloc(block, 2 * size), 2 * size);
     CHECK(is_filled(block, size, 0));
     free(block);
@@ -167,7 +166,7 @@ SCENARIO(figures)
     const char *const budget = "tcmalloc.max_total_thread_cache_bytes";
     size_t before = property("generic.current_allocated_bytes");
     void *kept = chain_allocate(MIB, 16 * MIB);
-    CHECK(property("generic.current_allocated_bytes") - before - 16 * MIB < 16 * page_size());
+    CHECK(property("generic.current_allocated_bytes") - before == 16 * MIB);
     CHECK(property("generic.total_physical_bytes") > 16 * MIB);
     chain_free(chain_allocate(1024, MIB));
     CHECK(property("tcmalloc.current_total_thread_cache_bytes") > 0);

@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Any
 
 # These depend only on what the program has allocated.
-SAME_VALUE = {"format", "version", "threads", "size", "live_blocks"}
-# The usable size of its one large block may differ by less than a page.
-NEARLY_SAME = {"live", "huge", "live_bytes"}
+SAME_VALUE = {"format", "version", "live", "huge", "threads", "size", "live_blocks", "live_bytes"}
 
 
 def compare(old: Any, new: Any, name: str) -> None:
@@ -21,8 +19,6 @@ def compare(old: Any, new: Any, name: str) -> None:
             compare(old_item, new_item, name)
     elif name in SAME_VALUE:
         assert new == old, (name, old, new)
-    elif name in NEARLY_SAME:
-        assert abs(new - old) < 4096, (name, old, new)
 
 
 compare(json.loads(Path(sys.argv[1]).read_text()), json.load(sys.stdin), "")

@@ -36,8 +36,7 @@ static void use_statistics(void)
 
     tcalloc_thread_flush();
     CHECK(tcalloc_get_stats(&stats.value, sizeof stats.value) == sizeof stats.value);
-    CHECK(stats.value.huge == malloc_usable_size(large) && stats.value.threads == 1 &&
-          stats.value.arenas == 1);
+    CHECK(stats.value.huge == LARGE_SIZE && stats.value.threads == 1 && stats.value.arenas == 1);
     CHECK(stats.value.mapped == stats.value.live + stats.value.cached + stats.value.slab_free +
                                     stats.value.dirty + stats.value.clean);
     CHECK(tcalloc_get_footprint(&footprint.value, sizeof footprint.value) ==
