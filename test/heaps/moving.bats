@@ -44,3 +44,8 @@ setup_file() {
         passes "$mode" "$TABLE" full_slabs_and_large_blocks_stay
     done
 }
+
+@test "the moves come to an end where other blocks keep every slab in use" {
+    passes "" "$TABLE" ends_beside_blocks_that_stay
+    passes "" "$TABLE" ends_beside_blocks_that_stay heap
+}

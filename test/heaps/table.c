@@ -98,6 +98,24 @@ SCENARIO(shrinks_after_recasts)
     tcalloc_check_heap();
 }
 
+/* Optional argument: "heap". Each slab also has a block that is not in the table, and so stays. */
+SCENARIO(ends_beside_blocks_that_stay)
+{
+    enum { SIZE = 4096, BLOCKS = 1600, APART = 16 };
+    heap = arguments[0] ? new_heap() : NULL;
+    for (count = 0; count < BLOCKS; count++)
+        table[count] = heap ? tcalloc_heap_malloc(heap, SIZE) : malloc(SIZE);
+    for (size_t i = 0; i < count; i++) {
+        if (i % APART > 1)
+            free(table[i]);
+        if (i % APART != 1)
+            table[i] = NULL;
+    }
+    malloc_trim(0);
+    CHECK_AT_MOST(compact(table, count), (size_t)2 * BLOCKS / APART);
+    CHECK(compact(table, count) == 0);
+}
+
 SCENARIO(full_slabs_and_large_blocks_stay)
 {
     for (count = 0; count < 20000; count++)
