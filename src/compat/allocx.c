@@ -104,6 +104,19 @@ static bool may_resize_freely(const struct tc_block *block, const struct tc_requ
             !(request->zeroed && block->span && request->size < block->span->requested));
 }
 
+/* Where the kernel's pages are larger than ours, nallocx promises more than realloc would give. */
+static void *resize_freely(struct tc_block *block, const struct tc_request *request,
+                           struct tc_event event)
+{
+    void *p = tc_block_resize(block, request->size + request->spare, event);
+    if (p && request->spare) {
+        tc_block_locate(p, block);
+        if (is_in_heap(block) && block->span)
+            block->span->requested = request->size;
+    }
+    return p;
+}
+
 /* Gives the block just the size that a new one would have, if it can stay where it is. */
 static bool stays(struct tc_block *block, const struct tc_request *request, struct tc_event event)
 {
@@ -133,7 +146,7 @@ static TC_SLOW void *reallocate(void *p, size_t size, int flags)
     struct tc_event event = tc_kinds[block.kind].check(&block, TC_CALL_RALLOCX);
     size_t old_size = block.size;
     if (may_resize_freely(&block, &request))
-        p = zero_from(tc_block_resize(&block, size, event), old_size, flags);
+        p = zero_from(resize_freely(&block, &request, event), old_size, flags);
     else if (stays(&block, &request, event))
         zero_from(p, old_size, flags);
     else

@@ -31,7 +31,7 @@ static void print_totals(struct tc_text *text, const struct tc_stats *stats, pri
     print(text, (const struct row[]){
                     {"live", stats->live, "in use by the program"},
                     {"cached", stats->cached, "freed, and kept for reuse by threads"},
-                    {"slab_free", stats->slab_free, "free inside slabs"},
+                    {"slab_free", stats->slab_free, "free inside slabs, or padding"},
                     {"dirty", stats->dirty, "free, and not yet given back to the kernel"},
                     {"clean", stats->clean, "free, and not resident"},
                     {"mapped", stats->mapped, "in all"},
