@@ -9,15 +9,21 @@
 #include "sample/profile.h"
 #include "sample/sampler.h"
 
+/* A guarded or debug block has just the size that it is asked for. */
+static struct tc_request with_promised_size(const struct tc_request *request)
+{
+    struct tc_request whole = *request;
+    if (request->exact) {
+        whole.size += whole.spare;
+        whole.spare = 0;
+    }
+    return whole;
+}
+
 static TC_SLOW void *alloc_picked(struct tc_cache *cache, const struct tc_request *request,
                                   enum tc_pick pick, enum tc_call call)
 {
-    struct tc_request guarded = *request;
-    /* A guarded block has just the size that it is asked for. */
-    if (request->exact) {
-        guarded.size += guarded.spare;
-        guarded.spare = 0;
-    }
+    struct tc_request guarded = with_promised_size(request);
     void *p =
         pick == TC_PICK_PROFILE ? tc_profile_alloc(cache, request) : tc_guard_alloc(&guarded, call);
     if (!p || !(request->heap || request->exact))
@@ -39,8 +45,15 @@ void *tc_kinds_alloc(struct tc_cache *cache, const struct tc_request *request,
     enum tc_pick pick = tc_sampler_is_wanted(cache)
                             ? tc_sampler_pick(cache, request->size + request->spare)
                             : TC_PICK_NONE;
-    if (tc_unlikely(tc_debug_blocks_wanted()) && !tc_self.inside)
+    if (tc_unlikely(tc_debug_blocks_wanted()) && !tc_self.inside) {
+        struct tc_request whole;
+        /* It may have been sized just before debug mode began. */
+        if (tc_unlikely(request->exact)) {
+            whole = with_promised_size(request);
+            request = &whole;
+        }
         return tc_debug_alloc(cache, request, event.thread ? event : tc_debug_event(event.call));
+    }
     void *block =
         tc_unlikely(pick != TC_PICK_NONE) ? alloc_picked(cache, request, pick, event.call) : NULL;
     if (block)
@@ -143,21 +156,26 @@ static void *resize_in_user_slab(const struct tc_block *block, size_t size, stru
     return tc_small_size_suits(size, block->size) ? block->start : NULL;
 }
 
+static bool was_rounded_up(const struct tc_block *block, enum tc_call made_by, size_t size,
+                           size_t alignment)
+{
+    return (made_by == TC_CALL_MALLOCX || made_by == TC_CALL_RALLOCX) &&
+           tc_is_power_of_two(alignment) && tc_heap_size_for(size, alignment) == block->size;
+}
+
 /* jemalloc's callers may name any size from the one that they asked for to the one they got. */
 static bool debug_has_size(const struct tc_block *block, size_t size, size_t alignment,
                            enum tc_call call)
 {
-    bool stretched = (enum tc_call)tc_status_of(block).call == TC_CALL_XALLOCX;
-    return tc_debug_has_size(block, stretched ? tc_max(size, block->size) : size, alignment, call);
+    enum tc_call made_by = tc_status_of(block).call;
+    bool has_more = made_by == TC_CALL_XALLOCX || was_rounded_up(block, made_by, size, alignment);
+    return tc_debug_has_size(block, has_more ? tc_max(size, block->size) : size, alignment, call);
 }
 
 static bool guarded_has_size(const struct tc_block *block, size_t size, size_t alignment,
                              enum tc_call call)
 {
-    enum tc_call made_by = block->slot->allocated.call;
-    bool rounded_up = (made_by == TC_CALL_MALLOCX || made_by == TC_CALL_RALLOCX) &&
-                      tc_is_power_of_two(alignment) &&
-                      tc_heap_size_for(size, alignment) == block->size;
+    bool rounded_up = was_rounded_up(block, block->slot->allocated.call, size, alignment);
     return tc_guard_has_size(block, rounded_up ? block->size : size, alignment, call);
 }
 

@@ -49,6 +49,13 @@ static void *zero_from(char *p, size_t offset, int flags)
     return p;
 }
 
+/* A request that was sized for debug mode gets a larger block during a fork, or as the mode ends.
+ */
+static void *zero_excess(void *p, const struct tc_request *request, int flags)
+{
+    return zero_from(p, request->size + request->spare, flags);
+}
+
 /* A small block that is at hand, or NULL. */
 TC_INLINE void *take_small(size_t size, int flags, tcalloc_heap *heap)
 {
@@ -74,7 +81,7 @@ static TC_SLOW void *allocate(size_t size, int flags)
         return block;
     struct tc_request request = exact_request(size, flags, heap);
     block = tc_block_alloc(&request, (struct tc_event){.call = TC_CALL_MALLOCX});
-    return block ? block : fail(ENOMEM);
+    return block ? zero_excess(block, &request, flags) : fail(ENOMEM);
 }
 
 TC_COMPAT_ENTRY void *TC_NAME(mallocx)(size_t size, int flags)
@@ -150,7 +157,7 @@ static TC_SLOW void *reallocate(void *p, size_t size, int flags)
     else if (stays(&block, &request, event))
         zero_from(p, old_size, flags);
     else
-        p = tc_block_move(&block, &request, event);
+        p = zero_excess(tc_block_move(&block, &request, event), &request, flags);
     return p ? p : fail(ENOMEM);
 }
 

@@ -283,6 +283,36 @@ SCENARIO(resizes_large_blocks_of_malloc)
     }
 }
 
+#pragma weak tcalloc_set_option
+
+static bool switched_enough;
+
+static void *switch_modes(void *unused)
+{
+    for (int i = 0; i < 20000; i++)
+        CHECK(tcalloc_set_option(i % 2 ? "debug=0" : "debug=1") == 0);
+    __atomic_store_n(&switched_enough, true, __ATOMIC_RELAXED);
+    return unused;
+}
+
+/* A request may be sized in one mode, and get its block in the other. */
+SCENARIO(resizes_while_modes_change)
+{
+    pthread_t thread = start_thread(switch_modes, NULL);
+
+    while (!__atomic_load_n(&switched_enough, __ATOMIC_RELAXED)) {
+        char *block = mallocx(130, ZERO);
+        size_t before = sallocx(block, 0);
+        CHECK(is_filled(block, before, 0));
+        block = rallocx(memset(block, 1, before), 260, ZERO | 5);
+        CHECK(is_filled(block + before, sallocx(block, 0) - before, 0));
+        block = rallocx(memset(block, 1, sallocx(block, 0)), 130, 6);
+        CHECK(is_filled(block, 130, 1));
+        sdallocx(block, 130, 6);
+    }
+    join_thread(thread);
+}
+
 SCENARIO(in_place)
 {
     char *block = memset(mallocx(8 * MIB, 0), 1, 8 * MIB);

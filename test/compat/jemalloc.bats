@@ -59,6 +59,10 @@ agrees() {
     passes_on_both debug=0 "$HELPER" resizes_large_blocks_of_malloc
 }
 
+@test "mallocx and rallocx write the whole block and no more, while debug mode comes and goes" {
+    passes debug=0,stack_depth=0,quarantine=0 "$HELPER" resizes_while_modes_change
+}
+
 @test "threads can create every arena that the flags can name, and destroying them frees all" {
     passes_on_both "" "$HELPER" many_arenas
 }
