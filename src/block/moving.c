@@ -6,7 +6,7 @@
 #include "heap/upkeep.h"
 #include "user/lanes.h"
 
-/* In a class's own lane, every block has the alignment that its size gives it, up to a page. */
+/* In a class's own lane, every block has the alignment that its size gives it. */
 static size_t alignment_of(const struct tc_block *block)
 {
     return (size_t)1 << tc_lowest_bit((uintptr_t)block->start | block->size);

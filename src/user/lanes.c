@@ -104,7 +104,7 @@ void *tc_lanes_take(const tcalloc_heap *handle, size_t cls)
 }
 
 struct plan {
-    size_t lane, size;
+    size_t lane, size, alignment;
 };
 
 /* Slabs come in three sizes, so that those of one heap serve the next. */
@@ -119,10 +119,12 @@ static struct plan plan_slab(const struct tc_user_heap *heap, size_t cls)
     size_t lane = tc_shared_lane_for(size);
     size_t shared = heap->shared_bytes[lane - TC_SHARED_LANE];
     if (shared < SHARED_MOST)
-        return (struct plan){lane, slab_size_for(tc_max(2 * shared, size))};
+        return (struct plan){lane, slab_size_for(tc_max(2 * shared, size)), TC_PAGE};
     size_t most =
         slab_size_for(tc_max(heap->slab_bytes / OWN_SLAB_SHARE, OWN_SLAB_LEAST_BLOCKS * size));
-    return (struct plan){cls, tc_round_up(most / size * size, TC_PAGE)};
+    /* A packed copy keeps its alignment, and must still fit every gap of its class. */
+    return (struct plan){cls, tc_round_up(most / size * size, TC_PAGE),
+                         tc_max((size_t)1 << tc_lowest_bit(size), TC_PAGE)};
 }
 
 /* Makes a span the first slab of its lane. */
@@ -161,8 +163,9 @@ struct tc_spent_slab tc_lane_drop(struct tc_user_heap *heap, struct tc_user_slab
 static void *alloc_in_new_slab(const struct tc_request *request, size_t cls, struct plan plan,
                                bool inside_gate)
 {
-    struct tc_request whole = {
-        .size = plan.size, .alignment = tc_max(request->alignment, TC_PAGE), .as_span = true};
+    struct tc_request whole = {.size = plan.size,
+                               .alignment = tc_max(request->alignment, plan.alignment),
+                               .as_span = true};
     void *start = inside_gate ? tc_heap_alloc(tc_thread_cache(), &whole) : tc_side_alloc(&whole);
     if (!start)
         return NULL;

@@ -48,4 +48,5 @@ setup_file() {
 @test "the moves come to an end where other blocks keep every slab in use" {
     passes "" "$TABLE" ends_beside_blocks_that_stay
     passes "" "$TABLE" ends_beside_blocks_that_stay heap
+    passes "" "$TABLE" large_blocks_fill_their_slabs
 }

@@ -116,6 +116,21 @@ SCENARIO(ends_beside_blocks_that_stay)
     CHECK(compact(table, count) == 0);
 }
 
+/* A copy that had to skip to its alignment would leave its slab with room, and then move on. */
+SCENARIO(large_blocks_fill_their_slabs)
+{
+    for (size_t size = SMALL_MAX / 2; size <= SMALL_MAX; size *= 2) {
+        heap = new_heap();
+        for (size_t i = 0; i < 200; i++) {
+            void *block = filled_in(heap, size, 1);
+            bool in_mixed_slab = i * size < 512 * KIB;
+            CHECK(in_mixed_slab || is_aligned(block, size));
+            filled_in(heap, 20 * KIB, 1); /* so that slabs could start at any page */
+        }
+        tcalloc_heap_destroy(heap);
+    }
+}
+
 SCENARIO(full_slabs_and_large_blocks_stay)
 {
     for (count = 0; count < 20000; count++)
