@@ -1,7 +1,17 @@
 AUTOMAKE_OPTIONS = nostdinc
 
-# The layers, lowest first. Each includes only itself and those before it.
+# The kernel maps code 64 KiB at a time. So the layers that most programs never run are linked
+# side by side, and the little that start-up calls in them is TC_COLD, which puts it elsewhere.
 sources =
+include user/Makefile.inc
+include trace/Makefile.inc
+include fault/Makefile.inc
+include sample/Makefile.inc
+include debug/Makefile.inc
+include leak/Makefile.inc
+include stats/Makefile.inc
+include compat/Makefile.inc
+
 include base/Makefile.inc
 include sys/Makefile.inc
 include meta/Makefile.inc
@@ -9,17 +19,9 @@ include span/Makefile.inc
 include arena/Makefile.inc
 include cache/Makefile.inc
 include heap/Makefile.inc
-include user/Makefile.inc
-include trace/Makefile.inc
-include fault/Makefile.inc
-include sample/Makefile.inc
-include debug/Makefile.inc
 include block/Makefile.inc
-include leak/Makefile.inc
-include stats/Makefile.inc
 include outside/Makefile.inc
 include api/Makefile.inc
-include compat/Makefile.inc
 
 # -iquote, so that src/sys cannot hide a system header.
 AM_CPPFLAGS = -iquote $(srcdir) -iquote $(top_builddir) -iquote $(top_srcdir)/include
@@ -33,7 +35,9 @@ AM_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS) $(TUNE_CFLAGS) -fvisibility=hidde
 # nodelete: a thread's exit calls into the library, even after dlclose.
 # now: binding a symbol lazily would run the dynamic linker under one of our locks.
 # static-libgcc: a private unwinder, which takes no lock whatever frames a JIT registers.
+# noseparate-code: or reading one constant maps the unwind tables too.
 shared_ldflags = -no-undefined -Wl,-z,initfirst -Wl,-z,nodelete -Wl,-z,now -Wc,-static-libgcc \
+	-Wl,-z,noseparate-code \
 	-Wl,--version-script=$(srcdir)/outside/hidden.map $(INTERPOSE_LDFLAGS)
 
 lib_LTLIBRARIES = libtcalloc.la

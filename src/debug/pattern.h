@@ -31,7 +31,7 @@ struct tc_pattern_version {
 size_t tc_pattern_versions(const struct tc_pattern_version **versions);
 
 extern TC_HIDDEN struct tc_pattern_version tc_pattern;
-void tc_pattern_init(void);
+TC_COLD void tc_pattern_init(void);
 
 typedef uint64_t __attribute__((may_alias, aligned(1))) tc_any_word;
 

@@ -28,7 +28,7 @@ struct tc_sampler_plan {
 /* The stride in force. Each thread takes it up at its next slow allocation. */
 extern TC_HIDDEN size_t tc_sampler_stride;
 
-struct tc_sampler_plan tc_sampler_plan(void);
+TC_COLD struct tc_sampler_plan tc_sampler_plan(void);
 
 TC_INLINE bool tc_sampler_is_wanted(const struct tc_cache *cache)
 {

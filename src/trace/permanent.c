@@ -15,7 +15,7 @@ static size_t libraries;
 static struct range *ranges;
 static size_t ranges_found;
 
-static int count(struct dl_phdr_info *library, size_t size, void *unused)
+TC_COLD static int count(struct dl_phdr_info *library, size_t size, void *unused)
 {
     (void)library, (void)size, (void)unused;
     libraries++;

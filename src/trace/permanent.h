@@ -6,7 +6,7 @@
 #include "base/compiler.h"
 
 /* Call it from the constructor: the modules that are loaded then count as permanent. */
-void tc_permanent_count_modules(void);
+TC_COLD void tc_permanent_count_modules(void);
 
 /* Finds their addresses, once. It takes the dynamic linker's lock: call it outside malloc. */
 void tc_permanent_find_code(void);

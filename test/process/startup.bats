@@ -14,11 +14,11 @@ beside() {
     done
 }
 
-# usual_rss PRELOAD: a median, as where the libraries land changes how many pages get mapped.
+# usual_rss PRELOAD: a mean, as where the libraries land changes how many pages get mapped.
 usual_rss() {
     for _ in {1..41}; do
         LD_PRELOAD=$1 "$TRIVIAL"
-    done | cut -d ' ' -f 2 | sort -n | sed -n 21p
+    done | awk '{ sum += $2 } END { print int(sum / NR) }'
 }
 
 # system_calls PRELOAD
