@@ -7,6 +7,7 @@
 #include "cache/gate.h"
 #include "debug/debug.h"
 #include "debug/ledger.h"
+#include "heap/purger.h"
 #include "heap/upkeep.h"
 #include "leak/leaks.h"
 #include "outside/root.h"
@@ -67,23 +68,42 @@ static int carry_out(const struct tc_order *order, size_t *figure)
     }
 }
 
-static void take_and_answer(uint64_t ticket)
+/* Answers the order that has been taken, which is NULL if void, and frees the mailbox. */
+static void answer_order(const struct tc_order *order)
 {
     struct tc_answer answer = {.error = ECANCELED};
-    tc_exchange(&tc_mailbox.taken, ticket);
-    bool stands = tc_load_ordered(&tc_mailbox.ticket) == ticket;
-    struct tc_order order = tc_mailbox.order;
     tc_array_drop(&tc_mailbox.reply);
-    if (stands && tc_hash(&order, sizeof order) == ticket && !order.text[sizeof order.text - 1]) {
+    if (order) {
         /* A trim can find damage and abort, and that report has to outlive the process. */
-        tc_log_divert(order.kind == TC_ORDER_TRIM ? NULL : add_to_reply);
-        answer.error = carry_out(&order, &answer.figure);
+        tc_log_divert(order->kind == TC_ORDER_TRIM ? NULL : add_to_reply);
+        answer.error = carry_out(order, &answer.figure);
         tc_log_divert(NULL);
     }
     answer.text = tc_mailbox.reply.items;
     answer.length = tc_mailbox.reply.size;
     tc_mailbox.answer = answer;
-    tc_store_release(&tc_mailbox.answered, ticket);
+    tc_store_release(&tc_mailbox.answered, tc_mailbox.taken);
+    tc_store_release(&tc_mailbox.busy, false);
+}
+
+static void *answer_with_leaks(void *unused)
+{
+    answer_order(&(struct tc_order){.kind = TC_ORDER_LEAKS});
+    return unused;
+}
+
+static void take_order(uint64_t ticket)
+{
+    tc_exchange(&tc_mailbox.taken, ticket);
+    bool stands = tc_load_ordered(&tc_mailbox.ticket) == ticket;
+    struct tc_order order = tc_mailbox.order;
+    stands =
+        stands && tc_hash(&order, sizeof order) == ticket && !order.text[sizeof order.text - 1];
+    /* A leak report waits for any thread that is in dlopen, which may be waiting for this one. */
+    if (stands && order.kind == TC_ORDER_LEAKS && !tc_single_threaded() &&
+        tc_spawn(answer_with_leaks, NULL) == 0)
+        return;
+    answer_order(stands ? &order : NULL);
 }
 
 /* It calls us half way through changes of its own, and an order may start a thread or load libdw.
@@ -110,8 +130,9 @@ void tc_orders_obey(void)
     tc_exchange(&tc_mailbox.bell, 0);
     uint64_t ticket = tc_load_ordered(&tc_mailbox.ticket);
     if (ticket && ticket != tc_mailbox.taken)
-        take_and_answer(ticket);
-    tc_store_release(&tc_mailbox.busy, false);
+        take_order(ticket);
+    else
+        tc_store_release(&tc_mailbox.busy, false);
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
 }

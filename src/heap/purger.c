@@ -35,6 +35,20 @@ void tc_purger_wake(void)
     tc_futex_wake(&generation, INT_MAX);
 }
 
+int tc_spawn(void *(*function)(void *), void *argument)
+{
+    sigset_t all;
+    sigset_t saved;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &saved);
+    int error = pthread_create(&thread, NULL, function, argument);
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    if (!error)
+        pthread_detach(thread);
+    return error;
+}
+
 int tc_purger_renew(void)
 {
     /* Ordered, so that the last of several callers sees the option as all have left it. */
@@ -42,16 +56,7 @@ int tc_purger_renew(void)
     tc_purger_wake();
     if (!tc_load_ordered(&tc_options.purge_thread))
         return 0;
-    sigset_t all;
-    sigset_t saved;
-    pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &saved);
-    int error = pthread_create(&thread, NULL, run, (void *)(uintptr_t)own);
-    pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    if (!error)
-        pthread_detach(thread);
-    return error;
+    return tc_spawn(run, (void *)(uintptr_t)own);
 }
 
 void tc_purger_start(void)

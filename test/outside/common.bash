@@ -91,9 +91,10 @@ shows_objects() {
     equal "$(grep -c :: <<<"$output")" 4
 }
 
+# make_plugin [SOURCE]
 make_plugin() {
-    echo 'void *malloc(unsigned long); void *plugin_make(long n) { return malloc(n); }' |
-        $TEST_CC -shared -fPIC -Wl,--build-id -o plugin.so -x c -
+    printf '#include <stdlib.h>\n%s\n' "${1-"void *plugin_make(long n) { return malloc(n); }"}" |
+        $TEST_CC -shared -fPIC -pthread -Wl,--build-id -o plugin.so -x c -
 }
 
 needs_root() {

@@ -171,6 +171,26 @@ await_order() {
     limit_is $((2 << 30))
 }
 
+@test "--leaks does not hold up a thread that dlopen is waiting for" {
+    make_plugin '#include <pthread.h>
+        static void *work(void *p) { for (int i = 0; i < 9; i++) p = realloc(p, 9); return p; }
+        void *kept;
+        __attribute__((constructor)) static void on_load(void) {
+            pthread_t thread;
+            pthread_create(&thread, NULL, work, NULL);
+            pthread_join(thread, &kept);
+        }'
+    use_library checked
+    start debug
+    ask lose 777
+    "$TCALLOC" --pid="$PID" --wait="$TIME_LIMIT" --leaks >report 3>&- &
+    command=$!
+    await_order $command
+    ask load
+    wait $command || equal $? 1
+    grep -q 'leaks: 777 bytes in 1 block lost' report
+}
+
 @test "commands at once each get their own answer" {
     start_working
     commands=()
