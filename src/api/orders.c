@@ -111,6 +111,9 @@ static void take_order(uint64_t ticket)
 static bool dynamic_linker_is_calling(void)
 {
     uintptr_t frames[CALLERS_CHECKED];
+    /* A library that is linked in finds no frames without this. */
+    if (!TC_SHARED && getauxval(AT_BASE))
+        tc_unwind_prepare_sampling();
     size_t depth = tc_unwind_sample(TC_THIS_FRAME, CALLERS_CHECKED, frames);
     while (depth && !tc_is_linker_code(frames[depth - 1]))
         depth--;

@@ -160,15 +160,19 @@ await_order() {
 
 @test "no order is obeyed in a call from the dynamic linker" {
     make_plugin
-    start debug,limit=1g
-    "$TCALLOC" --pid="$PID" --wait="$TIME_LIMIT" --set=limit=2g 3>&- &
-    command=$!
-    await_order $command
-    ask load
-    limit_is $((1 << 30))
-    ask keep 1 1
-    wait $command
-    limit_is $((2 << 30))
+    # The second has the library linked in, and nothing has made its unwinder ready.
+    for options in debug cache_budget=0; do
+        [[ $options == debug ]] || link_server -pie
+        start $options,limit=1g
+        "$TCALLOC" --pid="$PID" --wait="$TIME_LIMIT" --set=limit=2g 3>&- &
+        command=$!
+        await_order $command
+        ask load
+        limit_is $((1 << 30))
+        ask keep $((1 << 20)) 1
+        wait $command
+        limit_is $((2 << 30))
+    done
 }
 
 @test "--leaks does not hold up a thread that dlopen is waiting for" {
