@@ -72,7 +72,7 @@ static int tell_of_setting(const struct target *target, struct tc_answer answer)
 
 int give_order(struct target *target, enum tc_order_kind kind, const char *text, double seconds)
 {
-    struct tc_order order = {.kind = kind};
+    struct tc_order order = {.kind = kind, .process = id_inside(target)};
     if (kind == TC_ORDER_PROFILE)
         text = full_prefix(target, text);
     if (strlen(text) >= sizeof order.text)

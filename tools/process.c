@@ -127,6 +127,24 @@ void list_mappings(struct target *target)
         target->directory = other;
 }
 
+/* "NStgid:", and then the id in each namespace, from ours inwards. */
+long id_inside(const struct target *target)
+{
+    FILE *status = fopen(text_of("%s/status", target->directory), "re");
+    if (!status)
+        return 0;
+    long id = 0;
+    char *line = NULL;
+    for (size_t room = 0; getline(&line, &room, status) > 0;) {
+        const char *last = strrchr(line, '\t');
+        if (last && strncmp(line, "NStgid:", strlen("NStgid:")) == 0)
+            id = strtol(last, NULL, 10);
+    }
+    free(line);
+    fclose(status);
+    return id;
+}
+
 bool has_ended(const struct target *target)
 {
     /* While there is any memory, an address that is not mapped gives an error instead. */

@@ -53,6 +53,9 @@ void find_library(struct target *target);
 /* Whether the process has ended, or become another program. */
 bool has_ended(const struct target *target);
 
+/* The id that the process has in its own namespace, or 0 if the kernel does not say. */
+long id_inside(const struct target *target);
+
 /* Zeroed room for one more item in a growing array. */
 #define append(array, count) \
     ((__typeof__(array))append_item((void **)&(array), &(count), sizeof *(array)))

@@ -13,6 +13,7 @@
 #include "outside/root.h"
 #include "sample/dump.h"
 #include "sample/profile.h"
+#include "sys/kernel.h"
 #include "sys/log.h"
 #include "trace/self.h"
 #include "trace/unwind.h"
@@ -120,13 +121,21 @@ static bool dynamic_linker_is_calling(void)
     return depth;
 }
 
+/* vfork, _Fork and clone run no handlers, so their children find the parent's order. */
+static bool is_for_another_process(void)
+{
+    int64_t process = tc_load(&tc_mailbox.order.process);
+    return process && process != tc_syscall3(SYS_getpid, 0, 0, 0);
+}
+
 void tc_orders_obey(void)
 {
     int saved_errno = errno;
     int cancel_state;
     if (!tc_load(&tc_mailbox.bell) || tc_gate_depth || tc_gate_is_closed() || tc_holds_every_lock ||
         tc_self.inside || tc_load(&tc_mailbox.busy) || getauxval(AT_SECURE) ||
-        dynamic_linker_is_calling() || tc_exchange(&tc_mailbox.busy, true))
+        is_for_another_process() || dynamic_linker_is_calling() ||
+        tc_exchange(&tc_mailbox.busy, true))
         return;
     /* The program does not expect to be cancelled in malloc. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);

@@ -21,6 +21,7 @@ enum tc_order_kind { TC_ORDER_PROFILE, TC_ORDER_DUMP, TC_ORDER_TRIM, TC_ORDER_LE
 struct tc_order {
     uint64_t nonce; /* so that no two orders have one ticket */
     uint64_t kind;
+    int64_t process;        /* as getpid gives it there, or 0 if unknown */
     char text[TC_PATH_MAX]; /* the profile's prefix, or the setting */
 };
 

@@ -150,8 +150,10 @@ await_order() {
     "$TCALLOC" --pid="$PID" --wait="$TIME_LIMIT" --set=debug=1 3>&- &
     command=$!
     await_order $command
-    ask fork
-    equal "$REPLY" 0x0
+    for skip_handlers in 0 1; do
+        ask fork $skip_handlers
+        equal "$REPLY" 0x0
+    done
     ask keep $((1 << 20)) 1
     wait $command
     ask fork

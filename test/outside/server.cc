@@ -15,6 +15,7 @@
 #include <pthread.h>
 #include <random>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <tcalloc.h>
 #include <thread>
@@ -170,10 +171,10 @@ void *from_plugin(size_t size, bool unload)
 }
 
 /* Gives the child's status: whether debug mode came on in it. */
-size_t fork_and_work()
+size_t fork_and_work(bool skip_handlers)
 {
     int status = 0;
-    if (!fork()) {
+    if (!(skip_handlers ? syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) : fork())) {
         for (int i = 0; i < 10000; i++)
             free(malloc(1 << 20));
         _exit(malloc_usable_size(malloc(1)) == 1);
@@ -226,7 +227,7 @@ void *obey(const char *command, size_t a, size_t b)
     } else if (is("handler")) {
         tcalloc_set_report_handler([](const tcalloc_report *) { return 1; });
     } else if (is("fork")) {
-        result = reinterpret_cast<void *>(fork_and_work());
+        result = reinterpret_cast<void *>(fork_and_work(a));
     } else if (!is("nothing") && !is("retire")) {
         abort();
     }
