@@ -75,10 +75,9 @@ static void answer_order(const struct tc_order *order)
     struct tc_answer answer = {.error = ECANCELED};
     tc_array_drop(&tc_mailbox.reply);
     if (order) {
-        /* A trim can find damage and abort, and that report has to outlive the process. */
-        tc_log_divert(order->kind == TC_ORDER_TRIM ? NULL : add_to_reply);
+        tc_log_divert(add_to_reply);
         answer.error = carry_out(order, &answer.figure);
-        tc_log_divert(NULL);
+        tc_log_end_diversion();
     }
     answer.text = tc_mailbox.reply.items;
     answer.length = tc_mailbox.reply.size;

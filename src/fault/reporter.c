@@ -90,6 +90,7 @@ bool tc_fault_report(const struct tc_fault *fault, const char *format, ...)
     va_list arguments;
     tc_assert(tc_ranks_held == 0);
     unsigned depth = tc_gate_step_out();
+    tc_log_end_diversion();
     va_start(arguments, format);
     if (fault->block && fault->block->detailed)
         carry_on = report_in_detail(fault, format, arguments);

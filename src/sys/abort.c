@@ -59,6 +59,7 @@ void tc_fatal(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
+    tc_log_end_diversion();
     tc_log_list(format, arguments);
     tc_abort(format, arguments);
 }

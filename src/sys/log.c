@@ -106,18 +106,28 @@ static long append_to_log(const char *bytes, size_t length)
     return result;
 }
 
+static bool is_diverted(void)
+{
+    long thread = tc_load(&diversion.thread);
+    return thread && thread == tc_syscall3(SYS_gettid, 0, 0, 0);
+}
+
 void tc_log_divert(tc_sink *sink)
 {
-    if (sink)
-        tc_store(&diversion.sink, sink);
-    tc_store(&diversion.thread, sink ? tc_syscall3(SYS_gettid, 0, 0, 0) : 0);
+    tc_store(&diversion.sink, sink);
+    tc_store(&diversion.thread, tc_syscall3(SYS_gettid, 0, 0, 0));
+}
+
+void tc_log_end_diversion(void)
+{
+    if (is_diverted())
+        tc_store(&diversion.thread, 0);
 }
 
 void tc_log_sink(void *context, const char *bytes, size_t length)
 {
     static bool log_failed;
-    long diverted = tc_load(&diversion.thread);
-    if (diverted && diverted == tc_syscall3(SYS_gettid, 0, 0, 0)) {
+    if (is_diverted()) {
         diversion.sink(NULL, bytes, length);
         return;
     }

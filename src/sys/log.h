@@ -16,8 +16,10 @@ void tc_stderr_sink(void *context, const char *bytes, size_t length);
 TC_PRINTF(1) void tc_log(const char *format, ...);
 void tc_log_list(const char *format, va_list arguments);
 
-/* Sends the calling thread's messages to a sink, until NULL ends that. For one thread at a time. */
+/* Sends the calling thread's messages to a sink. For one thread at a time. */
 void tc_log_divert(tc_sink *sink);
+/* Ends that for the calling thread. A fault does so first: its report must outlive the process. */
+void tc_log_end_diversion(void);
 
 /* Keeps a copy of stderr for reports at exit, since many programs close theirs before then. */
 void tc_log_keep_stderr(void);

@@ -197,6 +197,23 @@ await_order() {
     grep -q 'leaks: 777 bytes in 1 block lost' report
 }
 
+@test "a fault during an order is reported in the log, since no answer will come" {
+    make_plugin 'void *tcalloc_set_report_handler(int (*handler)(void *));
+        static int misbehave(void *not_a_block) {
+            tcalloc_set_report_handler(NULL);
+            free(not_a_block);
+            return 0;
+        }
+        void *plugin_make(long n) { return tcalloc_set_report_handler(misbehave); }'
+    start debug
+    ask plugin
+    ask lose 777
+    ask work 1000 48
+    order 125 --leaks
+    says 'has ended$'
+    grep -q '^tcalloc: free()' messages
+}
+
 @test "commands at once each get their own answer" {
     start_working
     commands=()
