@@ -25,6 +25,17 @@ static void on_signal(int number)
     interrupted = number;
 }
 
+/* One that is ignored, as under nohup, stays so. */
+static void handle_endings(void (*handler)(int))
+{
+    static const int ENDINGS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    for (size_t i = 0; i < TC_COUNT_OF(ENDINGS); i++) {
+        struct sigaction present;
+        if (sigaction(ENDINGS[i], NULL, &present) == 0 && present.sa_handler != SIG_IGN)
+            signal(ENDINGS[i], handler);
+    }
+}
+
 __attribute__((noreturn)) static void lost_contact(const struct target *target)
 {
     fail(STATUS_FAILED, has_ended(target) ? "%s has ended" : "the mailbox of %s is damaged",
@@ -140,7 +151,6 @@ static void await_answer(const struct target *target, uint64_t ticket, double se
 
 struct tc_answer exchange(const struct target *target, struct tc_order *order, double seconds)
 {
-    static const int ENDINGS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     const struct segment *segment = segment_at(target, (uintptr_t)target->root.mailbox);
     if (!target->root.mailbox)
         fail(STATUS_FAILED, "%s obeys no orders: it is setuid or setgid, or has file capabilities",
@@ -152,8 +162,7 @@ struct tc_answer exchange(const struct target *target, struct tc_order *order, d
     uint64_t ticket = tc_hash(order, sizeof *order);
 
     int turn = take_turn(target, seconds_now() + seconds);
-    for (size_t i = 0; i < TC_COUNT_OF(ENDINGS); i++)
-        signal(ENDINGS[i], on_signal);
+    handle_endings(on_signal);
     post(target, order, ticket, seconds);
     await_answer(target, ticket, seconds);
     struct tc_answer answer = look(target).answer;
@@ -167,8 +176,7 @@ struct tc_answer exchange(const struct target *target, struct tc_order *order, d
     if (answer.error == ECANCELED)
         say_withdrawn(target, seconds);
     close(turn);
-    for (size_t i = 0; i < TC_COUNT_OF(ENDINGS); i++)
-        signal(ENDINGS[i], SIG_DFL);
+    handle_endings(SIG_DFL);
     answer.text = text;
     return answer;
 }

@@ -133,6 +133,16 @@ await_order() {
     limit_is $((1 << 30))
 }
 
+@test "a signal that the command was told to ignore does not interrupt it" {
+    start
+    nohup "$TCALLOC" --pid="$PID" --wait="$TIME_LIMIT" --trim >said 2>&1 3>&- &
+    await_order $!
+    (($(sed -n 's/^SigIgn:./0x/p' /proc/$!/status) & 1))
+    kill -HUP $!
+    ask keep $((1 << 20)) 1
+    wait $!
+}
+
 @test "an order is obeyed if and only if the command says so, however close the race" {
     start limit=99g
     ask work 100 $((1 << 20))
