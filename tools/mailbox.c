@@ -45,7 +45,7 @@ __attribute__((noreturn)) static void lost_contact(const struct target *target)
 /* The lock is on a file that every command can name, and that only the process's user can open. */
 static int take_turn(const struct target *target, double deadline)
 {
-    int turn = open(text_of("/proc/%ld/fd", target->process), O_RDONLY | O_CLOEXEC);
+    int turn = open(path_in_proc(target, "fd"), O_RDONLY | O_CLOEXEC);
     while (turn >= 0 && flock(turn, LOCK_EX | LOCK_NB) != 0) {
         if (seconds_now() > deadline)
             fail(STATUS_FAILED, "another command is giving %s an order; this one was not given",

@@ -117,11 +117,16 @@ struct mapped_file *head_of(const struct target *target, struct mapped_file *fil
     return NULL;
 }
 
+const char *path_in_proc(const struct target *target, const char *name)
+{
+    return text_of("/proc%s/%s", strrchr(target->directory, '/'), name);
+}
+
 const char *path_from_outside(const struct target *target, const char *path)
 {
     if (!target->directory)
         return path;
-    const char *through_root = text_of("/proc/%ld/root%s", target->process, path);
+    const char *through_root = path_in_proc(target, text_of("root%s", path));
     return is_same_file(through_root, path) ? path : through_root;
 }
 
@@ -140,10 +145,10 @@ const char *file_here(const struct target *target, struct mapped_file *file)
     if (file->sought)
         return file->path_here;
     file->sought = true;
+    const char *mapping = text_of("map_files/%zx-%zx", file->range.start, file->range.end);
     /* The last reaches even a deleted file, but only for root. */
     const char *paths[] = {path_from_outside(target, file->path), file->path,
-                           text_of("/proc/%ld/map_files/%zx-%zx", target->process,
-                                   file->range.start, file->range.end)};
+                           target->directory ? path_in_proc(target, mapping) : NULL};
     for (size_t i = 0; !file->path_here && i < (target->directory ? TC_COUNT_OF(paths) : 1); i++)
         file->path_here = is_same_build(target, file, paths[i]) ? paths[i] : NULL;
     if (!file->path_here)

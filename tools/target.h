@@ -83,6 +83,9 @@ struct mapped_file *head_of(const struct target *target, struct mapped_file *fil
 /* A path by which we can open the very file that the target mapped, or NULL. */
 const char *file_here(const struct target *target, struct mapped_file *file);
 
+/* A file of the process's in /proc, under a living thread's id: an ended main thread has none. */
+const char *path_in_proc(const struct target *target, const char *name);
+
 /* The way to what the target calls `path`, whose mount namespace may not be ours. */
 const char *path_from_outside(const struct target *target, const char *path);
 

@@ -67,6 +67,17 @@ await_order() {
     equal "$(<messages)" ""
 }
 
+@test "paths are right after the main thread has ended" {
+    start_working
+    ask retire
+    until grep -q '^State:.Z' "/proc/$PID/status"; do sleep 0.01; done
+    mkdir ours
+    cd ours
+    order 0 --profile
+    order 0 --dump
+    equal "$output" "$PWD/tcalloc.$PID.0.heap"
+}
+
 @test "--leaks needs debug mode, and brings the report back" {
     start_working
     order 125 --leaks
