@@ -42,9 +42,10 @@ char *text_of(const char *format, ...)
 /* Terminals also obey the controls U+0080 to U+009F, which are two bytes in UTF-8. */
 static void print_escaped(FILE *stream, const unsigned char *bytes, size_t length, bool has_lines)
 {
-    for (size_t i = 0; i < length; i++) {
+    static unsigned char previous; /* a long text comes in pieces, which can part the two */
+    for (size_t i = 0; i < length; previous = bytes[i++]) {
         bool is_c1 = bytes[i] == 0xc2 ? i + 1 < length && bytes[i + 1] >> 5 == 4
-                                      : i && bytes[i - 1] == 0xc2 && bytes[i] >> 5 == 4;
+                                      : previous == 0xc2 && bytes[i] >> 5 == 4;
         if (is_c1 || (iscntrl(bytes[i]) && !(has_lines && bytes[i] == '\n')))
             fprintf(stream, "\\x%02x", bytes[i]);
         else

@@ -100,6 +100,18 @@ load common
     shows '#0 +\(anonymous namespace\)::remember.* \(.*/server\+0x'
 }
 
+@test "a control character is escaped wherever it falls in a long name" {
+    controls=$(printf '\302\233%.0s' {1..700})
+    make_plugin "void *make(long n) __asm__(\"a${controls}b$controls\");
+        void *make(long n) { return malloc(n); }
+        void *plugin_make(long n) { return make(n); }"
+    start debug
+    ask plugin 10
+    look --block="$REPLY"
+    shows '#0 +a\\xc2\\x9b'
+    [[ $output != *$'\233'* ]]
+}
+
 @test "a frame in a plugin is named, even after that has been unloaded" {
     make_plugin
     start debug
