@@ -9,12 +9,15 @@
 #include "sys/kernel.h"
 #include "sys/words.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/sysinfo.h>
 
 /* A longer line is passed over. Those of overlay mounts can be, and say nothing of cgroups. */
 #define LONGEST_LINE 1024
+/* Below any limit, so that it wins wherever the least is taken. */
+#define UNKNOWN 0
 
 struct lines {
     long file;
@@ -34,10 +37,12 @@ static void open_lines(struct lines *lines, const char *folder, const char *name
     }
 }
 
-static void close_lines(const struct lines *lines)
+/* Passes on the limit that the lines gave, unless there may be some that could not be read. */
+static size_t close_lines(const struct lines *lines, size_t limit)
 {
     if (lines->file >= 0)
         tc_syscall3(SYS_close, lines->file, 0, 0);
+    return lines->file == -EMFILE || lines->file == -ENFILE ? UNKNOWN : limit;
 }
 
 /* NULL at the end. The line lasts until the next call. */
@@ -84,8 +89,7 @@ static size_t read_limit(const char *folder, const char *name, const char *key)
                               &number))
             limit = number;
     }
-    close_lines(&lines);
-    return limit;
+    return close_lines(&lines, limit);
 }
 
 /* The first `top` bytes of `folder` are the mount point. */
@@ -155,8 +159,7 @@ static size_t limit_of_group(const char *process, const char *group, bool versio
     open_lines(&mounts, process, "mountinfo");
     for (char *line; (line = next_line(&mounts));)
         least = tc_min(least, limit_through_mount(line, group, version_1));
-    close_lines(&mounts);
-    return least;
+    return close_lines(&mounts, least);
 }
 
 /* Not inlined, so that only a percentage needs this much stack. */
@@ -176,6 +179,6 @@ TC_SLOW size_t tc_memory_ceiling(const char *process)
         if (line && (!version_1 || lists_memory(controllers)))
             least = tc_min(least, limit_of_group(process, line, version_1));
     }
-    close_lines(&groups);
-    return least;
+    least = close_lines(&groups, least);
+    return least == UNKNOWN ? SIZE_MAX : least;
 }

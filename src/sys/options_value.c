@@ -46,7 +46,7 @@ static bool word_to_share_of_memory(struct tc_word word, size_t *size)
     size_t parts;
     if (!tc_word_to_percentage(word, &parts))
         return false;
-    size_t ceiling = tc_memory_ceiling("/proc/self");
+    size_t ceiling = tc_memory_ceiling("/proc/thread-self");
     /* Rounded up, since zero would mean no limit. */
     *size = (size_t)(((__uint128_t)ceiling * parts + TC_PARTS_IN_WHOLE - 1) / TC_PARTS_IN_WHOLE);
     return ceiling != SIZE_MAX;

@@ -47,12 +47,20 @@ gives() {
     echo 0::/service >cgroup
     echo "1 1 0:1 / groups rw - cgroup2 cgroup2 rw" >mountinfo
     unshare -rm true || skip "no mount namespace can be made here"
+    # The thread's own files count, since those of a main thread that has ended say nothing.
     # shellcheck disable=SC2016 # the inner shell expands it
     run -0 --separate-stderr unshare -rm sh -c \
-        'mount --bind cgroup /proc/$$/cgroup && mount --bind mountinfo /proc/$$/mountinfo && exec "$@"' - \
+        'for f in cgroup mountinfo; do mount --bind $f /proc/$$/task/$$/$f || exit; done; exec "$@"' - \
         env LD_PRELOAD="$LIBRARY" TCALLOC_OPTIONS='help,limit=90%,soft_limit=12.5 %' "$HELPER" set limit=25%
     in_force "limit=$((180 << 20))" "soft_limit=$((25 << 20))"
     equal "$output" "ok 10"
+}
+
+@test "with no descriptor to read that limit by, a percentage is refused" {
+    run -0 --separate-stderr prlimit --nofile=4 \
+        env LD_PRELOAD="$LIBRARY" TCALLOC_OPTIONS=help,limit=90% "$HELPER" hello 3>&-
+    says "bad value '90%' for limit; the kernel will not say"
+    in_force limit=0
 }
 
 @test "a bad percentage is reported, and only a limit takes one" {
