@@ -23,6 +23,8 @@
 
 /* Enough to reach past the frames of a library that is linked in statically. */
 #define CALLERS_CHECKED 8
+/* More than the frames above the leak check, on its own thread. */
+#define STACK_WIPED (4 * TC_KIB)
 
 static void add_to_reply(void *unused, const char *bytes, size_t length)
 {
@@ -86,9 +88,23 @@ static void answer_order(const struct tc_order *order)
     tc_store_release(&tc_mailbox.busy, false);
 }
 
-static void *answer_with_leaks(void *unused)
+static TC_SLOW void wipe_stack(void)
+{
+    volatile uintptr_t words[STACK_WIPED / sizeof(uintptr_t)];
+    for (size_t i = 0; i < TC_COUNT_OF(words); i++)
+        words[i] = 0;
+}
+
+static TC_SLOW void answer_with_leaks(void)
 {
     answer_order(&(struct tc_order){.kind = TC_ORDER_LEAKS});
+}
+
+/* libc may give it the stack of a thread that has ended, whose stale pointers would hide leaks. */
+static void *run_leak_thread(void *unused)
+{
+    wipe_stack();
+    answer_with_leaks();
     return unused;
 }
 
@@ -101,7 +117,7 @@ static void take_order(uint64_t ticket)
         stands && tc_hash(&order, sizeof order) == ticket && !order.text[sizeof order.text - 1];
     /* A leak report waits for any thread that is in dlopen, which may be waiting for this one. */
     if (stands && order.kind == TC_ORDER_LEAKS && !tc_single_threaded() &&
-        tc_spawn(answer_with_leaks, NULL) == 0)
+        tc_spawn(run_leak_thread, NULL) == 0)
         return;
     answer_order(stands ? &order : NULL);
 }

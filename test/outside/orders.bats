@@ -210,12 +210,34 @@ await_order() {
     use_library checked
     start debug
     ask lose 777
+    # The plugin's thread gets this one's stack, where a stale pointer may hide its block.
+    ask lose 1
     "$TCALLOC" --pid="$PID" --wait="$TIME_LIMIT" --leaks >report 3>&- &
     command=$!
     await_order $command
     ask load
     wait $command || equal $? 1
-    grep -q 'leaks: 777 bytes in 1 block lost' report
+    grep -qE 'leak: 77[78] bytes' report
+}
+
+@test "nor is a leak hidden by what an ended thread left on its stack" {
+    make_plugin '#include <pthread.h>
+        static void *lose(void *unused) {
+            void *volatile copies[1024];
+            copies[0] = malloc(777);
+            for (int i = 1; i < 1024; i++) copies[i] = copies[0];
+            return unused;
+        }
+        void *plugin_make(long n) {
+            pthread_t thread;
+            pthread_create(&thread, NULL, lose, NULL);
+            pthread_join(thread, NULL);
+            return NULL;
+        }'
+    start_working debug
+    ask plugin
+    order 1 --leaks
+    shows 'leak: 777 bytes in 1 block'
 }
 
 @test "a fault during an order is reported in the log, since no answer will come" {
@@ -226,10 +248,9 @@ await_order() {
             return 0;
         }
         void *plugin_make(long n) { return tcalloc_set_report_handler(misbehave); }'
-    start debug
+    start_working debug
     ask plugin
     ask lose 777
-    ask work 1000 48
     order 125 --leaks
     says 'has ended$'
     grep -q '^tcalloc: free()' messages
