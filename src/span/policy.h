@@ -57,6 +57,8 @@ TC_INLINE size_t tc_dirty_target(struct tc_purge_policy policy, size_t live, siz
 
 /* Of the pages that had to be faulted in again, one in this many may add to the peak as well. */
 #define TC_MISSED_SHARE 8
+/* But only as this many gaps: a small request needs a whole slab, which no such gap would hold. */
+#define TC_MOST_GAPS_PER_REQUEST 256
 
 /*
  * The cap while the heap grows for a request that no dirty span could hold. Most misses are only
@@ -66,8 +68,9 @@ TC_INLINE size_t tc_dirty_target(struct tc_purge_policy policy, size_t live, siz
 TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t live, size_t keep,
                                         size_t regrown, size_t request)
 {
-    return policy.floor + tc_min(keep, live / TC_IDLE_SHARE + keep / TC_MISSED_SHARE + regrown +
-                                           TC_GAPS_PER_REQUEST * request);
+    size_t gaps = TC_GAPS_PER_REQUEST * request +
+                  tc_min(keep / TC_MISSED_SHARE, TC_MOST_GAPS_PER_REQUEST * request);
+    return policy.floor + tc_min(keep, live / TC_IDLE_SHARE + gaps + regrown);
 }
 
 /* Even with no room left, a pool may hold this much. Less would be purged at every review. */

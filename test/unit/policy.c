@@ -33,6 +33,14 @@ Test(policy, a_purge_ends_under_the_cap)
     }
 }
 
+Test(policy, misses_do_not_raise_the_peak_without_end)
+{
+    const struct tc_purge_policy policy = {.floor = 4 * TC_MIB, .live_shift = 2};
+    size_t cap = tc_dirty_cap_in_growth(policy, 64 * TC_MIB, 1024 * TC_MIB, 0, TC_KIB);
+    assert_ordered(cap, <, 8 * TC_MIB);
+    assert_equal(tc_dirty_cap_in_growth(policy, 64 * TC_MIB, 4096 * TC_MIB, 0, TC_KIB), cap);
+}
+
 Test(policy, a_soft_limit_only_lowers_a_cap_and_never_to_nothing)
 {
     uint64_t random = 9;
