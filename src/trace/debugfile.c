@@ -38,7 +38,7 @@ static int open_linked(void *libdw, const char *directory, const char *link, uin
         char *path;
         if (asprintf(&path, "%s%s%s/%s", PLACES[i].before, directory, PLACES[i].after, link) < 0)
             break;
-        int file = open(path, O_RDONLY | O_CLOEXEC);
+        int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
         if (file >= 0 && has_checksum(libdw, file, checksum)) {
             *found = path;
             return file;

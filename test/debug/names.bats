@@ -32,6 +32,9 @@ strip_helper() {
     objcopy --redefine-sym make_victim=impostor stripped.debug
     aborts debug ./stripped stale_write variable
     says '#0 +make_victim '
+    rm stripped.debug && mkfifo stripped.debug # opening it must not wait for a writer
+    TIME_LIMIT=20 aborts debug ./stripped stale_write variable
+    says '#0 +make_victim '
     rm -r .debug
     # libdw loads a library of that name in order to ask.
     aborts debug LD_DEBUG=libs DEBUGINFOD_URLS="file://$PWD" ./stripped stale_write variable
