@@ -88,6 +88,8 @@ static bool read_value(enum name name, struct value *value)
     case TEXT:
         return text.length < TC_PATH_MAX;
     default:
+        if (name == NARENAS && tc_word_is(text, "default"))
+            return true;
         if (SETTINGS[name].type == TIME && tc_word_is(text, "_1")) {
             value->number = TC_DECAY_NEVER;
             return true;
@@ -110,10 +112,11 @@ static void read_item(struct reading *reading, const char *source, struct tc_wor
     const char *colon = memchr(item.start, ':', item.length);
     struct tc_word key = {item.start, colon ? (size_t)(colon - item.start) : item.length};
     enum name name = 0;
-    while (name < NAMES && !tc_word_is(key, SETTINGS[name].name))
+    while (name < NAMES && !tc_word_is(tc_word_trim(key), SETTINGS[name].name))
         name++;
     if (colon && name < NAMES) {
-        struct value value = {true, 0, {colon + 1, item.length - key.length - 1}};
+        struct tc_word text = {colon + 1, item.length - key.length - 1};
+        struct value value = {true, 0, tc_word_trim(text)};
         if (read_value(name, &value)) {
             reading->values[name] = value;
             return;
@@ -131,8 +134,9 @@ static void read_list(struct reading *reading, const char *source, const char *l
 {
     while (list && *list) {
         size_t length = strcspn(list, ",");
-        if (length)
-            read_item(reading, source, (struct tc_word){list, length});
+        struct tc_word item = tc_word_trim((struct tc_word){list, length});
+        if (item.length)
+            read_item(reading, source, item);
         list += length + (list[length] == ',');
     }
 }

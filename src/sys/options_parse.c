@@ -6,9 +6,8 @@
 #include <errno.h>
 #include <string.h>
 
-#define BLANKS " \t\r\n"
 #define QUOTES "\"'"
-#define SEPARATORS ",:;" BLANKS QUOTES
+#define SEPARATORS ",:;" TC_BLANKS QUOTES
 
 static struct tc_word take_until(const char **cursor, const char *stops)
 {
@@ -45,9 +44,7 @@ static bool take_value(const char **cursor, enum tc_option_type type, struct tc_
         *value = (struct tc_word){*cursor + 1, (size_t)(end - *cursor - 1)};
         *cursor = end + 1;
     } else if (type == TC_OPTION_PATH) {
-        *value = take_until(cursor, ",");
-        while (value->length && strchr(BLANKS, value->start[value->length - 1]))
-            value->length--;
+        *value = tc_word_trim(take_until(cursor, ","));
     } else {
         *value = take_until(cursor, SEPARATORS);
         /* A unit may stand apart from its number. */
@@ -68,7 +65,7 @@ static bool take_value(const char **cursor, enum tc_option_type type, struct tc_
 static bool take_bare_value(const char **cursor, struct tc_setting *setting)
 {
     enum tc_option_type type = setting->option->type;
-    const char *end = skip(*cursor, ":" BLANKS);
+    const char *end = skip(*cursor, ":" TC_BLANKS);
     struct tc_word value;
     if (type != TC_OPTION_PATH && take_value(&end, type, &value) &&
         tc_setting_take_value(setting, value)) {
@@ -82,7 +79,7 @@ static bool take_bare_value(const char **cursor, struct tc_setting *setting)
 /* In "a= b=1", the word after the blank is the next item and not a's value. */
 static const char *start_of_value(const char *cursor)
 {
-    const char *start = skip(cursor, BLANKS);
+    const char *start = skip(cursor, TC_BLANKS);
     return start[strcspn(start, "=" SEPARATORS)] == '=' ? cursor : start;
 }
 
@@ -92,9 +89,9 @@ static void warn_of_swallowed_option(const struct tc_option *option, struct tc_w
 {
     const char *end = path.start + path.length;
     for (const char *cursor = path.start; cursor < end;) {
-        take_until(&cursor, ",:;" BLANKS);
-        cursor = skip(cursor, ":;" BLANKS);
-        struct tc_word name = take_until(&cursor, ",=:;" BLANKS);
+        take_until(&cursor, ",:;" TC_BLANKS);
+        cursor = skip(cursor, ":;" TC_BLANKS);
+        struct tc_word name = take_until(&cursor, ",=:;" TC_BLANKS);
         const struct tc_option *other = nearest_option(name);
         if (cursor <= end && tc_word_is(name, other->name) &&
             (*cursor == '=' || (cursor == end && other->type == TC_OPTION_SWITCH))) {
@@ -118,7 +115,7 @@ static int take_item(const char **cursor, struct tc_setting *setting, struct tc_
     *setting = (struct tc_setting){.option = option};
 
     struct tc_word value = {*cursor, 0};
-    const char *equals = skip(*cursor, BLANKS);
+    const char *equals = skip(*cursor, TC_BLANKS);
     bool good;
     if (*equals == '=') {
         const char *start = *cursor = start_of_value(equals + 1);

@@ -29,6 +29,13 @@ static struct tc_word after(struct tc_word word, size_t count)
     return (struct tc_word){word.start + count, word.length - count};
 }
 
+struct tc_word tc_word_trim(struct tc_word word)
+{
+    while (word.length && strchr(TC_BLANKS, word.start[word.length - 1]))
+        word.length--;
+    return word.length ? after(word, strspn(word.start, TC_BLANKS)) : word;
+}
+
 bool tc_word_is(struct tc_word word, const char *name)
 {
     return word.length == strlen(name) && starts_with(word, name, word.length);

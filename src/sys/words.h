@@ -14,6 +14,10 @@ struct tc_word {
 /* For a "%.*s" format. */
 #define TC_WORD(word) (int)(word).length, (word).start
 
+#define TC_BLANKS " \t\r\n"
+
+/* Without the blanks at either end. */
+struct tc_word tc_word_trim(struct tc_word word);
 /* Letter case is ignored, and '-' is '_'. */
 bool tc_word_is(struct tc_word word, const char *name);
 /* How many slips of the finger lie between the word and the name. */

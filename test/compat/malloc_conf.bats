@@ -27,6 +27,11 @@ dirty_kib() {
         'cache_budget=[1-9][0-9]*'
 }
 
+@test "blanks around an item, a name or a value change nothing" {
+    gives $' narenas:1, thp : never ,\ttcache:false, \r\n' arenas=1 huge_pages=0 cache_budget=0
+    passes "" MALLOC_CONF=" narenas: default , " true
+}
+
 @test "junk and zero fill new blocks" {
     equal "$(preloaded "" MALLOC_CONF=junk:true "$HELPER" first_byte)" a5
     equal "$(preloaded debug MALLOC_CONF=zero:true "$HELPER" first_byte)" 0
