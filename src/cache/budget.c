@@ -6,7 +6,7 @@
 #include "sys/options.h"
 
 static struct {
-    size_t held;
+    size_t held; /* the sum of tc_cache_charge for every cache */
     size_t awake;
 } all TC_LINE_ALIGNED;
 
@@ -23,11 +23,12 @@ static size_t whole_budget(void)
 
 void tc_budget_hold(struct tc_cache *cache, size_t bytes)
 {
-    if (bytes == cache->held)
+    size_t change = tc_cache_charge(bytes) - tc_cache_charge(cache->held);
+    cache->held = bytes;
+    if (!change)
         return;
     tc_sharing_count(TC_GLOBAL_WRITES);
-    tc_atomic_add(&all.held, bytes - cache->held);
-    cache->held = bytes;
+    tc_atomic_add(&all.held, change);
 }
 
 static bool is_within_share(const struct tc_cache *cache, size_t more_in_bins, size_t more_medium)
@@ -39,13 +40,14 @@ static bool is_within_share(const struct tc_cache *cache, size_t more_in_bins, s
 
 bool tc_budget_take(struct tc_cache *cache, size_t for_bins, size_t for_medium)
 {
-    size_t bytes = for_bins + for_medium;
+    size_t bytes = cache->held + for_bins + for_medium;
+    size_t change = tc_cache_charge(bytes) - tc_cache_charge(cache->held);
     if (!is_within_share(cache, for_bins, for_medium) ||
-        tc_load(&all.held) + bytes > whole_budget()) {
+        (change && tc_load(&all.held) + change > whole_budget())) {
         cache->refused = true;
         return false;
     }
-    tc_budget_hold(cache, cache->held + bytes);
+    tc_budget_hold(cache, bytes);
     return true;
 }
 
@@ -68,6 +70,6 @@ void tc_budget_count_awake(int change)
 
 void tc_budget_reset(const struct tc_cache *cache)
 {
-    tc_store(&all.held, cache ? cache->held : 0);
+    tc_store(&all.held, cache ? tc_cache_charge(cache->held) : 0);
     tc_store(&all.awake, cache && cache->state != TC_CACHE_TAKEN);
 }

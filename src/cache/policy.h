@@ -54,6 +54,16 @@ TC_INLINE size_t tc_cache_share(size_t budget, size_t live, size_t threads_awake
            (threads_awake + 1);
 }
 
+/* Larger steps mean fewer writes, and leave more of the budget unused. */
+#define TC_MOST_CHARGE_STEP (128 * TC_KIB)
+
+/* What a cache costs the budget. All threads write that one count, so it changes in large steps. */
+TC_INLINE size_t tc_cache_charge(size_t held)
+{
+    size_t power_of_two = (size_t)1 << tc_highest_bit(2 * tc_max(held, 1) - 1);
+    return tc_round_up(held, tc_min(power_of_two, TC_MOST_CHARGE_STEP));
+}
+
 TC_INLINE bool tc_cache_is_within(size_t share, size_t bin_bytes, size_t medium_bytes)
 {
     return bin_bytes <= share && medium_bytes <= (TC_BUDGET_PARTS - 1) * share;

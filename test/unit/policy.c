@@ -33,6 +33,18 @@ Test(policy, a_purge_ends_under_the_cap)
     }
 }
 
+Test(policy, a_growing_cache_is_charged_enough_and_seldom)
+{
+    size_t changes = 0;
+    assert_equal(tc_cache_charge(0), 0);
+    for (size_t held = 16; held <= TC_MIB; held += 16) {
+        size_t charge = tc_cache_charge(held);
+        assert_true(charge >= held && charge < held + tc_min(held, TC_MOST_CHARGE_STEP));
+        changes += charge != tc_cache_charge(held - 16);
+    }
+    assert_ordered(changes, <=, 21);
+}
+
 Test(policy, misses_do_not_raise_the_peak_without_end)
 {
     const struct tc_purge_policy policy = {.floor = 4 * TC_MIB, .live_shift = 2};
