@@ -67,7 +67,7 @@ check_distcheck() {
     say "running make distcheck"
     configure_for_tests gcc || return
     make_in gcc distcheck VERBOSE=1 DISTCHECK_CONFIGURE_FLAGS="$flags" LIBTOOLFLAGS=--silent \
-        TESTS="\$(VARIANT_TESTS)"
+        TESTS="\$(VARIANT_TESTS)" check_PROGRAMS="\$(VARIANT_HELPERS)" check_DATA=
 }
 
 # The repository that is cloned has the working tree as its one commit, so edits are tested too.

@@ -12,6 +12,11 @@ EXTRA_DIST = .clang-tidy packages.txt ports/packages.txt \
 
 # The tests worth repeating on a build with other configure options, compiler or flags.
 VARIANT_TESTS =
+# The programs that those tests run.
+VARIANT_HELPERS = \
+	abi/functions.abi abi/operators.abi abi/helper abi/replaced debug/errors debug/helper \
+	debug/patterns fastpath/trace inside/helper misuse/helper model/handoff model/phases \
+	model/random options/helper recast/helper
 # The tests worth repeating on a later glibc, through scripts/on-glibc.
 GLIBC_TESTS =
 
