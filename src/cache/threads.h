@@ -4,12 +4,12 @@
  *
  * A thread whose first call comes after its last key destructor gets no
  * destructor of ours. The robust mutex in its cache shows other threads that it
- * has died, and they reclaim the cache. One lock guards the registry of caches.
+ * has died, and they reclaim the cache.
  */
 #ifndef TC_CACHE_THREADS_H
 #define TC_CACHE_THREADS_H
 
-#include "cache/cache.h"
+#include "cache/registry.h"
 
 void tc_threads_init(void);
 
@@ -21,29 +21,6 @@ struct tc_cache *tc_thread_start(void);
  * towards taking back those that have been idle for so long.
  */
 void tc_threads_visit(size_t looks, uint64_t idle_ms);
-
-size_t tc_threads_with_caches(void);
-
-/* Sets the `limit` of every cache, now and to come. */
-void tc_threads_set_fast_limit(size_t limit);
-
-/* With the gate closed: waits until no thread is inside. */
-void tc_threads_await_outside(void);
-
-struct tc_cache_totals {
-    size_t caches;
-    size_t blocks[TC_CLASSES];
-    size_t medium_bytes;
-    size_t mapped_bytes; /* of the caches themselves */
-};
-
-/* Exact while the other threads are still. */
-void tc_threads_count(struct tc_cache_totals *totals);
-
-/* Visits the memory of every cache, spare ones too. Needs the registry's lock. */
-void tc_threads_walk(tc_range_visitor *visit, void *context);
-
-void tc_threads_lock_step(enum tc_lock_step step);
 
 /* In a forked child, with the gate still closed: forgets the threads that did not come along. */
 void tc_threads_after_fork(void);

@@ -31,7 +31,7 @@ elif how == "leaf_cycle":
     leaf = core.get(place("lowest_leaf"))
     core.put(core.offset_of(leaf + 16), leaf)
 elif how == "cache_cycle":
-    cache = core.get(place("caches"))
+    cache = core.get(place("tc_caches"))
     core.put(core.offset_of(cache), cache)
 else:
     sys.exit(f"no such damage: {how}")

@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The memory of caches, and what is done to all of them at once. */
+#include "cache/registry.h"
+
+#include "base/shown.h"
+#include "cache/gate.h"
+#include "cache/takeback.h"
+#include "sys/futex.h"
+#include "sys/memory.h"
+
+#include <string.h>
+
+/* Caches kept for future threads: each saves three system calls and some page faults. */
+#define MOST_SPARES 8
+
+struct tc_lock tc_registry_lock;
+CDS_LIST_HEAD(tc_caches);
+size_t tc_cache_count;
+static CDS_LIST_HEAD(spares);
+static size_t spare_count;
+static size_t fast_limit;
+
+static size_t cache_size;
+static struct tc_cache *first_cache; /* from the static metadata, so never unmapped */
+TC_SHOW_LIST(tc_caches);
+TC_SHOW_LIST(spares);
+TC_SHOW(tc_cache_count);
+TC_SHOW(spare_count);
+TC_SHOW(cache_size);
+
+static void add_spare(struct tc_cache *cache)
+{
+    cds_list_add(&cache->link, &spares);
+    tc_raise(&spare_count, 1);
+}
+
+void tc_registry_init(void)
+{
+    cache_size =
+        tc_round_up(sizeof(struct tc_cache) + tc_cache_slots() * sizeof(void *), tc_page_size);
+    first_cache = tc_metadata_alloc(cache_size);
+    if (first_cache)
+        add_spare(first_cache);
+}
+
+struct tc_cache *tc_registry_new_cache(void)
+{
+    struct tc_cache *cache = NULL;
+    tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
+    if (spare_count) {
+        cache = cds_list_entry(spares.next, struct tc_cache, link);
+        cds_list_del(&cache->link);
+        tc_lower(&spare_count, 1);
+    }
+    tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
+    if (!cache)
+        return (struct tc_cache *)tc_memory_map(cache_size);
+    return memset(cache, 0, sizeof *cache);
+}
+
+void tc_registry_recycle(struct tc_cache *cache)
+{
+    bool keep = tc_load(&spare_count) < MOST_SPARES || cache == first_cache;
+    if (!keep && tc_memory_unmap((char *)cache, cache_size))
+        return;
+    tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
+    add_spare(cache);
+    tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
+}
+
+void tc_registry_add(struct tc_cache *cache)
+{
+    tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
+    cache->bins.limit = fast_limit;
+    cds_list_add_tail(&cache->link, &tc_caches);
+    tc_cache_count++;
+    tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
+}
+
+void tc_cache_reopen(struct tc_cache *cache)
+{
+    tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
+    if (cache->state != TC_CACHE_OPEN)
+        tc_takeback_undo(cache);
+    tc_store(&cache->bins.limit, fast_limit);
+    tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
+}
+
+void tc_threads_set_fast_limit(size_t limit)
+{
+    struct tc_cache *cache;
+    tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
+    fast_limit = limit;
+    cds_list_for_each_entry (cache, &tc_caches, link) {
+        if (cache->state == TC_CACHE_OPEN)
+            tc_store(&cache->bins.limit, limit);
+    }
+    tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
+}
+
+size_t tc_threads_with_caches(void)
+{
+    tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
+    size_t count = tc_cache_count;
+    tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
+    return count;
+}
+
+static bool any_inside(void)
+{
+    const struct tc_cache *cache;
+    bool inside = tc_load_ordered(&tc_inside_without_cache);
+    tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
+    cds_list_for_each_entry (cache, &tc_caches, link)
+        inside |= tc_load_ordered(&cache->inside);
+    tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
+    return inside;
+}
+
+void tc_threads_await_outside(void)
+{
+    /* A sleep and not a yield, which would never let a thread of lower priority finish. */
+    const struct timespec nap = {.tv_nsec = 20000};
+    const uint32_t never_woken = 0;
+    while (any_inside())
+        tc_futex_wait(&never_woken, 0, &nap);
+}
+
+void tc_threads_count(struct tc_cache_totals *totals)
+{
+    const struct tc_cache *cache;
+    memset(totals, 0, sizeof *totals);
+    tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
+    totals->caches = tc_cache_count;
+    totals->mapped_bytes = tc_excess(tc_cache_count + spare_count, 1) * cache_size;
+    cds_list_for_each_entry (cache, &tc_caches, link) {
+        totals->medium_bytes += tc_load(&cache->medium.bytes);
+        for (size_t cls = 0; cls < TC_CLASSES; cls++)
+            totals->blocks[cls] += tc_bin_peek(cache, cls);
+    }
+    tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
+}
+
+void tc_threads_walk(tc_range_visitor *visit, void *context)
+{
+    const struct tc_cache *cache;
+    cds_list_for_each_entry (cache, &tc_caches, link)
+        visit((const char *)cache, cache_size, context);
+    cds_list_for_each_entry (cache, &spares, link)
+        visit((const char *)cache, cache_size, context);
+}
+
+void tc_threads_lock_step(enum tc_lock_step step)
+{
+    tc_lock_step(&tc_registry_lock, TC_RANK_CACHES, step);
+}
