@@ -66,13 +66,12 @@ static void die_on_return(siginfo_t *info)
 static bool is_going_round(const siginfo_t *info, uintptr_t frame)
 {
     static TC_THREAD_LOCAL struct {
-        const siginfo_t *info;
-        uint32_t frame; /* the low half is enough within one stack, and saves thread-local space */
+        uint32_t info, frame; /* low halves are enough, and save thread-local space */
         uint32_t visits;
     } last;
-    last.visits =
-        info == last.info && (int32_t)(last.frame - (uint32_t)frame) > 0 ? last.visits + 1 : 1;
-    last.info = info;
+    bool same_signal = (uint32_t)(uintptr_t)info == last.info;
+    last.visits = same_signal && (int32_t)(last.frame - (uint32_t)frame) > 0 ? last.visits + 1 : 1;
+    last.info = (uint32_t)(uintptr_t)info;
     last.frame = (uint32_t)frame;
     return last.visits > LAYERS;
 }
