@@ -27,10 +27,12 @@ def built(build: Path, name: str, role: str, *arguments: str, cppflags: str = ""
     configure = [os.path.relpath(SOURCE / "configure", directory), "--disable-static",
                  "CFLAGS=-O2", *arguments]
     stamp = directory / "configured-with"
-    if not stamp.exists() or stamp.read_text() != repr(configure):
+    # Left to itself, make would run a newer configure with `cppflags`.
+    recipe = repr([configure, (SOURCE / "configure").stat().st_mtime_ns])
+    if not stamp.exists() or stamp.read_text() != recipe:
         step(directory, *configure)
         step(directory, "make", "-C", "src", "clean")
-        stamp.write_text(repr(configure))
+        stamp.write_text(recipe)
     step(directory, "make", f"-j{len(os.sched_getaffinity(0))}", "-C", "src",
          *[f"CPPFLAGS={cppflags}"] * bool(cppflags))
     return contestant(name, role, str(directory / BUILT_LIBRARY))
