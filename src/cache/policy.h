@@ -16,7 +16,7 @@
 _Static_assert(TC_CLASS_BITS == 3 && TC_CACHED_MAX / TC_PAGE == 64, "64 pages are step 32");
 
 /* The medium part grows to hold this many blocks of a size that misses. */
-#define TC_MEDIUM_MOST_BLOCKS 16
+#define TC_MEDIUM_MOST_BLOCKS 12
 
 TC_INLINE size_t tc_bin_most(size_t size)
 {

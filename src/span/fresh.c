@@ -39,20 +39,24 @@ static bool map_more(struct tc_space *space, size_t needed)
     return span != NULL;
 }
 
-/* Under the lock. For huge pages, takes the rest of the last region too if all of it is clean. */
+/*
+ * Under the lock. For huge pages, takes the rest of the last region too if all of it is clean. One
+ * thread at a time may, or each that came before that rest was freed would add a huge page.
+ */
 static struct tc_span *claim(struct tc_space *space, struct tc_span *clean, char *start,
                              struct request request)
 {
     char *region_end = tc_align_up(start + request.size, TC_REGION);
     size_t size = (size_t)(region_end - start);
     bool padded = request.bet.huge_pages && size >= TC_REGION && size <= request.bet.stake &&
-                  region_end <= tc_span_end(clean);
+                  region_end <= tc_span_end(clean) && !space->opening_region;
     if (!padded || !tc_resident_reserve(size)) {
         size = request.size;
         if (!tc_resident_reserve(size))
             return NULL;
     }
     struct tc_span *span = tc_space_cut(space, clean, start, size);
+    space->opening_region |= span && size > request.size;
     (span ? tc_resident_confirm : tc_resident_cancel)(size);
     return span;
 }
@@ -69,6 +73,7 @@ static struct tc_span *settle(struct tc_space *space, struct tc_span *span, stru
         return span;
 
     tc_space_lock(space);
+    space->opening_region = false;
     bool shortened = tc_space_shorten(space, span, request.size, span->zero);
     tc_space_unlock(space);
     if (shortened)

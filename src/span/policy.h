@@ -70,7 +70,8 @@ TC_INLINE size_t tc_dirty_cap_in_growth(struct tc_purge_policy policy, size_t li
 {
     size_t gaps = TC_GAPS_PER_REQUEST * request +
                   tc_min(keep / TC_MISSED_SHARE, TC_MOST_GAPS_PER_REQUEST * request);
-    return policy.floor + tc_min(keep, live / TC_IDLE_SHARE + gaps + regrown);
+    size_t idle = tc_excess(live / TC_IDLE_SHARE, policy.floor);
+    return policy.floor + tc_min(keep, idle + gaps + regrown);
 }
 
 /* Even with no room left, a pool may hold this much. Less would be purged at every review. */

@@ -38,9 +38,10 @@ struct tc_space {
     size_t huge_blocks;
     struct tc_usage usage;
     size_t padding, huge_padding; /* of staggered blocks, added up for the statistics */
-    size_t owed;       /* dirty bytes that went unused for a period, and are yet to be purged */
-    char *open_region; /* still open to a huge page, which the program's first touch will bring */
-    uint32_t shedding; /* threads that are giving one of its free spans back to the kernel */
+    size_t owed;         /* dirty bytes that went unused for a period, and are yet to be purged */
+    char *open_region;   /* still open to a huge page, which the program's first touch will bring */
+    bool opening_region; /* a thread has taken one, and has yet to free the rest of it */
+    uint32_t shedding;   /* threads that are giving one of its free spans back to the kernel */
     uint64_t active_ms TC_LINE_ALIGNED; /* when a thread of its arenas last looked at the clock */
 } TC_LINE_ALIGNED;
 
