@@ -73,3 +73,13 @@ old_program() {
     python3 "$TOP_SRCDIR/bench/run" --build "$TOP_BUILDDIR" report "$OLD/benchmark.jsonl" >tables
     diff "$OLD/benchmark-figures.txt" <(grep -E '^\| (loop-|MEAN)' tables)
 }
+
+@test "the published means are those of the published samples" {
+    for name in speed generated; do
+        python3 "$TOP_SRCDIR/bench/run" report "$TOP_SRCDIR/docs/samples/$name.jsonl"
+    done | sed -n 's/^| \(MEAN of workloads\|MEAN of programs\|GEOMETRIC MEAN\) |//p' >means
+    equal "$(wc -l <means)" 9
+    while read -r figures; do
+        grep -qF -- "$figures" "$TOP_SRCDIR/docs/results.md" || fail "not in results.md: $figures"
+    done <means
+}
