@@ -44,7 +44,10 @@ static bool take_value(const char **cursor, enum tc_option_type type, struct tc_
         *value = (struct tc_word){*cursor + 1, (size_t)(end - *cursor - 1)};
         *cursor = end + 1;
     } else if (type == TC_OPTION_PATH) {
-        *value = tc_word_trim(take_until(cursor, ","));
+        /* Only its end is trimmed: take_item knows an unquoted path by where it starts. */
+        *value = take_until(cursor, ",");
+        struct tc_word trimmed = tc_word_trim(*value);
+        value->length = (size_t)(trimmed.start - value->start) + trimmed.length;
     } else {
         *value = take_until(cursor, SEPARATORS);
         /* A unit may stand apart from its number. */

@@ -123,6 +123,11 @@ complains() {
     done
 }
 
+@test "so is one that follows an empty path" {
+    succeeds "log= debug=1" true
+    says "'debug' is taken as part of the path for log"
+}
+
 @test "a quoted path may hold a comma" {
     passes "log=\"$BATS_TEST_TMPDIR/a,b\" stats" "$HELPER" hello
     was_served "$BATS_TEST_TMPDIR/a,b"
