@@ -106,21 +106,24 @@ static void scan_written(const struct roots *roots, const struct tc_mapping *map
 #define MOST_SHARED_READ_WHOLE (64 * TC_MIB)
 
 /* mincore comes first, since a forked child's page map lacks shared pages that it has not used. */
-static void scan_shared(const struct roots *roots, const char *start, const char *end)
+static void scan_shared(const struct roots *roots, const struct tc_mapping *mapping,
+                        const char *start, const char *end)
 {
     bool present[TC_PAGES_AT_ONCE];
-    bool large = (size_t)(end - start) > MOST_SHARED_READ_WHOLE;
-    while (large && start < end) {
+    if ((size_t)(end - start) <= MOST_SHARED_READ_WHOLE) {
+        tc_reach_from(roots->reach, start, end);
+        return;
+    }
+    while (start < end) {
         size_t pages = tc_min((size_t)(end - start) / tc_page_size, TC_PAGES_AT_ONCE);
-        if (!pages || (tc_presence_read(-1, start, pages, present) != 0 &&
-                       tc_presence_read(roots->page_states, start, pages, present) != 0))
+        if (!pages || tc_presence_read(-1, start, pages, present) != 0)
             break;
         for (size_t i = 0; i < pages; i++, start += tc_page_size) {
             if (present[i])
                 tc_reach_from(roots->reach, start, start + tc_page_size);
         }
     }
-    tc_reach_from(roots->reach, start, end);
+    scan_written(roots, mapping, start, end);
 }
 
 static void visit_mapping(const struct tc_mapping *mapping, void *context)
@@ -140,7 +143,7 @@ static void visit_mapping(const struct tc_mapping *mapping, void *context)
             continue;
         }
         if (mapping->shared)
-            scan_shared(roots, start, end);
+            scan_shared(roots, mapping, start, end);
         else
             scan_written(roots, mapping, start, end);
         start = end;

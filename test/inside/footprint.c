@@ -47,13 +47,21 @@ static size_t distance(size_t a, size_t b)
 
 static struct tcalloc_footprint check_against_kernel(void)
 {
-    struct tcalloc_footprint ours;
-    struct tcalloc_stats stats = stats_now();
-    CHECK(tcalloc_get_footprint(&ours, sizeof ours) == sizeof ours);
-    struct kernel_view kernel = read_smaps();
     /* The static tables' two ends share pages, and a written page may hold only zeroes. */
+    const size_t leeway = 16 * page_size();
+    struct tcalloc_footprint ours;
+    struct kernel_view kernel;
+    struct tcalloc_stats stats = stats_now();
+    /* A page is not counted while the kernel moves it: only a lasting difference is a fault. */
+    for (int attempt = 0; attempt < 10; attempt++) {
+        CHECK(tcalloc_get_footprint(&ours, sizeof ours) == sizeof ours);
+        kernel = read_smaps();
+        if (distance(ours.resident, kernel.resident) <= leeway)
+            break;
+        usleep(100 * 1000);
+    }
     CHECK_AT_MOST(distance(ours.address_space, kernel.size), 2 * page_size());
-    CHECK_AT_MOST(distance(ours.resident, kernel.resident), 16 * page_size());
+    CHECK_AT_MOST(distance(ours.resident, kernel.resident), leeway);
     CHECK(ours.resident == ours.slabs + ours.large + ours.unused + ours.metadata);
     CHECK(stats.mapped == stats.live + stats.cached + stats.slab_free + stats.dirty + stats.clean);
     CHECK_AT_MOST(stats.mapped + stats.metadata, ours.address_space);

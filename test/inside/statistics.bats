@@ -68,8 +68,12 @@ assert classes[1024]["live_blocks"] in range(1000, 1010) and classes[4 << 20]["l
 @test "Prometheus's own parser finds the figures that the JSON has" {
     # Debian's package is for Debian's interpreter, which need not be the first on the path.
     /usr/bin/python3 -c 'import prometheus_client' || skip "python3-prometheus-client is missing"
-    passes limit=1g "$HELPER" prints_json_and_prometheus
-    /usr/bin/python3 "$BATS_TEST_DIRNAME/prometheus.py" <<<"$output"
+    # The kernel may be moving a page during one of the two reports, which then leaves it out.
+    for _ in {1..5}; do
+        passes limit=1g "$HELPER" prints_json_and_prometheus
+        /usr/bin/python3 "$BATS_TEST_DIRNAME/prometheus.py" <<<"$output" && return
+    done
+    fail "the two formats differ every time"
 }
 
 @test "the peak, and the bytes purged and faulted in again, are what the kernel saw" {

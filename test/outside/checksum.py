@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 PAGE = mmap.PAGESIZE
+PRESENT_OR_BEING_MOVED = 3 << 62
 process = Path("/proc", sys.argv[1])
 digest = hashlib.sha1()
 with open(process / "mem", "rb", 0) as memory, open(process / "pagemap", "rb", 0) as pagemap:
@@ -18,7 +19,7 @@ with open(process / "mem", "rb", 0) as memory, open(process / "pagemap", "rb", 0
         pagemap.seek(first * 8)
         states = struct.iter_unpack("Q", pagemap.read((end - first) * 8))
         for page, (state,) in enumerate(states, first):
-            if state >> 63:
+            if state & PRESENT_OR_BEING_MOVED:
                 memory.seek(page * PAGE)
                 digest.update(struct.pack("Q", page) + memory.read(PAGE))
 print(digest.hexdigest())

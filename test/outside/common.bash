@@ -72,13 +72,20 @@ figure() {
     python3 -S -c 'import json, sys; s = json.load(sys.stdin); print(eval(sys.argv[1]))' "$1" <<<"$output"
 }
 
-# agrees: the JSON statistics from outside are those that the server prints itself.
+# agrees [NUMBER [ARGUMENT]]: the command prints what the server itself does in the format of that
+# number. With neither, both print JSON. A page is not counted while the kernel moves it, so
+# only a difference that lasts is a fault.
 agrees() {
+    (($#)) || set -- 2 --stats=json
     # The first call opens a stream, and settles what was pending.
-    ask stats 2
-    ask stats 2
-    look --stats=json
-    diff <(tr , '\n' <inside) <(tr , '\n' <<<"$output")
+    ask stats "$1"
+    for _ in {1..10}; do
+        ask stats "$1"
+        look "${@:2}"
+        [[ $output != "$(<inside)" ]] || return 0
+        sleep 0.1
+    done
+    fail "$(diff <(tr , '\n' <inside) <(tr , '\n' <<<"$output"))"
 }
 
 # shows_objects: in the output of --types, after `ask objects 100`.

@@ -28,16 +28,11 @@ fill() {
 @test "each format is the library's own, and text is the default" {
     start
     ask mix 1
-    ask stats 0
     local number=0
     for format in summary text json prometheus; do
-        ask stats $((number++))
-        look --stats=$format
-        equal "$output" "$(<inside)"
+        agrees $((number++)) --stats=$format
     done
-    ask stats 1
-    look
-    equal "$output" "$(<inside)"
+    agrees 1
 }
 
 @test "reading neither stops the process nor changes it, nor its page tables" {
