@@ -58,24 +58,24 @@ lint_services() {
 }
 
 # Builds the library, the tests and the benchmarks, and runs nothing.
-compile_everything() {
-    configure_for_tests "$1" &&
-        quietly make_in "$1" check TESTS= &&
-        quietly make_in "$1/bench" bench-programs
-}
-
 lint_gcc() {
-    compile_everything gcc
+    configure_for_tests gcc &&
+        quietly make_in gcc check TESTS= &&
+        quietly make_in gcc/bench bench-programs
 }
 
+# Builds what is installed. For the rest, clang-tidy gives the same warnings.
 lint_clang() {
-    compile_everything clang
+    configure_for_tests clang && build clang
 }
 
 # tidy_files EXTENSIONS FLAGS...
 tidy_files() {
-    sources "$1" | xargs -r -P "$JOBS" -I{} clang-tidy --quiet {} -- "${@:2}" -fno-caret-diagnostics \
-        -DHAVE_CONFIG_H -D_GNU_SOURCE -Ibuild/clang -Iinclude -iquote src -Itest -Ibench
+    local warnings
+    read -ra warnings < <(sed -n 's/^WARN_CFLAGS = //p' build/clang/Makefile)
+    sources "$1" | xargs -r -P "$JOBS" -I{} clang-tidy --quiet {} -- "${@:2}" "${warnings[@]}" \
+        -fno-caret-diagnostics -DHAVE_CONFIG_H -D_GNU_SOURCE -Ibuild/clang -Iinclude \
+        -iquote src -Itest -Ibench
 }
 
 lint_tidy() {

@@ -2,7 +2,7 @@
 # ./dev soak: runs each part in test/soak/parts on glibc, on libtcalloc and in debug mode, and
 # compares what they print. test/soak/common.bash says what a part may expect.
 
-SOAK_PARTS=(python stress redis bind node java build fuzz cores model)
+SOAK_PARTS=(python stress redis bind node java build sweeps fuzz cores model)
 SOAK_MINUTES=45
 # Seconds that one run of a part lasts when the whole has SOAK_MINUTES. The rest do fixed work.
 declare -A SOAK_DURATIONS=([stress]=35 [redis]=20 [bind]=15 [node]=15 [java]=15 [fuzz]=120 [cores]=120 [model]=1800)
@@ -43,6 +43,10 @@ soak_part() {
     fuzz | cores)
         # The sanitizers bring their own malloc, so there is nothing to compare.
         run_modes "$1" sanitizers
+        return
+        ;;
+    sweeps)
+        run_modes sweeps tests
         return
         ;;
     model) run_modes model glibc default debug ;;

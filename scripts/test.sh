@@ -4,6 +4,7 @@
 #   clang       clang with link-time optimisation, and debug mode on by default
 #   distcheck   from the tarball, with distributions' flags and one arena
 #   clone       from a git URL, built unoptimised in the source tree, and installed under a prefix
+# They test the library that users get, and do not build the copies that have assertions.
 # Some of it also runs on gcc's build again, with the glibc of a later Debian release:
 #   trixie      Debian 13
 #   sid         Debian's newest
@@ -19,23 +20,28 @@ DISTRIBUTION_CFLAGS="-g -O2 -flto=auto -ffat-lto-objects -fstack-protector-stron
 [[ $HOSTTYPE != x86_64 ]] || DISTRIBUTION_CFLAGS+=" -fcf-protection"
 DISTRIBUTION_LDFLAGS="-flto=auto -Wl,-Bsymbolic-functions -Wl,--as-needed -Wl,-z,relro -Wl,-z,now"
 
+# make's arguments for the tests that depend on the build, and no more than those need.
+# shellcheck disable=SC2016 # make expands them
+VARIANT_ARGUMENTS=(TESTS='$(VARIANT_TESTS)' check_PROGRAMS='$(VARIANT_HELPERS)' check_DATA=
+    CHECKED_LIBRARY= PREFIXED_LIBRARY=)
+
 make_in() {
     make --no-print-directory -s -j"$JOBS" -C "$ROOT/build/$1" "${@:2}"
 }
 
-# check VARIANT [TESTS]
-check() {
+# prepare VARIANT
+prepare() {
     say "testing build/$1"
-    configure_for_tests "$1" && build "$1" || return
-    if (($# == 1)); then
-        make_in "$1" check VERBOSE=1
-    else
-        quietly make_in "$1/src" check && make_in "$1/test" check VERBOSE=1 TESTS="$2"
-    fi
+    configure_for_tests "$1" && build "$1"
 }
 
 check_gcc() {
-    check gcc
+    prepare gcc && make_in gcc check VERBOSE=1
+}
+
+# check_files TEST...
+check_files() {
+    prepare gcc && quietly make_in gcc/src check && make_in gcc/test check VERBOSE=1 TESTS="$*"
 }
 
 # check_on_glibc RELEASE: everything is built first, so that it links with the machine's own glibc.
@@ -57,7 +63,7 @@ check_sid() {
 }
 
 check_clang() {
-    check clang "\$(VARIANT_TESTS)"
+    prepare clang && make_in clang/test check VERBOSE=1 "${VARIANT_ARGUMENTS[@]}"
 }
 
 check_distcheck() {
@@ -67,7 +73,7 @@ check_distcheck() {
     say "running make distcheck"
     configure_for_tests gcc || return
     make_in gcc distcheck VERBOSE=1 DISTCHECK_CONFIGURE_FLAGS="$flags" LIBTOOLFLAGS=--silent \
-        TESTS="\$(VARIANT_TESTS)" check_PROGRAMS="\$(VARIANT_HELPERS)" check_DATA=
+        "${VARIANT_ARGUMENTS[@]}"
 }
 
 # The repository that is cloned has the working tree as its one commit, so edits are tested too.
@@ -123,12 +129,12 @@ run_tests() {
     need_packages scripts/packages-build.txt test/{,ports/}packages.txt bench/packages.txt
     need_servers
     (($#)) || set -- "${BUILDS[@]}"
-    if declare -F "check_$1" >/dev/null; then
+    if [[ " ${BUILDS[*]} " == *" $1 "* ]]; then
         for name in "$@"; do
             tally "check_$name"
         done
     else
-        tally check gcc "${*#test/}"
+        tally check_files "${@#test/}"
     fi
     ((skipped == 0)) || echo "$skipped skipped"
     echo "$passed passed, $failed failed"

@@ -58,12 +58,16 @@ libtcalloc_keep_a_CFLAGS = $(AM_CFLAGS) -fPIC
 ARFLAGS = cr
 
 # For tests: with assertions; and the same under prefixed names, with its internals in reach.
-check_LTLIBRARIES = libtcalloc-checked.la
+# "make check CHECKED_LIBRARY= PREFIXED_LIBRARY=" leaves them out, for tests that can do without.
+CHECKED_LIBRARY = libtcalloc-checked.la
+PREFIXED_LIBRARY = libtcalloc-prefixed.a
+
+check_LTLIBRARIES = $(CHECKED_LIBRARY)
 libtcalloc_checked_la_SOURCES = $(sources)
 libtcalloc_checked_la_CPPFLAGS = $(AM_CPPFLAGS) -DTC_TESTING=1
 libtcalloc_checked_la_LIBTOOLFLAGS = --tag=disable-static
 libtcalloc_checked_la_LDFLAGS = $(shared_ldflags) -rpath $(abs_builddir) -shared -avoid-version
 
-check_LIBRARIES = libtcalloc-prefixed.a
+check_LIBRARIES = $(PREFIXED_LIBRARY)
 libtcalloc_prefixed_a_SOURCES = $(sources)
 libtcalloc_prefixed_a_CPPFLAGS = $(AM_CPPFLAGS) -DTC_TESTING=1 -DTC_PREFIXED=1

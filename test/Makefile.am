@@ -7,18 +7,21 @@
 TESTS = harness/served.bats
 check_PROGRAMS =
 check_LTLIBRARIES =
-EXTRA_DIST = .clang-tidy packages.txt ports/packages.txt \
+EXTRA_DIST = .clang-tidy seam/.clang-tidy unit/.clang-tidy packages.txt ports/packages.txt \
 	harness/bats harness/common.bash harness/criterion harness/served.bats harness/unfortified.h
 
 # The tests worth repeating on a build with other configure options, compiler or flags.
 VARIANT_TESTS =
-# The programs that those tests run.
+# The programs that those tests run. None may need the prefixed library.
 VARIANT_HELPERS = \
 	abi/functions.abi abi/operators.abi abi/helper abi/replaced debug/errors debug/helper \
 	debug/patterns fastpath/trace inside/helper misuse/helper model/handoff model/phases \
 	model/random options/helper recast/helper
 # The tests worth repeating on a later glibc, through scripts/on-glibc.
 GLIBC_TESTS =
+
+# As in src/Makefile.am. If it is empty, the tests use the shipped library in its place.
+CHECKED_LIBRARY = libtcalloc-checked.la
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(srcdir) \
 	-include $(srcdir)/harness/unfortified.h
@@ -45,7 +48,7 @@ BATS_LOG_COMPILER = $(srcdir)/harness/bats
 AM_TESTS_ENVIRONMENT = export \
 	TOP_SRCDIR='$(abs_top_srcdir)' TOP_BUILDDIR='$(abs_top_builddir)' \
 	MAX_ARENAS='$(MAX_ARENAS)' DEBUG_DEFAULT='$(DEBUG_DEFAULT)' \
-	TEST_CC='$(CC)' TEST_CXX='$(CXX)' \
+	TEST_CC='$(CC)' TEST_CXX='$(CXX)' CHECKED_LIBRARY='$(CHECKED_LIBRARY)' \
 	LIBRARY_CFLAGS='$(CPPFLAGS) $(CFLAGS) $(LTO_CFLAGS)' LIBRARY_LDFLAGS='$(LDFLAGS)' \
 	BINDIR='$(bindir)' LIBDIR='$(libdir)' INCLUDEDIR='$(includedir)' MANDIR='$(mandir)' \
 	PACKAGE_VERSION='$(PACKAGE_VERSION)' PYTHONDONTWRITEBYTECODE=1;

@@ -15,4 +15,5 @@ debug_helper_CFLAGS = $(AM_CFLAGS) -g -fomit-frame-pointer -fno-optimize-sibling
 debug_errors_SOURCES = debug/errors.cc debug/hazards.cc
 debug_patterns_SOURCES = debug/patterns.c
 debug_patterns_CPPFLAGS = $(AM_CPPFLAGS) -iquote $(top_srcdir)/src -iquote $(top_builddir)
-debug_patterns_LDADD = $(LDADD) $(top_builddir)/src/libtcalloc-prefixed.a
+debug_patterns_LDADD = $(LDADD) $(top_builddir)/src/libtcalloc-inner.la
+debug_patterns_LDFLAGS = $(LTO_CFLAGS)

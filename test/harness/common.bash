@@ -6,6 +6,9 @@ BIN=$TOP_BUILDDIR/test
 SHIPPED=$TOP_BUILDDIR/src/.libs/libtcalloc.so
 CHECKED=$TOP_BUILDDIR/src/.libs/libtcalloc-checked.so
 LIBRARY=$SHIPPED
+# The names that use_library takes, less any that this build lacks.
+LIBRARY_NAMES=(checked shipped)
+[[ -n $CHECKED_LIBRARY ]] || LIBRARY_NAMES=(shipped) CHECKED=$SHIPPED
 
 ARENA_COUNTS=(1)
 ((MAX_ARENAS == 1)) || ARENA_COUNTS+=("$MAX_ARENAS")
@@ -58,10 +61,11 @@ passes() {
 
 # passes_on_both OPTIONS COMMAND...: on the checked library, then on the shipped one.
 passes_on_both() {
-    use_library checked
-    passes "$@"
-    use_library shipped
-    passes "$@"
+    local library
+    for library in "${LIBRARY_NAMES[@]}"; do
+        use_library "$library"
+        passes "$@"
+    done
 }
 
 # aborts OPTIONS COMMAND...

@@ -7,6 +7,9 @@ HELPER=$BIN/process/helper
 # It is marked to start first, as we are; the last so marked wins. So the order of loading
 # decides whether its handlers run inside ours or around them.
 HANDLERS=$BIN/process/.libs/atfork.so
+# Forks in a storm. The shorter run on a later glibc only looks for what that changes.
+STORM=100
+[[ -z ${GLIBC_VERSION-} ]] || STORM=25
 
 # in_every_mode VERDICT... ARGUMENT...: the options go after the words that say what to expect.
 in_every_mode() {
@@ -32,8 +35,8 @@ during_fork() {
 
 @test "forks leave the heap whole with either order of handlers and any number of arenas" {
     for arenas in "${ARENA_COUNTS[@]}"; do
-        passes "arenas=$arenas" LD_PRELOAD="$CHECKED:$HANDLERS" "$HELPER" fork_storm 100
-        passes "arenas=$arenas" LD_PRELOAD="$HANDLERS:$CHECKED" "$HELPER" fork_storm 100
+        passes "arenas=$arenas" LD_PRELOAD="$CHECKED:$HANDLERS" "$HELPER" fork_storm "$STORM"
+        passes "arenas=$arenas" LD_PRELOAD="$HANDLERS:$CHECKED" "$HELPER" fork_storm "$STORM"
     done
 }
 
@@ -127,5 +130,5 @@ during_fork() {
 }
 
 @test "fork does not deadlock against a library that allocates under the lock that its handlers take" {
-    passes "" LD_PRELOAD="$SHIPPED:$BIN/process/.libs/guarded.so" "$HELPER" fork_storm 100
+    passes "" LD_PRELOAD="$SHIPPED:$BIN/process/.libs/guarded.so" "$HELPER" fork_storm "$STORM"
 }

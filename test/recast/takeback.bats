@@ -29,7 +29,7 @@ HELPER=$BIN/recast/helper
 }
 
 @test "a double free that a take-back finds is reported with no lock held" {
-    for library in checked shipped; do
+    for library in "${LIBRARY_NAMES[@]}"; do
         use_library "$library"
         TIME_LIMIT=20 succeeds debug=0 "$HELPER" takes_back_a_block_that_was_freed_twice
         says '^tcalloc: free\(\): double free of 0x[0-9a-f]+ \(208-byte block\)'

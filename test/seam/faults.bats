@@ -9,8 +9,9 @@ FOREVER=0xffffffffffffffff
     runs_on plain "" "$BIN/seam/helper" refuses_in_turn 1 1
 }
 
+# The soak tries every point.
 @test "every call may fail from any point on" {
-    runs_on plain "" "$BIN/seam/helper" refuses_in_turn "$FOREVER" 1
+    runs_on plain "" "$BIN/seam/helper" refuses_in_turn "$FOREVER" "${STRIDE:-5}"
 }
 
 @test "a run of calls may fail, with one arena and large pages" {
