@@ -12,6 +12,7 @@
 #include "sample/dump.h"
 #include "sample/sampler.h"
 #include "sys/log.h"
+#include "sys/spawn.h"
 #include "trace/self.h"
 #include "trace/unwind.h"
 
@@ -58,6 +59,7 @@ static void after_fork_in_child(void)
     tc_log_drop_kept_stderr();
     tc_dump_after_fork();
     tc_mailbox_after_fork();
+    tc_spawn_after_fork(!tc_single_threaded());
     tc_sampler_restart(tc_thread_cache());
     if (this_thread.closed_gate) {
         tc_gate_notice_child(true);

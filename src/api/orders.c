@@ -7,7 +7,6 @@
 #include "cache/gate.h"
 #include "debug/debug.h"
 #include "debug/ledger.h"
-#include "heap/purger.h"
 #include "heap/upkeep.h"
 #include "leak/leaks.h"
 #include "outside/root.h"
@@ -15,6 +14,7 @@
 #include "sample/profile.h"
 #include "sys/kernel.h"
 #include "sys/log.h"
+#include "sys/spawn.h"
 #include "trace/self.h"
 #include "trace/unwind.h"
 

@@ -7,9 +7,9 @@
 #include "sys/futex.h"
 #include "sys/log.h"
 #include "sys/options.h"
+#include "sys/spawn.h"
 
 #include <limits.h>
-#include <signal.h>
 #include <sys/prctl.h>
 
 /* A thread works until this changes, so nobody has to know whether one is running, or wait. */
@@ -35,20 +35,6 @@ void tc_purger_wake(void)
     tc_futex_wake(&generation, INT_MAX);
 }
 
-int tc_spawn(void *(*function)(void *), void *argument)
-{
-    sigset_t all;
-    sigset_t saved;
-    pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &saved);
-    int error = pthread_create(&thread, NULL, function, argument);
-    pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    if (!error)
-        pthread_detach(thread);
-    return error;
-}
-
 int tc_purger_renew(void)
 {
     /* Ordered, so that the last of several callers sees the option as all have left it. */
@@ -56,6 +42,9 @@ int tc_purger_renew(void)
     tc_purger_wake();
     if (!tc_load_ordered(&tc_options.purge_thread))
         return 0;
+    /* The new thread ends once no other has a cache. */
+    if (!tc_thread_cache())
+        tc_thread_start();
     return tc_spawn(run, (void *)(uintptr_t)own);
 }
 

@@ -15,7 +15,4 @@ int tc_purger_renew(void);
 /* Cuts its sleep short, since the strategy may have changed. */
 void tc_purger_wake(void);
 
-/* Starts a detached thread that blocks all signals. Returns zero or an errno value. */
-int tc_spawn(void *(*function)(void *), void *argument);
-
 #endif

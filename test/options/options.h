@@ -10,6 +10,8 @@
 
 /* Fails unless the setting is accepted. */
 void set_option(const char *setting);
+/* Waits until the process has exactly so many. */
+void await_threads(size_t count);
 struct tcalloc_stats read_stats(void);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "options/options.h"
 #include "support/scenario.h"
 
 enum { POLL_MICROSECONDS = 100 * 1000, POLLS = 600, ATTEMPTS = 10 };
@@ -62,6 +63,80 @@ SCENARIO(idle_parent_and_child_shrink)
     work_then_idle();
     if (child != 0)
         await_child(child);
+}
+
+static void *fork_before_allocating(void *unused)
+{
+    char path[64];
+    pid_t child = fork_child();
+
+    if (child == 0) {
+        /* Time for the purge thread to end, if it takes the child to have no other thread. */
+        usleep(2 * POLL_MICROSECONDS);
+        CHECK(other_threads(path) == 1);
+        _exit(0);
+    }
+    await_child(child);
+    return unused;
+}
+
+SCENARIO(forks_from_a_new_thread)
+{
+    run_in_thread(fork_before_allocating, NULL);
+}
+
+/* So many that glibc would unmap some of their stacks, and not keep all for reuse. */
+enum { OWNERS = 12, OWNED_BYTES = 16 * KIB, RESTARTS = 40 };
+
+static char *owned[OWNERS];
+static pthread_barrier_t owners_meet;
+
+static void *keep_data_on_stack(void *place)
+{
+    char data[OWNED_BYTES];
+
+    *(char **)place = memset(data, 'x', sizeof data);
+    pthread_barrier_wait(&owners_meet);
+    pthread_barrier_wait(&owners_meet);
+    *(char **)place = NULL;
+    return NULL;
+}
+
+static void restart_purge_thread(int times)
+{
+    for (int i = 0; i < times; i++) {
+        set_option("purge_thread=0");
+        await_threads(1);
+        set_option("purge_thread=1");
+    }
+}
+
+SCENARIO(child_reads_the_stacks_of_lost_threads)
+{
+    pthread_t owners[OWNERS];
+
+    CHECK(pthread_barrier_init(&owners_meet, NULL, OWNERS + 1) == 0);
+    for (size_t i = 0; i < OWNERS; i++)
+        owners[i] = start_thread(keep_data_on_stack, &owned[i]);
+    pthread_barrier_wait(&owners_meet);
+    pid_t child = fork_child();
+    if (child == 0) {
+        restart_purge_thread(3);
+        /* A grandchild must not wait for a thread that ended in its parent. */
+        if ((child = fork_child()) != 0)
+            await_child(child);
+        restart_purge_thread(3);
+        size_t mapped = proc_number("/proc/self/status", "VmSize", 10) * KIB;
+        restart_purge_thread(RESTARTS);
+        CHECK_AT_MOST(proc_number("/proc/self/status", "VmSize", 10) * KIB, mapped + MIB);
+        for (size_t i = 0; i < OWNERS; i++)
+            CHECK(is_filled(owned[i], OWNED_BYTES, 'x'));
+        _exit(0);
+    }
+    await_child(child);
+    pthread_barrier_wait(&owners_meet);
+    for (size_t i = 0; i < OWNERS; i++)
+        join_thread(owners[i]);
 }
 
 SCENARIO(purge_thread_blocks_signals)

@@ -117,7 +117,7 @@ SCENARIO(guards_go_on_and_off)
     guarded[opaque_size(64)] = 1;
 }
 
-static void await_threads(size_t count)
+void await_threads(size_t count)
 {
     while (proc_number("/proc/self/status", "Threads", 10) != count)
         usleep(1000);

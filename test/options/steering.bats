@@ -48,6 +48,14 @@ setup() {
     passes purge_thread "$HELPER" idle_parent_and_child_shrink
 }
 
+@test "a child has a purge thread even if the thread that forked had never allocated" {
+    passes_on_both purge_thread "$HELPER" forks_from_a_new_thread
+}
+
+@test "a child's purge thread leaves the stacks of the parent's other threads alone" {
+    TIME_LIMIT=60 passes_on_both purge_thread "$HELPER" child_reads_the_stacks_of_lost_threads
+}
+
 @test "the purge thread blocks all signals" {
     passes_on_both purge_thread "$HELPER" purge_thread_blocks_signals
 }
