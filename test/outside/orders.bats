@@ -240,6 +240,37 @@ await_order() {
     shows 'leak: 777 bytes in 1 block'
 }
 
+@test "--leaks in a forked child leaves the stacks of the parent's other threads alone" {
+    make_plugin '#include <pthread.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        static pthread_barrier_t holding;
+        static void *hold(void *unused) {
+            void *volatile block = malloc(555);
+            pthread_barrier_wait(&holding);
+            for (;;) pause();
+        }
+        void *plugin_make(long n) {
+            pthread_t thread;
+            pthread_barrier_init(&holding, NULL, 2);
+            pthread_create(&thread, NULL, hold, NULL);
+            pthread_barrier_wait(&holding);
+            if (fork()) _exit(wait(NULL) < 0);
+            return (void *)(long)getpid();
+        }'
+    start debug
+    ask plugin
+    child=$((REPLY))
+    # The block is lost if the holder's stack is overwritten. Twice, to reuse a stack of ours.
+    for _ in 1 2; do
+        "$TCALLOC" --pid="$child" --wait="$TIME_LIMIT" --leaks >report 3>&- &
+        command=$!
+        await_order $command
+        ask keep $((1 << 20)) 1
+        wait $command || fail "$(<report)"
+    done
+}
+
 @test "a fault during an order is reported in the log, since no answer will come" {
     make_plugin 'void *tcalloc_set_report_handler(int (*handler)(void *));
         static int misbehave(void *not_a_block) {
