@@ -9,7 +9,7 @@
 #include "block/find.h"
 #include "sys/log.h"
 #include "sys/options.h"
-#include "trace/self.h"
+#include "sys/self.h"
 #include "trace/unwind.h"
 
 #include <dlfcn.h>

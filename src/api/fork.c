@@ -12,8 +12,8 @@
 #include "sample/dump.h"
 #include "sample/sampler.h"
 #include "sys/log.h"
+#include "sys/self.h"
 #include "sys/spawn.h"
-#include "trace/self.h"
 #include "trace/unwind.h"
 
 #include <errno.h>

@@ -14,8 +14,8 @@
 #include "sample/profile.h"
 #include "sys/kernel.h"
 #include "sys/log.h"
+#include "sys/self.h"
 #include "sys/spawn.h"
-#include "trace/self.h"
 #include "trace/unwind.h"
 
 #include <errno.h>

@@ -12,7 +12,7 @@
 #include "heap/upkeep.h"
 #include "sample/sampler.h"
 #include "sys/options.h"
-#include "trace/self.h"
+#include "sys/self.h"
 
 #include <errno.h>
 

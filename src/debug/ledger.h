@@ -16,8 +16,8 @@
 
 #include "debug/serial.h"
 #include "heap/block.h"
+#include "sys/self.h"
 #include "trace/event.h"
-#include "trace/self.h"
 
 enum tc_state {
     TC_NO_BLOCK,

@@ -6,8 +6,8 @@
 #include "sys/abort.h"
 #include "sys/log.h"
 #include "sys/options.h"
+#include "sys/self.h"
 #include "trace/report.h"
-#include "trace/self.h"
 
 #define DUMP_ROW 16
 

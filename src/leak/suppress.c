@@ -5,7 +5,7 @@
 #include "sys/kernel.h"
 #include "sys/log.h"
 #include "sys/options.h"
-#include "trace/self.h"
+#include "sys/self.h"
 
 #include <errno.h>
 #include <fcntl.h>

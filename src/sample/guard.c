@@ -7,7 +7,7 @@
 #include "sample/pages.h"
 #include "sys/memory.h"
 #include "sys/options.h"
-#include "trace/self.h"
+#include "sys/self.h"
 #include "trace/unwind.h"
 
 #include <string.h>

@@ -7,7 +7,7 @@
 #include "sample/profile.h"
 #include "sys/clock.h"
 #include "sys/options.h"
-#include "trace/self.h"
+#include "sys/self.h"
 
 /* A longer stride has fewer candidates, and sends more sizes the slow way every time. */
 #define PROFILE_STRIDE 128

@@ -6,4 +6,4 @@ sources += sys/presence.h sys/sharing.c sys/sharing.h sys/slice.h sys/text.c sys
 sources += sys/words.h
 sources += sys/options_jemalloc.c sys/options_jemalloc.h sys/options_value.c
 sources += sys/ceiling.c sys/ceiling.h
-sources += sys/spawn.c sys/spawn.h sys/subject.h
+sources += sys/self.c sys/self.h sys/spawn.c sys/spawn.h sys/subject.h

@@ -8,6 +8,7 @@
 
 #include "base/atomic.h"
 #include "sys/memory.h"
+#include "sys/self.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -76,7 +77,10 @@ static int spawn_on_own_stack(void *(*function)(void *), void *argument)
         stack = claim_new_stack(default_size);
     if (stack) {
         pthread_attr_setstack(&attributes, (char *)stack - stack->size, stack->size);
+        /* A later child loses what glibc allocates here, and must not report it as a leak. */
+        tc_self.inside++;
         error = create(&stack->thread, &attributes, function, argument);
+        tc_self.inside--;
         stack->has_thread = !error;
         tc_store_release(&stack->claimed, false);
     }
@@ -98,5 +102,9 @@ int tc_spawn(void *(*function)(void *), void *argument)
 void tc_spawn_after_fork(bool lost_threads)
 {
     needs_own_stacks |= TC_GLIBC && lost_threads;
-    own_stacks = NULL; /* glibc has forgotten their threads, so none can be joined */
+    for (struct own_stack *stack = own_stacks; stack; stack = stack->next) {
+        stack->claimed = false;
+        /* A report handler may fork on one of our threads. The others did not come along. */
+        stack->has_thread = pthread_equal(stack->thread, pthread_self());
+    }
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Whether the compiler's unwinder can find its tables, and what it needs for that on musl. */
-#include "trace/self.h"
+#include "sys/self.h"
 #include "trace/unwind.h"
 
 #include <link.h>

@@ -3,7 +3,7 @@
 #include "trace/report.h"
 
 #include "sys/log.h"
-#include "trace/self.h"
+#include "sys/self.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -5,8 +5,8 @@
 #include "base/bits.h"
 #include "cache/gate.h"
 #include "sys/options.h"
+#include "sys/self.h"
 #include "trace/permanent.h"
-#include "trace/self.h"
 #include "trace/symbols.h"
 #include "trace/walk.h"
 

@@ -86,7 +86,7 @@ SCENARIO(forks_from_a_new_thread)
 }
 
 /* So many that glibc would unmap some of their stacks, and not keep all for reuse. */
-enum { OWNERS = 12, OWNED_BYTES = 16 * KIB, RESTARTS = 40 };
+enum { OWNERS = 12, OWNED_BYTES = 16 * KIB, RESTARTS = 40, GENERATIONS = 10 };
 
 static char *owned[OWNERS];
 static pthread_barrier_t owners_meet;
@@ -100,6 +100,11 @@ static void *keep_data_on_stack(void *place)
     pthread_barrier_wait(&owners_meet);
     *(char **)place = NULL;
     return NULL;
+}
+
+static size_t mapped_bytes(void)
+{
+    return proc_number("/proc/self/status", "VmSize", 10) * KIB;
 }
 
 static void restart_purge_thread(int times)
@@ -126,9 +131,9 @@ SCENARIO(child_reads_the_stacks_of_lost_threads)
         if ((child = fork_child()) != 0)
             await_child(child);
         restart_purge_thread(3);
-        size_t mapped = proc_number("/proc/self/status", "VmSize", 10) * KIB;
+        size_t mapped = mapped_bytes();
         restart_purge_thread(RESTARTS);
-        CHECK_AT_MOST(proc_number("/proc/self/status", "VmSize", 10) * KIB, mapped + MIB);
+        CHECK_AT_MOST(mapped_bytes(), mapped + MIB);
         for (size_t i = 0; i < OWNERS; i++)
             CHECK(is_filled(owned[i], OWNED_BYTES, 'x'));
         _exit(0);
@@ -137,6 +142,24 @@ SCENARIO(child_reads_the_stacks_of_lost_threads)
     pthread_barrier_wait(&owners_meet);
     for (size_t i = 0; i < OWNERS; i++)
         join_thread(owners[i]);
+}
+
+/* The last child leaves by exit, so that a leak check can run in it. */
+SCENARIO(generations_of_children_map_no_more)
+{
+    size_t mapped = 0;
+
+    for (int generation = 0; generation < GENERATIONS; generation++) {
+        pid_t child = fork_child();
+
+        if (child != 0) {
+            await_child(child);
+            _exit(0);
+        }
+        if (generation == 0)
+            mapped = mapped_bytes();
+    }
+    CHECK_AT_MOST(mapped_bytes(), mapped + MIB);
 }
 
 SCENARIO(purge_thread_blocks_signals)

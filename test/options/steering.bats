@@ -56,6 +56,11 @@ setup() {
     TIME_LIMIT=60 passes_on_both purge_thread "$HELPER" child_reads_the_stacks_of_lost_threads
 }
 
+@test "children of children use one stack for their purge threads, and leak nothing by it" {
+    passes purge_thread "$HELPER" generations_of_children_map_no_more
+    passes purge_thread,debug,leaks "$HELPER" generations_of_children_map_no_more
+}
+
 @test "the purge thread blocks all signals" {
     passes_on_both purge_thread "$HELPER" purge_thread_blocks_signals
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The thread's id. */
-#include "trace/self.h"
+#include "sys/self.h"
 
 #include "sys/kernel.h"
 

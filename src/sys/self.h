@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What the diagnostic layers know of the calling thread. Only that thread touches it. */
-#ifndef TC_TRACE_SELF_H
-#define TC_TRACE_SELF_H
+/* What the diagnostic modes know of the calling thread. Only that thread touches it. */
+#ifndef TC_SYS_SELF_H
+#define TC_SYS_SELF_H
 
 #include "base/atomic.h"
 
@@ -9,7 +9,7 @@
 
 struct tc_self {
     uint32_t thread; /* the kernel's id, or 0 if not yet known */
-    /* Nonzero inside a library that these layers have called. Its blocks are ordinary ones. */
+    /* Nonzero inside a library that we have called. Its blocks are ordinary ones. */
     uint8_t inside;
 };
 
