@@ -84,7 +84,7 @@ prepare_soak() {
     need_servers
     configure release
     quietly make_in release/src
-    quietly make_in release/test model/{phases,random} outside/server soak/{roomy,standins,witness}.la
+    quietly make_in release/test model/{phases,random} inspect/server soak/{roomy,standins,witness}.la
 }
 
 run_soak() {

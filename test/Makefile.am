@@ -81,7 +81,7 @@ include seam/Makefile.inc
 include unit/Makefile.inc
 include debug/Makefile.inc
 include inside/Makefile.inc
-include outside/Makefile.inc
+include inspect/Makefile.inc
 include heaps/Makefile.inc
 include profile/Makefile.inc
 include glibc/Makefile.inc

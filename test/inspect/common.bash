@@ -3,7 +3,7 @@
 load ../harness/common
 
 TCALLOC=$TOP_BUILDDIR/tools/tcalloc
-SERVER=$BIN/outside/server
+SERVER=$BIN/inspect/server
 # What starts the server, and what starts the command.
 LAUNCHER=()
 LOOKER=()
@@ -132,7 +132,7 @@ dump_by_abort() {
 link_server() {
     local objects=$TOP_BUILDDIR/src/.libs/libtcalloc.a
     [[ -f $objects ]] || skip "this build has no static library"
-    $TEST_CXX -s -pthread -o linked "$BIN/outside/server.o" -Wl,--gc-sections \
+    $TEST_CXX -s -pthread -o linked "$BIN/inspect/server.o" -Wl,--gc-sections \
         -Wl,-u,tcalloc_print_stats "$objects" "$@" 2>/dev/null || skip "cannot link with $*"
     SERVER=./linked LIBRARY=
 }

@@ -312,7 +312,7 @@ await_order() {
 
 @test "a setuid program obeys no orders, but root can read it" {
     needs_root
-    $TEST_CXX -pthread -o setuid "$BIN/outside/server.o" -Wl,--no-as-needed "$SHIPPED" \
+    $TEST_CXX -pthread -o setuid "$BIN/inspect/server.o" -Wl,--no-as-needed "$SHIPPED" \
         -Wl,-rpath,"${SHIPPED%/*}"
     # Set-group-id counts alike, and leaves it the right to read the build directory.
     chgrp 65534 setuid
