@@ -7,7 +7,7 @@
 TESTS = harness/served.bats
 check_PROGRAMS =
 check_LTLIBRARIES =
-EXTRA_DIST = .clang-tidy seam/.clang-tidy unit/.clang-tidy packages.txt ports/packages.txt \
+EXTRA_DIST = .clang-tidy kernel/.clang-tidy unit/.clang-tidy packages.txt ports/packages.txt \
 	harness/bats harness/common.bash harness/criterion harness/served.bats harness/unfortified.h
 
 # The tests worth repeating on a build with other configure options, compiler or flags.
@@ -15,8 +15,8 @@ VARIANT_TESTS =
 # The programs that those tests run. None may need the prefixed library.
 VARIANT_HELPERS = \
 	abi/functions.abi abi/operators.abi abi/helper abi/replaced debug/errors debug/helper \
-	debug/patterns fastpath/trace inside/helper misuse/helper model/handoff model/phases \
-	model/random options/helper recast/helper
+	debug/patterns fastpath/trace statistics/helper misuse/helper model/handoff model/phases \
+	model/random options/helper recast/helper memcpy/helper
 # The tests worth repeating on a later glibc, through scripts/on-glibc.
 GLIBC_TESTS =
 
@@ -71,20 +71,25 @@ include model/Makefile.inc
 include recast/Makefile.inc
 include process/Makefile.inc
 include limits/Makefile.inc
-include stress/Makefile.inc
+include spans/Makefile.inc
 include programs/Makefile.inc
 include compat/Makefile.inc
 include packaging/Makefile.inc
 include release/Makefile.inc
 include fastpath/Makefile.inc
-include seam/Makefile.inc
+include kernel/Makefile.inc
+include gate/Makefile.inc
+include sanitizers/Makefile.inc
 include unit/Makefile.inc
 include debug/Makefile.inc
-include inside/Makefile.inc
+include statistics/Makefile.inc
+include memcpy/Makefile.inc
+include command/Makefile.inc
 include inspect/Makefile.inc
 include heaps/Makefile.inc
 include profile/Makefile.inc
-include glibc/Makefile.inc
+include guards/Makefile.inc
+include later_glibc/Makefile.inc
 include ports/Makefile.inc
 include soak/Makefile.inc
-include dev/Makefile.inc
+include scripts/Makefile.inc

@@ -3,7 +3,7 @@
 #ifndef TEST_HEAPS_HEAPS_H
 #define TEST_HEAPS_HEAPS_H
 
-#include "inside/inside.h"
+#include "support/queries.h"
 
 #pragma weak tcalloc_check_leaks
 #pragma weak tcalloc_heap_aligned_alloc

@@ -14,10 +14,10 @@
 
 #include "model/shadow.h"
 #include "recast/weak.h"
-#include "stress/stall.h"
 #include "support/blocks.h"
 #include "support/process.h"
 #include "support/random.h"
+#include "support/stall.h"
 
 enum { WORKERS = 4, SLOTS = 4096, MOST_IN_PHASE = 4096, SURVIVING_SHARE = 12, CHILD_STEPS = 1000 };
 enum { LEAST_RECASTS = 8, LEAST_TAKE_BACKS = 2, NAP_MICROSECONDS = 70000 };

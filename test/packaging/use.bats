@@ -119,7 +119,7 @@ program_is_served() {
 }
 
 @test "a program that was not linked with it, by preloading and by the command" {
-    $TEST_CC -o program "$TOP_SRCDIR/test/inside/overflow.c"
+    $TEST_CC -o program "$TOP_SRCDIR/test/memcpy/overflow.c"
     expected=$(./program)
     program_is_served "$expected" env LD_PRELOAD=libtcalloc.so.1
     program_is_served "$expected" env -u LD_LIBRARY_PATH "$STAGE$BINDIR/tcalloc"
@@ -127,7 +127,7 @@ program_is_served() {
 
 @test "a fortified program linked with tcalloc-memcpy is stopped at the end of a block" {
     PACKAGE=tcalloc-memcpy link_by_pkg_config "$TEST_CC -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2" \
-        "$TOP_SRCDIR/test/inside/overflow.c"
+        "$TOP_SRCDIR/test/memcpy/overflow.c"
     LD_LIBRARY_PATH=$LIBS ./program 0123456789abcde
     LD_LIBRARY_PATH=$LIBS run -"$STATUS_ABORTED" ./program 0123456789abcdef
     [[ $output == "tcalloc: memcpy(): buffer overflow"* ]]

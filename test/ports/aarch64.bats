@@ -43,7 +43,7 @@ preloaded() {
         emulated -E LD_SHOW_AUXV=1 "$BIN/process/trivial" | grep -E "^AT_PAGESZ: +$page$" ||
             skip "this qemu cannot change the page size"
         passes guard=50 "$BIN/model/random" 5 200 4
-        segfaults guard=1 "$BIN/profile/helper" touch write 48 48
+        segfaults guard=1 "$BIN/guards/helper" touch write 48 48
         says 'guard: buffer overflow .* at offset 48$'
     done
 }
@@ -86,14 +86,14 @@ preloaded() {
 
 @test "aarch64: a guard stops at the instruction, and names no direction that it was not told" {
     for access in read write; do
-        segfaults guard=1 "$BIN/profile/helper" touch "$access" 48 5 freed
+        segfaults guard=1 "$BIN/guards/helper" touch "$access" 48 5 freed
         says "guard: ($access|access) after free in .* at offset 5$"
-        shows detected "$BIN/profile/helper" '^touch_block scenario_touch main'
-        shows allocated "$BIN/profile/helper" '^make_block scenario_touch main'
-        segfaults guard=1 "$BIN/profile/helper" touch "$access" 4096 4096
+        shows detected "$BIN/guards/helper" '^touch_block scenario_touch main'
+        shows allocated "$BIN/guards/helper" '^make_block scenario_touch main'
+        segfaults guard=1 "$BIN/guards/helper" touch "$access" 4096 4096
         says "guard: buffer overflow by (a $access|an access) in"
     done
-    passes guard=1,log=/dev/null "$BIN/profile/helper" every_call
+    passes guard=1,log=/dev/null "$BIN/guards/helper" every_call
 }
 
 @test "aarch64: start-up, thread exit and fork" {

@@ -42,7 +42,7 @@ build_port() {
     CONFIG_SHELL=/bin/sh "$SOURCES/configure" --quiet --enable-werror \
         --disable-dependency-tracking CXX=no CPPFLAGS="-isystem $BATS_FILE_TMPDIR/include" "$@"
     make -s -j2 SUBDIRS="src memcpy tools"
-    make -s -j2 -C test model/{random,handoff} {misuse,process,debug,profile}/helper \
+    make -s -j2 -C test model/{random,handoff} {misuse,process,debug,guards}/helper \
         process/{early,trivial,atfork.la,guarded.la,last_handler.la,lifetime.la}
 }
 

@@ -70,11 +70,11 @@ setup() {
 
 @test "musl: guards stop reads and writes" {
     for access in read write; do
-        segfaults guard=1 "$BIN/profile/helper" touch "$access" 48 5 freed
+        segfaults guard=1 "$BIN/guards/helper" touch "$access" 48 5 freed
         says "guard: $access after free in .* at offset 5$"
-        shows detected "$BIN/profile/helper" '^touch_block'
+        shows detected "$BIN/guards/helper" '^touch_block'
     done
-    passes guard=1,stack_depth=0,guard_pool=1m "$BIN/profile/helper" carries_on
+    passes guard=1,stack_depth=0,guard_pool=1m "$BIN/guards/helper" carries_on
 }
 
 @test "musl: a program links with the shared library, or statically" {

@@ -3,9 +3,6 @@
 load ../harness/common
 
 HELPER=$BIN/profile/helper
-STATUS_SEGV=139
-# Without traces, a report need not load libdw.
-QUICK=guard=1,stack_depth=0
 
 setup() {
     skip_in_debug_build
@@ -28,20 +25,4 @@ profile_from_end() {
 within() {
     awk -v a="$1" -v e="$2" -v p="$3" 'BEGIN { exit (a - e) ^ 2 > (e * p / 100) ^ 2 }' ||
         fail "${4-} is '$1', not within $3% of $2"
-}
-
-# ends_with STATUS OPTIONS ARGUMENT...
-ends_with() {
-    run --separate-stderr preloaded "$2" "$HELPER" "${@:3}"
-    ((status != STATUS_SKIPPED)) || skip "$output"
-    ((status == $1)) || fail "status $status, not $1, from: ${*:2}" "$stderr"
-}
-
-# first_frame_of EVENT: the function that heads that event's stack.
-first_frame_of() {
-    awk -v event="$1" '$2 == event { getline; print $3 }' <<<"$stderr"
-}
-
-needs_growing_pool() {
-    passes "" "$HELPER" has_markers
 }

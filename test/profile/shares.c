@@ -2,8 +2,6 @@
 /* Programs whose true shares of the heap are known. */
 #include "profile/api.h"
 
-#include <stdio.h>
-
 static void *kept(void *block)
 {
     CHECK(opaque(block) != NULL);
@@ -102,20 +100,4 @@ SCENARIO(start_and_stop)
     tcalloc_profile_stop();
     for (size_t i = 0; i < 100000; i++)
         keep_tiny();
-}
-
-/* Prints how many blocks were guarded, which shows in their exact size. */
-SCENARIO(count_guarded)
-{
-    size_t size = parse_number(arguments[0]);
-    size_t guarded = 0;
-
-    for (size_t i = parse_number(arguments[1]); i--;) {
-        void *block = kept(malloc(size));
-
-        guarded += malloc_usable_size(block) == size;
-        if (!arguments[2])
-            free(block);
-    }
-    printf("%zu\n", guarded);
 }

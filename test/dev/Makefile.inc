@@ -1,2 +1,0 @@
-TESTS += dev/packages.bats
-EXTRA_DIST += dev/packages.bats dev/mock

@@ -1,0 +1,33 @@
+#!/usr/bin/env bats
+# Transparent huge pages go to large, dense heaps only, whatever the system's setting.
+load ../harness/common
+load common
+
+MIB=$((1 << 20))
+
+@test "huge pages always on: 256 threads with a block each stay small" {
+    runs_on always-huge "" "$BIN/kernel/helper" many_small_threads
+}
+
+@test "huge pages always on: a small heap stays small" {
+    runs_on always-huge "" "$BIN/kernel/helper" one_block_of_each_size
+}
+
+@test "huge pages always on: sparse heaps stay small, also after a dense start" {
+    for size in $((MIB / 8)) $MIB $((8 * MIB)) $((64 * MIB)); do
+        runs_on always-huge "" "$BIN/kernel/helper" sparse "$size" 0
+        runs_on always-huge "" "$BIN/kernel/helper" sparse "$size" $((16 * MIB))
+    done
+}
+
+@test "a large, dense heap gets huge pages" {
+    for size in 64 16000 100000 $((16 * MIB)) $((40 * MIB)); do
+        runs_on plain "" "$BIN/kernel/helper" dense "$size" 50 110
+    done
+}
+
+@test "huge_pages=off holds even where they are always on" {
+    for size in 1000 $((40 * MIB)); do
+        runs_on always-huge huge_pages=off "$BIN/kernel/helper" dense "$size" 0 0
+    done
+}
