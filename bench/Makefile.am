@@ -8,6 +8,7 @@ LDADD = libcommon.a -lm
 
 EXTRA_LIBRARIES = libcommon.a
 libcommon_a_SOURCES = \
+	common/mappings.c common/mappings.h common/temporaries.h cliffs/cliff.h \
 	common/memory.c common/memory.h common/status.h common/util.c common/util.h loads/gauge.c \
 	loads/gauge.h workloads/driver.c workloads/driver.h workloads/handoff.h workloads/replace.h
 # Not in the archive, which has the workloads' main().
@@ -20,10 +21,12 @@ EXTRA_PROGRAMS = \
 	workloads/staging workloads/trees workloads/zeroed footprint/footprint programs/containers \
 	debug/patterns loads/changing loads/generated stalls/stalls tests/partial_pages \
 	workloads/cold workloads/mixed cliffs/aligned cliffs/arrays cliffs/buffer cliffs/realloc \
+	cliffs/calloc cliffs/pairs cliffs/reuse_buffers cliffs/reuse_structure cliffs/temporaries \
 	cliffs/trim tests/known_holds heaps/requests
 
 footprint_footprint_SOURCES = $(cases_sources) \
 	footprint/capped.c footprint/footprint.h footprint/handoff.c footprint/limits.c footprint/reuse.c \
+	footprint/large.c footprint/purge_thread.c footprint/scattered.c \
 	footprint/shifting.c footprint/single.c footprint/steps.c footprint/threaded.c footprint/unused.c
 
 loads_generated_SOURCES = \
@@ -71,7 +74,7 @@ AM_TESTS_ENVIRONMENT = \
 	DEBUG_DEFAULT='$(DEBUG_DEFAULT)';
 # Not TESTS itself in EXTRA_DIST, since "make distcheck TESTS=..." overrides that.
 TESTS = $(harness_tests)
-harness_tests = tests/test_guarding.py tests/test_saturation.py \
+harness_tests = tests/test_cliffs.py tests/test_guarding.py tests/test_saturation.py \
 	tests/test_commands.py tests/test_programs.py tests/test_report.py tests/test_stats.py \
 	tests/test_footprint.py tests/test_loads.py tests/test_memory.py tests/test_store.py
 check_DATA = $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)

@@ -29,9 +29,9 @@ static void run_case(const limited_case *chosen, size_t scale)
     if (isnan(value))
         printf("limit=%g\nwithin=unknown\n", limit);
     else
-        printf("value=%.2f\nlimit=%g\nwithin=%s\n", value, limit, value <= limit ? "yes" : "no");
+        printf("value=%.3f\nlimit=%g\nwithin=%s\n", value, limit, value <= limit ? "yes" : "no");
     if (!isnan(result.held_value))
-        printf("by_rss=%.2f\nby_held=%.2f\n", result.value, result.held_value);
+        printf("by_rss=%.3f\nby_held=%.3f\n", result.value, result.held_value);
     printf("live_mib=%.1f\npeak_mib=%.1f\nseconds=%.3f\n", result.live_mib, peak_rss_mib(),
            seconds);
 }
@@ -72,9 +72,17 @@ int main(int argc, char **argv)
     die("no case is called '%s'; '%s list' shows them", words[0], program);
 }
 
-void restart_with(const char *name, const char *value)
+void require_option(const char *option)
 {
-    if (setenv(name, value, 1) == 0)
+    char options[4096];
+    const char *given = getenv("TCALLOC_OPTIONS");
+    if (given != NULL && strstr(given, option) != NULL)
+        return;
+    int length = snprintf(options, sizeof options, "%s%s%s", given == NULL ? "" : given,
+                          given == NULL ? "" : ",", option);
+    if (length >= (int)sizeof options)
+        die("TCALLOC_OPTIONS is too long");
+    if (setenv("TCALLOC_OPTIONS", options, 1) == 0)
         execv("/proc/self/exe", command_line);
-    die("cannot start again with %s=%s: %s", name, value, strerror(errno));
+    die("cannot start again with %s: %s", option, strerror(errno));
 }

@@ -46,11 +46,17 @@ static inline outcome memory_outcome(memory_use use, double live_mib)
     return (outcome){use.rss, use.held, live_mib};
 }
 
+static inline outcome ratio_outcome(memory_use use, double live_mib)
+{
+    return (outcome){use.rss / live_mib, use.held / live_mib, live_mib};
+}
+
 /* Each program defines these, and gets its main() from cases.c. */
 extern const limited_case cases[];
 extern const size_t case_count;
 
-/* Start the program again with this variable set. */
-__attribute__((noreturn)) void restart_with(const char *name, const char *value);
+/* Start the program again with this added to TCALLOC_OPTIONS, unless it is there. A peer ignores
+ * it. */
+void require_option(const char *option);
 
 #endif

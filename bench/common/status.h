@@ -8,18 +8,32 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A field of /proc/self/status, such as "VmRSS:", in KiB; -1 if it cannot be read. */
-static inline long status_kib(const char *field)
+#define PROC_TEXT_BYTES 4096
+
+/* The text is empty if the file cannot be read. */
+static inline void read_proc(const char *path, char text[PROC_TEXT_BYTES])
 {
-    char text[4096];
-    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    text[0] = '\0';
+    int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
-        return -1;
-    ssize_t length = read(file, text, sizeof text - 1);
+        return;
+    ssize_t length = read(file, text, PROC_TEXT_BYTES - 1);
     close(file);
     text[length < 0 ? 0 : length] = '\0';
+}
+
+/* The number after a name such as "VmRSS:"; -1 if there is none. */
+static inline long field_kib(const char *text, const char *field)
+{
     const char *found = strstr(text, field);
     return found == NULL ? -1 : strtol(found + strlen(field), NULL, 10);
+}
+
+static inline long status_kib(const char *field)
+{
+    char text[PROC_TEXT_BYTES];
+    read_proc("/proc/self/status", text);
+    return field_kib(text, field);
 }
 
 #endif

@@ -5,34 +5,18 @@
 #include <errno.h>
 #include <linux/capability.h>
 #include <malloc.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define LIMIT_OPTION "limit=64m"
 #define USUAL_MEMLOCK (8 * MIB)
-
-/* Other options stay in force. A peer ignores them all. */
-static void set_limit_option(void)
-{
-    char options[4096];
-    const char *given = getenv("TCALLOC_OPTIONS");
-    if (given != NULL && strstr(given, LIMIT_OPTION) != NULL)
-        return;
-    int length = snprintf(options, sizeof options, "%s%s" LIMIT_OPTION, given == NULL ? "" : given,
-                          given == NULL ? "" : ",");
-    if (length >= (int)sizeof options)
-        die("TCALLOC_OPTIONS is too long");
-    restart_with("TCALLOC_OPTIONS", options);
-}
 
 outcome case_limit_after_trim(size_t scale)
 {
     size_t count = 56000 * scale;
-    set_limit_option();
+    require_option("limit=64m");
     void **blocks = hold(count, KIB);
     for (size_t i = 0; i < count; i++)
         if (i % 64 != 0)

@@ -13,6 +13,10 @@ case_fn case_reuse_buffers, case_reuse_structure, case_shifting, case_shifting_p
 case_fn case_survivors_trim, case_calloc_again, case_sleepers, case_handoff;
 case_fn case_sparse_calloc, case_part_used_256k, case_part_used_1m, case_part_used_8k;
 case_fn case_shrink_small, case_shrink_huge, case_limit_after_trim, case_mlockall;
+case_fn case_temporaries, case_temporaries_left, case_beside, case_beside_left, case_bursts;
+case_fn case_doubling, case_shrink_to_fit, case_refusal_time, case_refusal_mappings;
+case_fn case_threshold_mappings, case_fork_mappings, case_hole_mappings;
+case_fn case_idle_purge_thread, case_reuse_buffers_purge_thread, case_reuse_structure_purge_thread;
 
 /* A block with every byte written. */
 void *written(size_t size);

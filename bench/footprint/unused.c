@@ -64,6 +64,22 @@ static outcome shrink(size_t count, size_t size, size_t kept)
     return memory_outcome(weigh_peak(), to_mib(count * kept));
 }
 
+outcome case_shrink_to_fit(size_t scale)
+{
+    const size_t small = 64;
+    size_t live = 0;
+    uint64_t random = random_seed(0);
+    for (size_t i = 0; i < 8000 * scale; i++) {
+        size_t got = 5000 + random_below(&random, 10001);
+        void *buffer = malloc(16 * KIB);
+        fill(buffer, got);
+        checked(realloc(buffer, got));
+        written(small);
+        live += got + small;
+    }
+    return ratio_outcome(weigh_peak(), to_mib(live));
+}
+
 /* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 outcome case_shrink_small(size_t scale)

@@ -14,7 +14,7 @@ COMMANDS = """commands:
   changing     memory over live bytes in eight workloads whose sizes change
   generated    the same, and CPU time, in loads that are drawn from seeds
   stalls       the longest that one call takes, in cases that cause upkeep
-  cliffs       five patterns of calls on which an allocator can be several times too slow
+  cliffs       patterns of calls on which an allocator can be several times too slow
   heaps        a heap for each request, beside mimalloc's heaps and jemalloc's arenas
   variants     build the library without each mechanism, and compare
   sharing      count locks and writes to shared cache lines at 2, 16 and 64 threads
@@ -40,7 +40,7 @@ OPTIONS: dict[str, set[str]] = {
     "changing": _RUN | _WHO | {"check"},
     "generated": _RUN - {"only"} | _WHO | {"check", "seeds"},
     "stalls": _RUN | _WHO | {"check"},
-    "cliffs": _RUN | _WHO | {"check", "rounds", "warmup"},
+    "cliffs": _RUN | _WHO | {"check", "rounds", "warmup", "shared_cpu"},
     "heaps": _RUN | _WHO | {"check", "rounds", "warmup"},
     "variants": _RUN | _ROUNDS,
     "sharing": _RUN | {"subject", "mode"},

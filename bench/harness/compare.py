@@ -17,6 +17,11 @@ def _values(results: Results, case: Case, name: str, field: str) -> list[float]:
     return [sample[field] for sample in results.samples(case, name)]
 
 
+def has(results: Results, case: Case, field: str) -> bool:
+    """Samples of an earlier release lack some fields."""
+    return field in results.samples(case, case.contestants[0])[0]
+
+
 def typical(results: Results, case: Case, name: str, field: str) -> float:
     return median(_values(results, case, name, field))
 

@@ -13,6 +13,8 @@ from .table import Table
 
 PROGRAMS = {"footprint": "bench/footprint/footprint", "stalls": "bench/stalls/stalls"}
 USABLE_SHARE_OF_MEMORY = 0.8
+# By the end of a measure's name. Others have one.
+DIGITS = {"_ms": 2, "_over_live": 2, "mappings": 0}
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def judged(results: Results) -> list[Case]:
 def _value(sample: Sample) -> str:
     if "value" not in sample:
         return "-" if _is_unmeasured(sample) else "failed"
-    digits = 2 if sample["measure"].endswith("_ms") else 1
+    digits = next((count for end, count in DIGITS.items() if sample["measure"].endswith(end)), 1)
     value, by_rss = (f"{each:.{digits}f}"
                      for each in (sample["value"], sample.get("by_rss", sample["value"])))
     return value if value == by_rss else f"{value} ({by_rss})"
@@ -140,6 +142,7 @@ def tables(results: Results, check: bool) -> list[Table]:
               ["case", "measure", *if_checked("limit"), *names, *if_checked("verdict")], figures),
         Table("Page faults per round", heading,
               rows("faults_per_round", lambda each: f"{each['faults_per_round']:,.0f}")),
+        Table("Mappings", heading, rows("mappings", lambda each: f"{each['mappings']:,.0f}")),
         Table("Peak MiB in each quarter of the shifting load", heading,
               rows("series_mib", _series)),
         Table("How many times the time / the overhead grew with the work", heading,

@@ -4,6 +4,7 @@ import os
 import re
 import select
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -31,6 +32,14 @@ BASE_ENV = {"PATH": SEARCH_PATH, "LC_ALL": "C", "ASAN_OPTIONS": "verify_asan_lin
 
 class ProcessFailed(BenchError):
     """The measured process crashed, hung or exited with an error."""
+
+
+class OutOfTime(ProcessFailed):
+    """The process ran into its own time limit. The sample is of what it had used by then."""
+
+    def __init__(self, message: str, sample: Sample) -> None:
+        super().__init__(message)
+        self.sample = sample
 
 
 @dataclass(frozen=True)
@@ -149,6 +158,8 @@ def run(build: Path, contestant: Contestant, command: Command, cpus: set[int]) -
         finished = Finished(sample, stdout.read_text(errors="replace"),
                             zlib.crc32(stdout.read_bytes()), stderr.read_text(errors="replace"),
                             _read_notes(witness))
+    if process.returncode == -signal.SIGALRM:
+        raise OutOfTime(f"{contestant.name}: {' '.join(argv)} ran out of time", sample)
     if process.returncode != 0:
         code = process.returncode
         ending = f"signal {-code}" if code < 0 else f"status {code}"

@@ -45,6 +45,7 @@ class Case:
     rounds: int = 1
     shared_cpu: bool = False
     ticked: bool = False
+    options: str = ""  # added to every contestant's TCALLOC_OPTIONS
 
     @property
     def key(self) -> str:

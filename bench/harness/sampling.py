@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import BenchError, holds, launch, programs
-from .plan import ALL_PROGRAMS, FOOTPRINT, HOLDS, LATENCY, LOAD, SHARING, Case, Contestant, Plan
-from .plan import Sample
+from .plan import ALL_PROGRAMS, CLIFF, FOOTPRINT, HOLDS, LATENCY, LOAD, SHARING, Case, Contestant
+from .plan import Plan, Sample
 
 
 def _command(build: Path, case: Case) -> launch.Command:
@@ -28,7 +28,8 @@ def _cpus(case: Case) -> set[int]:
 def _footprint_fields(printed: dict[str, str]) -> Sample:
     """A case that cannot be measured here has no value, and is not over its limit."""
     fields: Sample = {"measure": printed["measure"], "within": printed["within"] != "no"}
-    for key in ("value", "by_rss", "by_held", "limit", "live_mib", "seconds", "faults_per_round"):
+    for key in ("value", "by_rss", "by_held", "limit", "live_mib", "seconds", "faults_per_round",
+                "mappings"):
         if key in printed:
             fields[key] = float(printed[key])
     if "series_mib" in printed:
@@ -69,10 +70,19 @@ def _interpret(case: Case, finished: launch.Finished) -> Sample:
     return sample
 
 
+def with_options(contestant: Contestant, options: str) -> Contestant:
+    joined = ",".join(filter(None, [contestant.env.get("TCALLOC_OPTIONS"), options]))
+    return replace(contestant, env=contestant.env | {"TCALLOC_OPTIONS": joined})
+
+
 def _take(build: Path, case: Case, contestant: Contestant, command: launch.Command) -> Sample:
+    if case.options:
+        contestant = with_options(contestant, case.options)
     try:
         return _interpret(case, launch.run(build, contestant, command, _cpus(case)))
     except launch.ProcessFailed as failure:
+        if case.group == CLIFF and isinstance(failure, launch.OutOfTime):
+            return failure.sample | {"out_of_time": True}
         # Running out of memory is a footprint result, and must not cost the other contestants'.
         if case.group != FOOTPRINT:
             raise
@@ -80,7 +90,8 @@ def _take(build: Path, case: Case, contestant: Contestant, command: launch.Comma
 
 
 def check_same_work(case: Case, samples: dict[str, Sample]) -> None:
-    checksums = {name: sample.get("checksum") for name, sample in samples.items()}
+    checksums = {name: sample.get("checksum") for name, sample in samples.items()
+                 if "out_of_time" not in sample}
     if len(set(checksums.values())) > 1:
         listing = ", ".join(f"{name} {checksum}" for name, checksum in checksums.items())
         raise BenchError(f"{case.name}: the checksums differ: {listing}")

@@ -9,7 +9,7 @@ from . import BenchError
 from .plan import Case, Contestant, Plan, Sample
 
 FORMAT = "libtcalloc-benchmark"
-VERSION = 1
+VERSION = 2
 
 
 @dataclass

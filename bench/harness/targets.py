@@ -71,22 +71,31 @@ def _mean_rows(results: Results) -> list[list[str]]:
     return rows
 
 
-def _cliff_rows(results: Results) -> list[list[str]]:
+def _cliff_time_row(results: Results, case: Case) -> list[str]:
     subject = results.plan.subject
+    peer, limit = (cliffs.TIME_LIMITS | cliffs.SPEED_LIMITS)[case.name]
+    if peer not in results.plan.names(BASELINE, PEER):
+        raise BenchError(f"--check: the limit for {case.name} needs {peer} among the peers")
+    if case.name in cliffs.SPEED_LIMITS:
+        return _row(f"{case.name}: speed over the peer's",
+                    (compare.speed(results, [case], subject, peer), peer), limit)
+    estimate = compare.ratio(results, [case], compare.TIME, subject, peer)
+    if estimate.value > limit and case.name in cliffs.OR_LEVEL_WITH_BEST:
+        return _row(f"{case.name}: {estimate.value:.2f} of {peer}'s time, so speed over the best "
+                    "peer's", compare.against_best_peer(results, [case]), 1)
+    return _row(f"{case.name}: time over the peer's", (estimate, peer), limit, at_most=True)
+
+
+def _cliff_rows(results: Results) -> list[list[str]]:
     rows = []
     for case in results.measured(CLIFF):
         if figure := cliffs.FIGURES.get(case.name):
-            values = [sample["figure"] for sample in results.samples(case, subject)]
+            values = [sample["figure"] for sample in results.samples(case, results.plan.subject)]
             estimate = Estimate(median(values), min(values), max(values))
             rows.append(_row(f"{case.name}: {figure.meaning}", (estimate, ""), figure.limit,
                              at_most=True))
-            continue
-        peer, limit = cliffs.TIME_LIMITS[case.name]
-        if peer not in results.plan.names(BASELINE, PEER):
-            raise BenchError(f"--check: the limit for {case.name} needs {peer} among the peers")
-        estimate = compare.ratio(results, [case], compare.TIME, subject, peer)
-        rows.append(_row(f"{case.name}: time over the peer's", (estimate, peer), limit,
-                         at_most=True))
+        if case.name in cliffs.TIME_LIMITS | cliffs.SPEED_LIMITS:
+            rows.append(_cliff_time_row(results, case))
     return rows
 
 

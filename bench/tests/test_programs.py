@@ -29,7 +29,9 @@ class Programs(unittest.TestCase):
             steps = max(workload.parameters["steps"] // 200, 2)
 
             def checksum(who, steps):
-                smaller = {"size": 1 << 20} if workload.name == "buffer" else {}
+                smaller = {key: value >> 8 for key, value in workload.parameters.items()
+                           if program.startswith("cliffs/") and key in ("size", "min", "max")
+                           and value > 4 << 20}
                 small = replace(workload,
                                 parameters=workload.parameters | smaller | {"steps": steps})
                 output = run(program, *small.arguments, who=who).stdout

@@ -150,7 +150,8 @@ class Targets(WithFile):
         self.assertIn("Programs' mean", text)
 
     def test_a_cliff_is_judged_by_its_peers_time_or_by_its_own_figure(self):
-        rows = [case(name, group="cliff") for name in ("realloc", "aligned", "arrays", "buffer")]
+        rows = [case(name, group="cliff")
+                for name in ("realloc", "aligned", "arrays", "buffer-purge-thread")]
         results = self.create(rows, "cliffs")
         for row, theirs, figure in zip(rows, (0.5, 2, 1, 1), (0, 0, 1.4, 0)):
             results.add(row, 0, {name: sample | {"figure": figure}
