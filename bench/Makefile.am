@@ -74,14 +74,14 @@ AM_TESTS_ENVIRONMENT = \
 	DEBUG_DEFAULT='$(DEBUG_DEFAULT)';
 # Not TESTS itself in EXTRA_DIST, since "make distcheck TESTS=..." overrides that.
 TESTS = $(harness_tests)
-harness_tests = tests/test_cliffs.py tests/test_guarding.py tests/test_saturation.py \
+harness_tests = tests/test_cliffs.py tests/test_pages.py tests/test_guarding.py tests/test_saturation.py \
 	tests/test_commands.py tests/test_programs.py tests/test_report.py tests/test_stats.py \
 	tests/test_footprint.py tests/test_loads.py tests/test_memory.py tests/test_store.py
 check_DATA = $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 
-EXTRA_DIST = $(harness_tests) tests/support.py packages.txt run \
+EXTRA_DIST = $(harness_tests) tests/support.py packages.txt packages-large.txt run \
 	programs/entities.lua programs/logs.pl programs/orders.sql programs/records.py \
-	programs/catalogue.xsl programs/events.jq
+	programs/catalogue.xsl programs/events.jq programs/arrays.py programs/documents.pl
 
 dist-hook:
 	$(MKDIR_P) $(distdir)/harness

@@ -87,6 +87,15 @@ int cpu_for(size_t thread)
     return cpu;
 }
 
+void pin_this_thread(int cpu)
+{
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    CPU_SET(cpu, &set);
+    if (sched_setaffinity(0, sizeof set, &set) != 0)
+        die("cannot pin a thread to CPU %d", cpu);
+}
+
 pthread_t start_thread(void *(*body)(void *), void *argument, int cpu)
 {
     pthread_attr_t attributes;

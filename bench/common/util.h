@@ -41,6 +41,8 @@ void fill_sizes(size_table *table, distribution shape, size_t min, size_t max);
 /* Threads take the CPUs that the process may use in turn. */
 int cpu_for(size_t thread);
 
+void pin_this_thread(int cpu);
+
 /* Start a thread with a small stack, pinned to the CPU unless that is negative. */
 pthread_t start_thread(void *(*body)(void *), void *argument, int cpu);
 

@@ -19,7 +19,8 @@
 #define MOST_RSS_MIB 5000
 #define BLOCKS_BETWEEN_CHECKS 1000
 
-static atomic_bool forks_begun, blocks_made;
+static atomic_size_t forks;
+static atomic_bool blocks_made;
 
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
@@ -106,7 +107,7 @@ static void *keep_forking(void *unused)
             _exit(0);
         if (child < 0)
             die("cannot fork: %s", strerror(errno));
-        forks_begun = true;
+        forks++;
         waitpid(child, NULL, 0);
     }
     return unused;
@@ -116,9 +117,10 @@ outcome case_fork_mappings(size_t scale)
 {
     uint64_t random = random_seed(0);
     size_t live = 0;
-    pthread_t forker = start_thread(keep_forking, NULL, -1);
+    pthread_t forker = start_thread(keep_forking, NULL, cpu_for(1));
     (void)scale;
-    while (!forks_begun)
+    pin_this_thread(cpu_for(0));
+    while (forks == 0)
         usleep(100);
     for (size_t i = 0; i < 60000; i++) {
         size_t size = 17000 + random_below(&random, 47001);
@@ -127,6 +129,7 @@ outcome case_fork_mappings(size_t scale)
     }
     blocks_made = true;
     pthread_join(forker, NULL);
+    printf("forks=%zu\n", atomic_load(&forks));
     return plain_outcome(count_and_go_on(), to_mib(live));
 }
 

@@ -8,7 +8,7 @@ from .contestants import KNOWN_PEERS
 
 COMMANDS = """commands:
   speed        time the workloads and programs (the default); with no --quick, --short, --only
-               or --rounds, also measure latency and the footprint cases
+               or --rounds, also measure latency, pages and the footprint cases
   overview     speed and memory beside glibc and jemalloc, in a few lines
   footprint    the footprint cases
   changing     memory over live bytes in eight workloads whose sizes change
@@ -30,15 +30,16 @@ COMMANDS = """commands:
 """
 
 # The options that each command takes; any other is refused rather than ignored.
-_WHO = {"subject", "peers", "peer", "mode", "env", "own_memcpy", "baseline"}
+_WHO = {"subject", "peers", "peer", "mode", "env", "own_memcpy", "baseline", "earlier",
+        "no_huge_pages"}
 _ROUNDS = {"quick", "rounds", "warmup", "shared_cpu"}
 _RUN = {"only", "output", "details"}
 OPTIONS: dict[str, set[str]] = {
-    "speed": _RUN | _WHO | _ROUNDS | {"short", "latency", "chart", "check"},
+    "speed": _RUN | _WHO | _ROUNDS | {"short", "latency", "pages", "chart", "check", "rss_only"},
     "overview": {"subject", "output", "rounds"},
     "footprint": _RUN | _WHO | {"check", "scale", "large", "rss_only"},
-    "changing": _RUN | _WHO | {"check"},
-    "generated": _RUN - {"only"} | _WHO | {"check", "seeds"},
+    "changing": _RUN | _WHO | {"check", "rounds", "shared_cpu", "rss_only"},
+    "generated": _RUN - {"only"} | _WHO | {"check", "seeds", "rounds", "shared_cpu", "rss_only"},
     "stalls": _RUN | _WHO | {"check"},
     "cliffs": _RUN | _WHO | {"check", "rounds", "warmup", "shared_cpu"},
     "heaps": _RUN | _WHO | {"check", "rounds", "warmup"},
@@ -82,16 +83,19 @@ def _parser() -> argparse.ArgumentParser:
     add("--quick", action="store_true", help="3 rounds: about three minutes")
     add("--short", action="store_true", help="the loop and random workloads, with glibc")
     add("--only", metavar="NAME,...", help="cases, families or variants; or the groups workloads, "
-        "extra-workloads, programs and extra-programs")
+        "extra-workloads, programs, extra-programs and large-programs")
     add("--rounds", type=_at_least(1), metavar="N", help="measured rounds (25; variants 100)")
     add("--warmup", type=_at_least(0), metavar="N", help="warm-up rounds (one in 8, at most 3)")
     add("--shared-cpu", action="store_true", help="run single-threaded samples at once on one CPU")
     add("--latency", action="store_true", help="measure tail latency in a partial run too")
+    add("--pages", action="store_true", help="measure huge pages and mappings in a partial run too")
+    add("--no-huge-pages", action="store_true", help="turn them off for every sample's processes")
     add("--scale", type=_at_least(1), metavar="N", help="footprint: also at N times the size")
     add("--large", action="store_true", help="footprint: also 10 GiB and 2,000 threads")
-    add("--rss-only", action="store_true", help="footprint: leave out what else the kernel holds")
+    add("--rss-only", action="store_true", help="leave out what else the kernel holds")
     add("--seeds", default="tuning", metavar="SEEDS",
-        help="generated: tuning (the default), publishing, N or FIRST-LAST")
+        help="generated: any of tuning (the default), publishing, large-tuning, large-publishing, "
+        "N and FIRST-LAST, with commas")
 
     add = parser.add_argument_group("contestants").add_argument
     add("--subject", metavar="PATH", help="the library under test (the build's)")
@@ -99,6 +103,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--baseline", default="jemalloc", metavar="NAME", help="the peer that counts as 1")
     for option, form, text in (
             ("--peer", "NAME=PATH", "add a peer"),
+            ("--earlier", "NAME=PATH", "add an earlier release, which is no peer; the newest last"),
             ("--mode", "NAME=OPTIONS", "add the subject with these TCALLOC_OPTIONS"),
             ("--env", "NAME:VAR=VALUE", "set a variable for one contestant"),
             ("--own-memcpy", "NAME", "let a contestant replace memcpy, as a sanitizer does")):

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from argparse import Namespace
+from dataclasses import replace
 
 from . import BenchError, arguments, chart, cliffs, contestants, heaps, machine, report, runner
 from . import speed, store, targets
@@ -22,7 +23,7 @@ def _open_results(args: Namespace) -> store.Results:
         return store.load(args.file)
     name = f"{args.command}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.jsonl"
     path = args.output or args.build / "bench/results" / name
-    plan = PLANNERS[args.command](args)
+    plan = replace(PLANNERS[args.command](args), huge_pages=not args.no_huge_pages)
     contestants.require_distinct(plan.names())
     return store.create(path, plan, machine.describe())
 

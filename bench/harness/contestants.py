@@ -8,10 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from . import BenchError
-from .plan import BASELINE, CONTROL, MODE, PEER, SUBJECT, Contestant
+from .plan import BASELINE, CONTROL, EARLIER, MODE, PEER, SUBJECT, Contestant
 
 SUBJECT_NAME = "tcalloc"
 BUILT_LIBRARY = "src/.libs/libtcalloc.so"
+NAMED = r"([\w.+-]+)=(.+)"
 
 # glibc is preloaded like the rest, since Debian links Redis with jemalloc.
 KNOWN_PEERS = {
@@ -63,7 +64,7 @@ def require_distinct(names: list[str]) -> None:
 
 def _peer_libraries(args: Namespace, default_peers: list[str]) -> dict[str, str]:
     added = {name: path for name, path in (
-        _split("--peer", "NAME=PATH", r"([\w.+-]+)=(.+)", text) for text in args.peer)}
+        _split("--peer", "NAME=PATH", NAMED, text) for text in args.peer)}
     libraries = KNOWN_PEERS | added
     chosen = default_peers
     if args.peers is not None:
@@ -91,15 +92,17 @@ def subject_of(args: Namespace) -> Contestant:
 
 
 def modes(subject: Contestant, texts: list[str]) -> list[Contestant]:
-    pairs = (_split("--mode", "NAME=OPTIONS", r"([\w.+-]+)=(.+)", text) for text in texts)
+    pairs = (_split("--mode", "NAME=OPTIONS", NAMED, text) for text in texts)
     return [replace(subject, name=name, role=MODE, env={"TCALLOC_OPTIONS": options})
             for name, options in pairs]
 
 
 def choose(args: Namespace, default_peers: list[str] | None) -> list[Contestant]:
-    """The subject, its modes and, unless `default_peers` is None, the peers."""
+    """The subject, its modes and releases and, unless `default_peers` is None, the peers."""
     subject = subject_of(args)
     everyone = [subject, *modes(subject, args.mode)]
+    earlier = (_split("--earlier", "NAME=PATH", NAMED, text) for text in args.earlier)
+    everyone += [contestant(name, EARLIER, library) for name, library in earlier]
     if default_peers is not None:
         everyone += [contestant(name, BASELINE if name == args.baseline else PEER, library)
                      for name, library in _peer_libraries(args, default_peers).items()]

@@ -1,5 +1,6 @@
 """Run one process on a contestant's library, and prove that the library served it."""
 
+import ctypes
 import os
 import re
 import select
@@ -11,15 +12,16 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import BenchError
+from . import BenchError, watcher
 from .machine import SEARCH_PATH
 from .plan import Contestant, Sample
 
 HANG_SECONDS = 3600
+PR_SET_THP_DISABLE = 41
 WITNESS = "bench/preload/.libs/witness.so"
 METER = "bench/preload/.libs/meter.so"
 HOLDS = "bench/preload/.libs/holds.so"
@@ -49,6 +51,7 @@ class Command:
     metered: bool = False
     ticked: bool = False
     holds_timed: bool = False
+    watched: bool = False
     # Called while the process runs, with the file that receives its output.
     client: Callable[[subprocess.Popen[bytes], Path], Sample] | None = None
 
@@ -70,7 +73,7 @@ def require_program(name: str) -> str:
     path = shutil.which(name, path=SEARCH_PATH)
     if path is None:
         advice = ("run 'make -C bench bench-programs'" if "/" in name
-                  else "see bench/packages.txt and scripts/packages-servers.txt")
+                  else "see bench/packages*.txt and scripts/packages-servers.txt")
         raise BenchError(f"{name} is missing; {advice}")
     return path
 
@@ -87,6 +90,13 @@ def pinned(cpus: set[int]) -> Iterator[None]:
         yield
     finally:
         os.sched_setaffinity(0, before)
+
+
+def disable_huge_pages() -> None:
+    """For this process, and so for all that it starts from now on."""
+    libc = ctypes.CDLL(None, use_errno=True)
+    if libc.prctl(PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (1, 0, 0, 0))) != 0:
+        raise BenchError(f"cannot turn huge pages off: {os.strerror(ctypes.get_errno())}")
 
 
 def _preload_list(libraries: list[str], directory: str) -> str:
@@ -150,8 +160,11 @@ def run(build: Path, contestant: Contestant, command: Command, cpus: set[int]) -
             process = subprocess.Popen(argv, env=env, cwd=directory, stdin=subprocess.DEVNULL,
                                        stdout=out, stderr=err)
         try:
-            from_client = command.client(process, stdout) if command.client else {}
-            sample = _reap(process) | {"seconds": time.perf_counter() - start} | from_client
+            with ExitStack() as stack:
+                seen = stack.enter_context(watcher.watching(witness)) if command.watched else {}
+                from_client = command.client(process, stdout) if command.client else {}
+                sample = _reap(process) | {"seconds": time.perf_counter() - start} | from_client
+            sample |= seen
         finally:
             process.kill()
             process.wait()

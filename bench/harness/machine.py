@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
-PACKAGES = SOURCE / "bench/packages.txt"
+PACKAGE_LISTS = [SOURCE / "bench/packages.txt", SOURCE / "bench/packages-large.txt"]
 
 # The distribution's programs come first, whether ./dev unpacked them or they are installed: a
 # version manager's wrapper script would be measured too.
@@ -55,7 +55,7 @@ def describe() -> dict[str, str]:
         "system": _find("/etc/os-release", r'^PRETTY_NAME="(.*)"'),
         "libc": " ".join(platform.libc_ver()),
         "packages": _ask("dpkg-query", "-W", "-f=${Package} ${Version}\n",
-                         *PACKAGES.read_text().split()),
+                         *(name for each in PACKAGE_LISTS for name in each.read_text().split())),
         "redis": _ask("env", f"PATH={SEARCH_PATH}", "redis-server", "--version"),
         "revision": _ask("git", "-C", str(SOURCE), "describe", "--always", "--dirty"),
         "date": _ask("date", "-u", "+%F"),

@@ -4,16 +4,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 # A contestant's role. The baseline is a peer too; the control is the baseline under another name;
-# a mode is another setting or build of the subject, and so is never "the best peer".
+# a mode is another setting or build of the subject, and so is never "the best peer". Nor is an
+# earlier release of the subject, against the last of which some limits are set.
 SUBJECT, MODE, BASELINE, CONTROL, PEER = "subject", "mode", "baseline", "control", "peer"
+EARLIER = "earlier"
 
 # A case's group.
 WORKLOAD, PROGRAM, LATENCY = "workload", "program", "latency"
 # Cases that came after release 1.0 have groups of their own, so that its means stay comparable.
 EXTRA_WORKLOAD, EXTRA_PROGRAM = "extra-workload", "extra-program"
-ALL_WORKLOADS, ALL_PROGRAMS = (WORKLOAD, EXTRA_WORKLOAD), (PROGRAM, EXTRA_PROGRAM)
+LARGE_PROGRAM = "large-program"
+ALL_WORKLOADS, ALL_PROGRAMS = (WORKLOAD, EXTRA_WORKLOAD), (PROGRAM, EXTRA_PROGRAM, LARGE_PROGRAM)
 TIMED = ALL_WORKLOADS + ALL_PROGRAMS
-CLIFF, HEAP, HOLDS = "cliff", "heap", "holds"
+CLIFF, HEAP, HOLDS, PAGES = "cliff", "heap", "holds", "pages"
 # The stall cases are in the footprint group: each is run once, and judges its one figure itself.
 FOOTPRINT, LOAD, SHARING = "footprint", "load", "sharing"
 
@@ -69,6 +72,7 @@ class Plan:
     contestants: list[Contestant]
     cases: list[Case]
     seed: int = 1
+    huge_pages: bool = True  # or else they are off for every sample's processes
 
     def names(self, *roles: str) -> list[str]:
         return [each.name for each in self.contestants if not roles or each.role in roles]

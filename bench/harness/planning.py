@@ -1,14 +1,15 @@
 """Turn a command line into a plan."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from . import BenchError, cliffs, contestants, debugging, footprint, guarding, heaps, loads
-from . import overhead, overview, saturation, sharing, speed, variants
+from . import overhead, overview, pages, programs, saturation, sharing, speed, variants
 from .builds import built
-from .plan import BASELINE, SUBJECT, Case, Contestant, Plan
+from .plan import ALL_PROGRAMS, BASELINE, LARGE_PROGRAM, SUBJECT, Case, Contestant, Plan
 
 Item = TypeVar("Item")
 
@@ -40,19 +41,37 @@ def _with_rounds(args: Namespace, cases: list[Case], full_rounds: int) -> list[C
     return speed.with_rounds(cases, warmup, rounds, args.shared_cpu)
 
 
+def _is_wanted(args: Namespace, case: Case) -> bool:
+    """A large program is slow, and needs packages that nothing else does."""
+    if case.group != LARGE_PROGRAM:
+        return True
+    if args.quick and not args.only:
+        return False
+    if programs.is_installed(case.name):
+        return True
+    lack = f"{case.name} needs a package from bench/packages-large.txt"
+    if args.only:
+        raise BenchError(lack)
+    print(f"skipping: {lack}", file=sys.stderr)
+    return False
+
+
 def _speed(args: Namespace) -> Plan:
     everyone = contestants.choose(args, ["glibc"] if args.short else list(contestants.KNOWN_PEERS))
     names = [each.name for each in everyone]
     control = contestants.control_for(next(each for each in everyone if each.role == BASELINE))
     only = "loop,random" if args.short and args.only is None else args.only
     cases = select(speed.timed_cases([*names, control.name]), only, _case_names)
-    cases = _with_rounds(args, cases, FULL_ROUNDS)
+    timed = _with_rounds(args, [case for case in cases if _is_wanted(args, case)], FULL_ROUNDS)
     full_run = not (args.quick or args.short or args.only or args.rounds)
+    watched = [case for case in timed
+               if full_run or args.pages or (args.check and case.group in ALL_PROGRAMS)]
+    cases = timed + pages.cases(watched, names)
     if full_run or args.latency:
-        cases += speed.latency_cases(cases, names)
+        cases += speed.latency_cases(timed, names)
     if full_run:
         ordinary = [recipe for recipe in footprint.recipes(args.build) if not recipe.large]
-        cases += footprint.cases(ordinary, names, 1)
+        cases += footprint.cases(ordinary, names, 1, args.rss_only)
     return Plan("speed", [*everyone, control], cases)
 
 
@@ -85,16 +104,23 @@ def _peers_unless_checking(args: Namespace) -> list[Contestant]:
     return contestants.choose(args, None if args.check else list(contestants.KNOWN_PEERS))
 
 
+def _load_plan(args: Namespace, everyone: list[Contestant], cases: list[Case]) -> Plan:
+    """A load is judged by CPU time, so even one with threads can share a CPU."""
+    return Plan(args.command, everyone,
+                [replace(case, arguments=["--rss-only"] * args.rss_only + case.arguments,
+                         rounds=args.rounds or 1, shared_cpu=args.shared_cpu) for case in cases])
+
+
 def _changing(args: Namespace) -> Plan:
     everyone = _peers_unless_checking(args)
     cases = loads.changing_cases([each.name for each in everyone])
-    return Plan(loads.CHANGING, everyone, select(cases, args.only, lambda case: [case.name]))
+    return _load_plan(args, everyone, select(cases, args.only, lambda case: [case.name]))
 
 
 def _generated(args: Namespace) -> Plan:
     everyone = contestants.choose(args, list(contestants.KNOWN_PEERS))
-    return Plan(loads.GENERATED, everyone, loads.generated_cases([each.name for each in everyone],
-                                                                 loads.parse_seeds(args.seeds)))
+    cases = loads.generated_cases([each.name for each in everyone], loads.parse_seeds(args.seeds))
+    return _load_plan(args, everyone, cases)
 
 
 def _footprint_or_stalls(args: Namespace) -> Plan:

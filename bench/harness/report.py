@@ -1,17 +1,20 @@
 """Every figure, recomputed from a sample file alone."""
 
 from . import cliffs, footprint, guarding, heaps, loads, overhead, overview, saturation, sharing
-from . import speed, targets, time_spent, variants
-from .plan import CLIFF, HEAP, LOAD, TIMED
+from . import pages, speed, targets, time_spent, variants
+from .plan import CLIFF, HEAP, LOAD, PAGES, TIMED
 from .store import Results
 from .table import Table
+
+HUGE_PAGES_OFF = "off for every sample's processes"
 
 
 def _setting(results: Results) -> list[Table]:
     contestants = [[each.name, each.library.rsplit("/", 1)[-1], each.sha256[:12],
                     " ".join(f"{key}={value}" for key, value in each.env.items())]
                    for each in results.plan.contestants]
-    return [Table("Machine", ["detail", "value"], [list(pair) for pair in results.machine.items()]),
+    details = results.machine | ({} if results.plan.huge_pages else {"huge pages": HUGE_PAGES_OFF})
+    return [Table("Machine", ["detail", "value"], [list(pair) for pair in details.items()]),
             Table("Contestants", ["name", "library", "SHA-256", "environment"], contestants)]
 
 
@@ -40,13 +43,16 @@ def _figures(results: Results, compact: bool, check: bool) -> list[Table]:
     if not results.measured(*TIMED):
         return footprint.tables(results, check)
     details = [] if compact else speed.detail_tables(results)
+    if not compact or results.measured(PAGES):
+        details += [pages.time_table(results), *pages.tables(results)]
     return [speed.speed_table(results, compact), *details, *footprint.tables(results, check),
             *judgement]
 
 
 def summary(results: Results, check: bool = False) -> str:
     tables = _figures(results, compact=True, check=check)
-    return "\n\n".join(table.text() for table in tables if table.rows)
+    note = [] if results.plan.huge_pages else [f"Huge pages were {HUGE_PAGES_OFF}."]
+    return "\n\n".join(note + [table.text() for table in tables if table.rows])
 
 
 def markdown(results: Results, check: bool = False) -> str:

@@ -56,6 +56,8 @@ def complete(build: Path, results: Results) -> None:
     _check_machine(results)
     for case in results.plan.cases:
         launch.require_program(programs.executable(build, case.program))
+    if not results.plan.huge_pages:
+        launch.disable_huge_pages()
     steps = results.pending()
     progress = Progress(steps)
     try:

@@ -8,21 +8,27 @@ from pathlib import Path
 
 from . import BenchError, holds, launch, programs
 from .plan import ALL_PROGRAMS, CLIFF, FOOTPRINT, HOLDS, LATENCY, LOAD, SHARING, Case, Contestant
-from .plan import Plan, Sample
+from .plan import PAGES, Plan, Sample
+
+
+def _is_program(case: Case) -> bool:
+    return case.group in (*ALL_PROGRAMS, PAGES) and case.name in programs.EXECUTABLES
 
 
 def _command(build: Path, case: Case) -> launch.Command:
-    if case.group in ALL_PROGRAMS:
-        return replace(programs.command(build, case.name), ticked=case.ticked)
+    watched = case.group == PAGES
+    if _is_program(case):
+        return replace(programs.command(build, case.name), ticked=case.ticked, watched=watched)
     return launch.Command([programs.executable(build, case.program), *case.arguments],
                           metered=case.group in (LATENCY, SHARING), ticked=case.ticked,
-                          holds_timed=case.group == HOLDS)
+                          holds_timed=case.group == HOLDS, watched=watched)
 
 
 def _cpus(case: Case) -> set[int]:
     """Single-threaded work gets the last CPU, since the first takes most interrupts."""
     allowed = os.sched_getaffinity(0)
-    return allowed if case.threads > 1 or case.group in (FOOTPRINT, LOAD) else {max(allowed)}
+    threaded = case.threads > 1 or case.group in (FOOTPRINT, LOAD)
+    return allowed if threaded and not case.shared_cpu else {max(allowed)}
 
 
 def _footprint_fields(printed: dict[str, str]) -> Sample:
@@ -45,7 +51,7 @@ def _sharing_counts(stderr: str) -> dict[str, int]:
 
 
 def _interpret(case: Case, finished: launch.Finished) -> Sample:
-    if case.group in ALL_PROGRAMS:
+    if _is_program(case):
         return {"checksum": f"{finished.stdout_crc:x}"} | finished.sample
     printed = launch.key_values(finished.stdout)
     if case.group == FOOTPRINT:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from . import compare, stats
 from .plan import ALL_PROGRAMS, ALL_WORKLOADS, EXTRA_PROGRAM, EXTRA_WORKLOAD, LATENCY, PROGRAM
-from .plan import TIMED, WORKLOAD, Case
-from .programs import EXTRA_PROGRAMS, PROGRAMS, THREADS
+from .plan import LARGE_PROGRAM, TIMED, WORKLOAD, Case
+from .programs import EXTRA_PROGRAMS, LARGE_PROGRAMS, PROGRAMS, THREADS
 from .store import Results
 from .table import Table
 from .workloads import EXTRA_WORKLOADS, WORKLOADS, Workload
@@ -25,7 +25,8 @@ def workload_case(group: str, workload: Workload, names: list[str]) -> Case:
 
 def timed_cases(names: list[str]) -> list[Case]:
     workloads = ((WORKLOAD, WORKLOADS), (EXTRA_WORKLOAD, EXTRA_WORKLOADS))
-    programs = ((PROGRAM, PROGRAMS), (EXTRA_PROGRAM, EXTRA_PROGRAMS))
+    programs = ((PROGRAM, PROGRAMS), (EXTRA_PROGRAM, EXTRA_PROGRAMS),
+                (LARGE_PROGRAM, LARGE_PROGRAMS))
     return [*(workload_case(group, each, names) for group, listed in workloads for each in listed),
             *(Case(group, name, name, program, [], names, THREADS.get(name, 1))
               for group, listed in programs for name, program in listed.items())]
@@ -49,8 +50,8 @@ def _rows_and_mean(cases: list[Case], label: str, averaged: list[Case]) -> list[
 
 def rows_with_means(results: Results) -> list[Row]:
     rows = []
-    for group, extra in (ALL_WORKLOADS, ALL_PROGRAMS):
-        first, later = results.measured(group), results.measured(extra)
+    for group, *extra in (ALL_WORKLOADS, ALL_PROGRAMS):
+        first, later = results.measured(group), results.measured(*extra)
         rows += _rows_and_mean(first, f"MEAN of {group}s", first)
         rows += _rows_and_mean(later, f"MEAN of {'all' if first else 'extra'} {group}s",
                                first + later)

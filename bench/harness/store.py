@@ -65,7 +65,8 @@ def _read_header(path: Path, header: dict[str, Any]) -> Results:
     plan = header["plan"]
     contestants = [Contestant(**each) for each in plan["contestants"]]
     cases = [Case(**each) for each in plan["cases"]]
-    return Results(path, Plan(plan["command"], contestants, cases, plan["seed"]), header["machine"])
+    return Results(path, Plan(plan["command"], contestants, cases, plan["seed"],
+                              plan.get("huge_pages", True)), header["machine"])
 
 
 def load(path: Path) -> Results:

@@ -2,20 +2,22 @@
 
 from statistics import median
 
-from . import BenchError, cliffs, compare, footprint, heaps, loads, speed
-from .plan import ALL_PROGRAMS, ALL_WORKLOADS, BASELINE, CLIFF, HEAP, PEER, PROGRAM, SUBJECT
-from .plan import WORKLOAD, Case
+from . import BenchError, cliffs, compare, footprint, heaps, load_targets, pages, speed
+from .plan import ALL_WORKLOADS, BASELINE, CLIFF, HEAP, PEER, PROGRAM, SUBJECT
+from .plan import EARLIER, EXTRA_PROGRAM, LARGE_PROGRAM, TIMED, WORKLOAD, Case
 from .stats import Estimate
 from .store import Results
 from .table import Table
 
 BASELINE_NAME = "jemalloc"
 # What programs do most must be level with the best peer; the rest may trail it a little.
-LEVEL_FAMILIES = ("loop", "random", "trees")
+LEVEL_FAMILIES = ("loop", "random", "trees", "buffers")
+LOWEST_PEAK_FAMILIES = ("buffers",)
 OTHER_FAMILIES = 0.92
 WORKLOADS_MEAN = 1.25
-PROGRAMS_MEAN = 1.04
-PROGRAMS_RSS = 0.95
+PROGRAMS_MEAN = 1.05
+PROGRAMS_RSS = 0.97
+PROGRAMS_HUGE_PERCENT = 65
 
 
 def verdict(estimate: Estimate, target: float, at_most: bool = False) -> str:
@@ -42,6 +44,20 @@ def _known(*groups: str) -> list[Case]:
     return [case for case in speed.timed_cases([]) if case.group in groups]
 
 
+def _against_lowest_peak(results: Results, cases: list[Case]) -> tuple[Estimate, str]:
+    plan = results.plan
+    return max(((compare.ratio(results, cases, "peak_kib", plan.subject, peer), peer)
+                for peer in plan.names(BASELINE, PEER)), key=lambda pair: pair[0].value)
+
+
+def _sets_of_programs(results: Results) -> list[tuple[str, list[Case]]]:
+    """The large programs count among all where they ran."""
+    first = _all_of(results, _known(PROGRAM))
+    every = _all_of(results, _known(PROGRAM, EXTRA_PROGRAM))
+    return ([("Programs'", first)] * bool(first)
+            + [("All programs'", every + results.measured(LARGE_PROGRAM))] * bool(every))
+
+
 def _family_rows(results: Results) -> list[list[str]]:
     known = _known(*ALL_WORKLOADS)
     rows = []
@@ -52,6 +68,9 @@ def _family_rows(results: Results) -> list[list[str]]:
                 key=lambda each: each[0].value)
             rows.append(_row(f"{family}, against its best peer", (estimate, f"{peer} on {name}"),
                              1 if family in LEVEL_FAMILIES else OTHER_FAMILIES))
+            if family in LOWEST_PEAK_FAMILIES:
+                rows.append(_row(f"{family}, against the lowest peer's peak",
+                                 _against_lowest_peak(results, cases), 1, at_most=True))
     return rows
 
 
@@ -61,13 +80,25 @@ def _mean_rows(results: Results) -> list[list[str]]:
         if cases := _all_of(results, _known(*groups)):
             rows.append(_row(f"{label} mean, against the best peer",
                              compare.against_best_peer(results, cases), WORKLOADS_MEAN))
-    for label, groups in (("Programs'", (PROGRAM,)), ("All programs'", ALL_PROGRAMS)):
-        if cases := _all_of(results, _known(*groups)):
-            rss = compare.ratio(results, cases, "peak_kib", results.plan.subject, BASELINE_NAME)
-            rows += [_row(f"{label} mean, against the best peer",
-                          compare.against_best_peer(results, cases), PROGRAMS_MEAN),
-                     _row(f"{label} peak RSS, against jemalloc", (rss, BASELINE_NAME),
-                          PROGRAMS_RSS, at_most=True)]
+    for label, cases in _sets_of_programs(results):
+        rss = compare.ratio(results, cases, "peak_kib", results.plan.subject, BASELINE_NAME)
+        rows += [_row(f"{label} mean, against the best peer",
+                      compare.against_best_peer(results, cases), PROGRAMS_MEAN),
+                 _row(f"{label} peak RSS, against jemalloc", (rss, BASELINE_NAME),
+                      PROGRAMS_RSS, at_most=True)]
+    return rows
+
+
+def _huge_page_rows(results: Results) -> list[list[str]]:
+    rows = []
+    for label, cases in _sets_of_programs(results):
+        names = {case.name for case in cases}
+        if large := [case for case in pages.programs_with_large_heaps(results)
+                     if case.name in names]:
+            percent = pages.mean_huge_percent(results, large, results.plan.subject)
+            rows.append([f"{label} memory on huge pages", f">= {PROGRAMS_HUGE_PERCENT}%",
+                         f"{percent:.1f}%", f"heaps over {pages.LEAST_HEAP_MIB} MiB",
+                         "met" if percent >= PROGRAMS_HUGE_PERCENT else "MISSED"])
     return rows
 
 
@@ -113,11 +144,27 @@ def _heap_rows(results: Results) -> list[list[str]]:
     return rows
 
 
-def table(results: Results) -> Table:
-    rows = loads.target_rows(results) + _cliff_rows(results) + _heap_rows(results)
+def _rows_without_huge_pages(results: Results) -> list[list[str]]:
+    """The other targets count on huge pages. Here nothing may be slower than it was."""
+    plan = results.plan
+    return [row for last in plan.names(EARLIER)[-1:] for row in (
+        *load_targets.rows_without_huge_pages(results, last),
+        *(_row(f"{case.name}, against the last release",
+               (compare.speed(results, [case], plan.subject, last), last), 1)
+          for case in results.measured(*TIMED, CLIFF, HEAP)))]
+
+
+def _rows(results: Results) -> list[list[str]]:
+    if not results.plan.huge_pages:
+        return _rows_without_huge_pages(results)
+    rows = load_targets.rows(results) + _cliff_rows(results) + _heap_rows(results)
     if BASELINE_NAME in results.plan.names(BASELINE, PEER):
         rows += _family_rows(results) + _mean_rows(results)
-    return Table("Targets", ["ratio", "target", "measured", "against", "verdict"], rows)
+    return rows + _huge_page_rows(results)
+
+
+def table(results: Results) -> Table:
+    return Table("Targets", ["ratio", "target", "measured", "against", "verdict"], _rows(results))
 
 
 def misses(results: Results) -> list[str]:
@@ -125,7 +172,8 @@ def misses(results: Results) -> list[str]:
     rows = table(results).rows
     if not rows and not footprint.judged(results):
         raise BenchError("--check: no target applies to what was measured; those for speed need "
-                         "jemalloc, and a whole family of workloads or all the programs")
+                         "jemalloc, and a whole family of workloads or all the programs; without "
+                         "huge pages they need --earlier")
     if left := len(results.pending()):
         raise BenchError(f"--check: the run is unfinished: {left} rounds are missing")
     return [f"{what} is {measured}, not {target}" for what, target, measured, _, outcome in rows

@@ -74,9 +74,10 @@ static void run_range(range sizes, size_t freed_percent)
 
 int main(int argc, char **argv)
 {
-    size_t number = argc == 2 ? parse_count(argv[1]) : 0;
+    char **words = gauge_options(argv);
+    size_t number = argv + argc - words == 1 ? parse_count(words[0]) : 0;
     if (number < 1 || number > LENGTH(workloads))
-        die("usage: changing N, where N is from 1 to %zu", LENGTH(workloads));
+        die("usage: changing [--rss-only] N, where N is from 1 to %zu", LENGTH(workloads));
     const workload *chosen = &workloads[number - 1];
     entries = map_records(MOST_LIVE / SMALLEST, sizeof *entries);
     meter = gauge_start();

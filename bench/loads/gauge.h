@@ -10,9 +10,16 @@ typedef struct {
     uint64_t checksum;
     double cpu_seconds;
     memory_use before; /* left out of every figure */
-    memory_use total;  /* summed over the samples, as is the next */
+    double anonymous_before_mib;
+    memory_use total; /* summed over the samples, as are the next three */
     double total_live_mib;
+    double total_anonymous_mib, total_huge_mib;
+    size_t most_mappings;
+    double kernel_seconds_left_out; /* before the start, and in taking samples */
 } gauge;
+
+/* The words of the command line that follow the program's name and any --rss-only. */
+char **gauge_options(char **argv);
 
 /* Call this when the records are resident, and before the first block is allocated. */
 gauge gauge_start(void);
@@ -24,7 +31,7 @@ static inline void gauge_add(gauge *meter, size_t size)
         meter->most_live = meter->live;
 }
 
-/* Take one of the samples that make the mean, and the peak of held memory. */
+/* Take one of the samples that make the means, and the peak of held memory. */
 void gauge_sample(gauge *meter);
 
 /* Print the figures as key=value lines. */

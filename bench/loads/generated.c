@@ -92,10 +92,12 @@ static void run_phase(const phase *stage)
 
 int main(int argc, char **argv)
 {
-    if (argc != 2 && (argc != 3 || strcmp(argv[2], "recipe") != 0))
-        die("usage: generated SEED [recipe]");
-    load = draw_recipe(parse_count(argv[1]));
-    if (argc == 3) {
+    char **words = gauge_options(argv);
+    ptrdiff_t count = argv + argc - words;
+    if (count != 1 && (count != 2 || strcmp(words[1], "recipe") != 0))
+        die("usage: generated [--rss-only] SEED [recipe]");
+    load = draw_recipe(parse_count(words[0]));
+    if (count == 2) {
         print_recipe(&load);
         return 0;
     }

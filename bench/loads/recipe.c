@@ -3,10 +3,21 @@
 #include "loads/recipe.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 
-#define SMALLEST 24
-#define LARGEST (4 * MIB)
+/* These seeds draw large loads. bench/harness/loads.py has the same range. */
+#define FIRST_LARGE_SEED 100000
+#define LAST_LARGE_SEED 199999
+
+typedef struct {
+    size_t smallest, largest;
+    size_t size_draws; /* a size is the smallest of so many, as programs mostly ask for little */
+    size_t least_live_mib, most_live_mib;
+} load_scale;
+
+static const load_scale small_loads = {24, 4 * MIB, 2, 32, 64};
+static const load_scale large_loads = {4 * KIB, 64 * MIB, 1, 256, 1024};
 
 /* A value that is listed twice is twice as likely. */
 #define ONE_OF(random, values) ((values)[random_below(random, LENGTH(values))])
@@ -30,32 +41,34 @@ static size_t log_uniform(uint64_t *random, size_t min, size_t max)
     return (size_t)((double)min * pow((double)max / (double)min, share));
 }
 
-/* The smaller of two draws, since programs ask for small blocks more often than large. */
-static size_t typical_size(uint64_t *random, size_t max)
+static size_t typical_size(const load_scale *scale, uint64_t *random, size_t max)
 {
-    size_t first = log_uniform(random, SMALLEST, max);
-    size_t second = log_uniform(random, SMALLEST, max);
-    return first < second ? first : second;
+    size_t size = SIZE_MAX;
+    for (size_t i = 0; i < scale->size_draws; i++) {
+        size_t drawn = log_uniform(random, scale->smallest, max);
+        size = drawn < size ? drawn : size;
+    }
+    return size;
 }
 
-static void draw_sizes(phase *stage, uint64_t *random)
+static void draw_sizes(phase *stage, const load_scale *scale, uint64_t *random)
 {
     if (random_below(random, 2) == 0) {
         stage->fixed_count = between(random, 1, MAX_FIXED_SIZES);
         for (size_t i = 0; i < stage->fixed_count; i++)
-            stage->fixed[i] = typical_size(random, LARGEST);
+            stage->fixed[i] = typical_size(scale, random, scale->largest);
     } else {
         size_t width = ONE_OF(random, range_widths);
-        stage->min = typical_size(random, LARGEST / width);
+        stage->min = typical_size(scale, random, scale->largest / width);
         stage->max = stage->min * width;
     }
 }
 
-static phase draw_phase(uint64_t *random, size_t threads)
+static phase draw_phase(const load_scale *scale, uint64_t *random, size_t threads)
 {
     phase stage = {0};
-    draw_sizes(&stage, random);
-    stage.live_bytes = between(random, 32, 64) * MIB;
+    draw_sizes(&stage, scale, random);
+    stage.live_bytes = between(random, scale->least_live_mib, scale->most_live_mib) * MIB;
     stage.made_bytes = stage.live_bytes * between(random, 1, 3);
     stage.order = ONE_OF(random, orders);
     stage.surviving_percent = ONE_OF(random, surviving_percents);
@@ -77,12 +90,14 @@ static uint64_t scramble(uint64_t seed)
 
 recipe draw_recipe(uint64_t seed)
 {
+    bool large = seed >= FIRST_LARGE_SEED && seed <= LAST_LARGE_SEED;
     recipe load = {.random = scramble(seed)};
     /* In turn and not drawn, so that any thirty seeds in a row have the same mix. */
     load.threads = thread_counts[seed % LENGTH(thread_counts)];
     load.phase_count = between(&load.random, 3, MAX_PHASES);
     for (size_t i = 0; i < load.phase_count; i++)
-        load.phases[i] = draw_phase(&load.random, load.threads);
+        load.phases[i] =
+            draw_phase(large ? &large_loads : &small_loads, &load.random, load.threads);
     return load;
 }
 

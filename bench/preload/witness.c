@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Preloaded first into every sample. It replaces nothing: it appends to the file $BENCH_WITNESS,
- * for each process, which library serves each call and, at exit, the peak RSS. The peak that
- * wait4() gives will not do, since it includes the launcher's from before the exec. */
+ * for each process, its ID, which library serves each call and, at exit, the peak RSS. The peak
+ * that wait4() gives will not do, since it includes the launcher's from before the exec. */
 #include "common/status.h"
 #include "preload/note.h"
 
@@ -24,6 +24,7 @@ static const char *provider(const char *name)
 __attribute__((constructor)) static void note_providers(void)
 {
     static const char *const names[] = {"malloc", "free", "calloc", "realloc", "memcpy"};
+    note("pid=%d\n", (int)getpid());
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         note("%s=%s\n", names[i], provider(names[i]));
 }

@@ -35,6 +35,6 @@ class WithFile(unittest.TestCase):
         self.addCleanup(directory.cleanup)
         self.path = Path(directory.name, "samples.jsonl")
 
-    def create(self, cases, command="speed"):
-        everyone = [Contestant(name, role, "/library.so", "0") for name, role in ROLES.items()]
+    def create(self, cases, command="speed", roles=ROLES):
+        everyone = [Contestant(name, role, "/library.so", "0") for name, role in roles.items()]
         return store.create(self.path, Plan(command, everyone, cases), MACHINE)

@@ -4,9 +4,9 @@ import unittest
 from dataclasses import replace
 from unittest import mock
 
-from harness import cliffs, contestants, launch, sampling, store, targets
+from harness import cliffs, contestants, launch, sampling, targets
 from harness.plan import BASELINE, PEER, SUBJECT, Contestant, Plan
-from support import BUILD, MACHINE, WithFile
+from support import BUILD, WithFile
 
 ROLES = {"tcalloc": SUBJECT, "jemalloc": BASELINE, "glibc": PEER}
 
@@ -18,8 +18,7 @@ def cliff(name):
 class Cliffs(WithFile):
     def results(self, name, *seconds, **more):
         self.path.unlink(missing_ok=True)
-        everyone = [Contestant(who, role, "/library.so", "0") for who, role in ROLES.items()]
-        results = store.create(self.path, Plan("cliffs", everyone, [cliff(name)]), MACHINE)
+        results = self.create([cliff(name)], "cliffs", ROLES)
         results.add(cliff(name), 0, {who: {"seconds": value, "faults": 0, "figure": 0} | more
                                      for who, value in zip(ROLES, seconds)})
         return results

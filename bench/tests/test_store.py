@@ -2,7 +2,7 @@
 
 import unittest
 
-from harness import BenchError, compare, store
+from harness import BenchError, compare, machine, report, store
 from support import WithFile, case, round_of
 
 VERSION_1 = (
@@ -26,6 +26,16 @@ class SampleFile(WithFile):
         self.path.write_text(VERSION_1)
         results = store.load(self.path)
         self.assertAlmostEqual(compare.speed(results, results.plan.cases, "a", "b").value, 1.5)
+
+    def test_the_published_samples_are_reported_whole(self):
+        # The samples of speed are only opened, as their intervals take long to compute.
+        for path in machine.SOURCE.glob("docs/samples/*.jsonl"):
+            results = store.load(path)
+            if results.plan.command == "speed":
+                continue
+            text = report.markdown(results, check=True)
+            self.assertEqual([each.name for each in results.plan.cases
+                              if f"| {each.name} |" not in text], [])
 
     def test_a_later_version_is_refused_by_number(self):
         self.path.write_text(VERSION_1.replace('"version": 1', '"version": 99'))

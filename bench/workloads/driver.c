@@ -3,7 +3,6 @@
 #include "workloads/driver.h"
 
 #include <inttypes.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -31,16 +30,6 @@ size_t parameter(const char *name)
         }
     }
     die("%s=N is missing; 'bench/run list' shows the parameters", name);
-}
-
-static void pin_main_thread(void)
-{
-    cpu_set_t set;
-    int cpu = cpu_for(0);
-    CPU_ZERO(&set);
-    CPU_SET(cpu, &set);
-    if (sched_setaffinity(0, sizeof set, &set) != 0)
-        die("cannot pin the main thread to CPU %d", cpu);
 }
 
 static void *worker_main(void *argument)
@@ -83,7 +72,7 @@ void run_timed(size_t threads, worker_fn *worker)
             die("unknown parameter '%s'", parameters[i]);
 
     if (threads == 1)
-        pin_main_thread();
+        pin_this_thread(cpu_for(0));
     else
         start_workers(threads);
     double cpu = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
