@@ -36,6 +36,16 @@ size_t tc_medium_shrink(struct tc_medium *medium, size_t capacity)
     return medium->pool.keep = capacity;
 }
 
+void tc_medium_free_lists(struct tc_medium *medium)
+{
+    for (size_t step = 0; step < TC_MEDIUM_STEPS; step++) {
+        for (struct tc_span *span; (span = medium->lists[step]);) {
+            medium->lists[step] = span->next;
+            tc_span_free(span);
+        }
+    }
+}
+
 void tc_medium_end_period(struct tc_medium *medium)
 {
     evict_down_to(medium, medium->bytes - tc_pool_end_period(&medium->pool, medium->bytes));

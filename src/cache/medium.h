@@ -56,7 +56,7 @@ TC_INLINE void tc_medium_push(struct tc_medium *medium, struct tc_span *span)
     tc_assert(step < TC_MEDIUM_STEPS && tc_medium_has_room(medium, tc_span_usable(span)));
     tc_span_set_state(span, TC_SPAN_CACHED);
     span->next = medium->lists[step];
-    medium->lists[step] = span;
+    tc_store_release(&medium->lists[step], span); /* a forked child may follow the list */
     medium->occupied |= (uint64_t)1 << step;
     tc_raise(&medium->bytes, tc_span_usable(span));
 }
@@ -69,6 +69,9 @@ bool tc_medium_make_room(struct tc_medium *medium, size_t size);
 
 /* Lowers the capacity, and returns it. The caller settles with the budget. */
 size_t tc_medium_shrink(struct tc_medium *medium, size_t capacity);
+
+/* Frees every span on the lists. It trusts no count, as a fork may have left those half changed. */
+void tc_medium_free_lists(struct tc_medium *medium);
 
 void tc_medium_end_period(struct tc_medium *medium);
 

@@ -16,6 +16,8 @@
 struct tc_lock tc_registry_lock;
 CDS_LIST_HEAD(tc_caches);
 size_t tc_cache_count;
+static CDS_LIST_HEAD(lost_caches);
+static size_t lost_count;
 static CDS_LIST_HEAD(spares);
 static size_t spare_count;
 static size_t fast_limit;
@@ -23,7 +25,9 @@ static size_t fast_limit;
 static size_t cache_size;
 static struct tc_cache *first_cache; /* from the static metadata, so never unmapped */
 TC_SHOW_LIST(tc_caches);
+TC_SHOW_LIST(lost_caches);
 TC_SHOW_LIST(spares);
+TC_SHOW(lost_count);
 TC_SHOW(tc_cache_count);
 TC_SHOW(spare_count);
 TC_SHOW(cache_size);
@@ -77,6 +81,40 @@ void tc_registry_add(struct tc_cache *cache)
     tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
 }
 
+/* It writes to only a few caches, however many there are: each write copies a page. */
+void tc_registry_keep_only(struct tc_cache *own)
+{
+    /* An earlier handler may have started a thread, which may be reading the statistics. */
+    tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
+    size_t kept = own != NULL;
+    if (tc_cache_count > kept) {
+        if (own)
+            cds_list_del(&own->link);
+        cds_list_splice(&tc_caches, &lost_caches);
+        CDS_INIT_LIST_HEAD(&tc_caches);
+        if (own)
+            cds_list_add(&own->link, &tc_caches);
+        tc_raise(&lost_count, tc_cache_count - kept);
+        tc_cache_count = kept;
+    }
+    tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
+}
+
+struct tc_cache *tc_registry_take_lost(void)
+{
+    struct tc_cache *cache = NULL;
+    if (!tc_load(&lost_count))
+        return NULL;
+    tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
+    if (lost_count) {
+        cache = cds_list_entry(lost_caches.next, struct tc_cache, link);
+        cds_list_del(&cache->link);
+        tc_lower(&lost_count, 1);
+    }
+    tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
+    return cache;
+}
+
 void tc_cache_reopen(struct tc_cache *cache)
 {
     tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
@@ -106,6 +144,11 @@ size_t tc_threads_with_caches(void)
     return count;
 }
 
+size_t tc_threads_to_visit(void)
+{
+    return tc_threads_with_caches() + tc_load(&lost_count);
+}
+
 static bool any_inside(void)
 {
     const struct tc_cache *cache;
@@ -126,18 +169,24 @@ void tc_threads_await_outside(void)
         tc_futex_wait(&never_woken, 0, &nap);
 }
 
+static void add_cache(struct tc_cache_totals *totals, const struct tc_cache *cache)
+{
+    totals->medium_bytes += tc_load(&cache->medium.bytes);
+    for (size_t cls = 0; cls < TC_CLASSES; cls++)
+        totals->blocks[cls] += tc_bin_peek(cache, cls);
+}
+
 void tc_threads_count(struct tc_cache_totals *totals)
 {
     const struct tc_cache *cache;
     memset(totals, 0, sizeof *totals);
     tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
     totals->caches = tc_cache_count;
-    totals->mapped_bytes = tc_excess(tc_cache_count + spare_count, 1) * cache_size;
-    cds_list_for_each_entry (cache, &tc_caches, link) {
-        totals->medium_bytes += tc_load(&cache->medium.bytes);
-        for (size_t cls = 0; cls < TC_CLASSES; cls++)
-            totals->blocks[cls] += tc_bin_peek(cache, cls);
-    }
+    totals->mapped_bytes = tc_excess(tc_cache_count + lost_count + spare_count, 1) * cache_size;
+    cds_list_for_each_entry (cache, &tc_caches, link)
+        add_cache(totals, cache);
+    cds_list_for_each_entry (cache, &lost_caches, link)
+        add_cache(totals, cache);
     tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
 }
 
@@ -145,6 +194,8 @@ void tc_threads_walk(tc_range_visitor *visit, void *context)
 {
     const struct tc_cache *cache;
     cds_list_for_each_entry (cache, &tc_caches, link)
+        visit((const char *)cache, cache_size, context);
+    cds_list_for_each_entry (cache, &lost_caches, link)
         visit((const char *)cache, cache_size, context);
     cds_list_for_each_entry (cache, &spares, link)
         visit((const char *)cache, cache_size, context);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The list of all threads' caches, and a few spare ones. One lock guards both. */
+/*
+ * The lists of caches: those of the threads, those of threads that a fork has left behind, and a
+ * few spare ones. One lock guards all three.
+ */
 #ifndef TC_CACHE_REGISTRY_H
 #define TC_CACHE_REGISTRY_H
 
@@ -17,7 +20,14 @@ void tc_registry_add(struct tc_cache *cache);
 /* Takes the memory of one that has left the list. */
 void tc_registry_recycle(struct tc_cache *cache);
 
+/* In a forked child: every cache but this one, which may be NULL, is now lost. */
+void tc_registry_keep_only(struct tc_cache *own);
+/* Takes a lost cache off its list, or returns NULL. */
+struct tc_cache *tc_registry_take_lost(void);
+
 size_t tc_threads_with_caches(void);
+/* The lost caches too. */
+size_t tc_threads_to_visit(void);
 
 /* Sets the `limit` of every cache, now and to come. */
 void tc_threads_set_fast_limit(size_t limit);

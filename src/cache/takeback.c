@@ -25,35 +25,67 @@ static void close_cache(struct tc_cache *cache)
     cache->closed_us = tc_clock_us();
 }
 
-static void take_bin(struct tc_cache *cache, size_t cls, struct tc_freed_twice *found)
+/* Frees so many blocks of a bin, from the first that has not been taken yet. */
+static void take_slots(struct tc_cache *cache, size_t cls, size_t count,
+                       struct tc_freed_twice *found)
 {
-    /* `head` first: a malloc that has got past it has lowered `top` already. */
-    size_t count = tc_load_ordered(&cache->bins.head[cls]) ? 0 : tc_bin_peek(cache, cls);
-    /* Once the gate has closed, the block that was freed last may be the side heap's. */
-    if (tc_gate_is_closed())
-        return;
     struct tc_bin_state *state = &cache->states[cls];
-    tc_store(&state->taken, (uint16_t)count);
-    state->pool = (struct tc_pool){.spilled = count};
+    size_t first = state->taken;
+    tc_store(&state->taken, (uint16_t)(first + count));
     /* From a copy, as a flush reorders its array, and a call under way may read a slot. */
     void *blocks[TC_FLUSH_BATCH];
     for (size_t done = 0, step; (step = tc_min(count - done, TC_COUNT_OF(blocks))); done += step) {
-        memcpy(blocks, cache->bins.base[cls] + done, step * sizeof *blocks);
+        memcpy(blocks, cache->bins.base[cls] + first + done, step * sizeof *blocks);
         const void *block = tc_arena_flush_or_tell(cls, blocks, step);
         if (tc_unlikely(block))
             *found = (struct tc_freed_twice){block, tc_classes[cls].size};
     }
 }
 
+/* False if the bin has to be left for later. */
+static bool take_bin(struct tc_cache *cache, size_t cls, struct tc_freed_twice *found)
+{
+    /* `head` first: a malloc that has got past it has lowered `top` already. */
+    if (tc_load_ordered(&cache->bins.head[cls])) {
+        /* A call that was under way has written it since, so the bin is closed once more. */
+        tc_store_trailing(&cache->bins.head[cls], NULL);
+        return false;
+    }
+    size_t count = tc_bin_peek(cache, cls);
+    /* Once the gate has closed, the block that was freed last may be the side heap's. */
+    if (tc_gate_is_closed())
+        return false;
+    take_slots(cache, cls, count, found);
+    cache->states[cls].pool = (struct tc_pool){.spilled = cache->states[cls].taken};
+    return true;
+}
+
+/* A cache stays closed, to be visited again, until all its parts have been taken. */
 static void take_blocks(struct tc_cache *cache, struct tc_freed_twice *found)
 {
-    for (size_t cls = 0; cls < TC_CLASSES; cls++)
-        take_bin(cache, cls, found);
-    if (!tc_load_ordered(&cache->medium.in_use))
+    bool all_taken = !tc_load_ordered(&cache->medium.in_use);
+    if (all_taken)
         tc_medium_shrink(&cache->medium, 0);
+    for (size_t cls = 0; cls < TC_CLASSES; cls++)
+        all_taken &= take_bin(cache, cls, found);
+    if (!all_taken) {
+        cache->closed_us = tc_clock_us();
+        return;
+    }
     tc_budget_hold(cache, 0);
     tc_budget_count_awake(-1);
     tc_store(&cache->state, TC_CACHE_TAKEN);
+}
+
+void tc_takeback_lost(struct tc_cache *cache, struct tc_freed_twice *found)
+{
+    tc_assert(tc_gate_depth > 0);
+    /* Its thread was moving the bins' contents about, to open it again. */
+    if (cache->inside && cache->state != TC_CACHE_OPEN)
+        return;
+    for (size_t cls = 0; cls < TC_CLASSES; cls++)
+        take_slots(cache, cls, tc_bin_peek(cache, cls), found);
+    tc_medium_free_lists(&cache->medium);
 }
 
 void tc_takeback_advance(struct tc_cache *cache, uint64_t idle_ms, struct tc_freed_twice *found)
@@ -88,5 +120,5 @@ void tc_takeback_undo(struct tc_cache *cache)
     tc_budget_hold(cache, held);
     if (cache->state == TC_CACHE_TAKEN)
         tc_budget_count_awake(1);
-    tc_store(&cache->state, TC_CACHE_OPEN);
+    tc_store_release(&cache->state, TC_CACHE_OPEN);
 }

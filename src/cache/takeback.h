@@ -6,8 +6,8 @@
  * goes the slow way and opens it again. A fast call may already be under way, and may stay so for
  * any time. But malloc lowers `top` before it reads `head`, and free raises it last. So once the
  * stores of both threads have been seen, no call touches a block below `top` in a bin whose `head`
- * is still NULL. They have after TC_QUIET_MS; a system call would be sooner, but a filter may
- * forbid it.
+ * is still NULL. A store is seen far sooner than TC_QUIET_MS, so the second step waits that long.
+ * A system call could make sure at once, but a seccomp filter may forbid it.
  *
  * The callers are inside the gate, and hold the registry's lock.
  */
@@ -24,6 +24,13 @@ struct tc_freed_twice {
 
 /* Takes the next step, if any is due: closing it after so long without a tick, or emptying it. */
 void tc_takeback_advance(struct tc_cache *cache, uint64_t idle_ms, struct tc_freed_twice *found);
+
+/*
+ * In a forked child, frees the blocks in the cache of a thread that did not come along. The child
+ * has all of that thread's stores up to some point, so by the same order only the block of a call
+ * that was under way is lost. This needs no lock, as no other thread can reach the cache.
+ */
+void tc_takeback_lost(struct tc_cache *cache, struct tc_freed_twice *found);
 
 /* For the cache's thread, or whoever disposes of it. It frees nothing, and leaves `limit` alone. */
 void tc_takeback_undo(struct tc_cache *cache);

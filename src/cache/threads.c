@@ -112,6 +112,17 @@ struct tc_cache *tc_thread_start(void)
     return cache;
 }
 
+/* Returns how many it has reclaimed. */
+static size_t reclaim_lost(size_t most, struct tc_freed_twice *found)
+{
+    size_t count = 0;
+    for (struct tc_cache *cache; count < most && (cache = tc_registry_take_lost()); count++) {
+        tc_takeback_lost(cache, found);
+        tc_registry_recycle(cache);
+    }
+    return count;
+}
+
 void tc_threads_visit(size_t looks, uint64_t idle_ms)
 {
     CDS_LIST_HEAD(dead);
@@ -119,6 +130,7 @@ void tc_threads_visit(size_t looks, uint64_t idle_ms)
     struct tc_cache *cache;
     struct tc_cache *next;
     tc_assert(tc_gate_depth > 0);
+    looks -= reclaim_lost(looks, &found);
     tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
     for (looks = tc_min(looks, tc_cache_count); looks; looks--) {
         cache = cds_list_entry(tc_caches.next, struct tc_cache, link);
@@ -144,27 +156,11 @@ void tc_threads_visit(size_t looks, uint64_t idle_ms)
         dispose(cache);
 }
 
-/*
- * A lost thread may have been half way through a push or a pop, so its cached
- * blocks are left where they are, as if live. Reusing them would also copy
- * pages that the child can share with its parent.
- */
+/* The lost caches wait for a visit: many children only call exec, and need not pay for them. */
 void tc_threads_after_fork(void)
 {
     struct tc_cache *own = tc_thread_cache();
-    struct tc_cache *cache;
-    struct tc_cache *next;
-    CDS_LIST_HEAD(lost);
-    /* An earlier handler may have started a thread, which may be reading the statistics. */
-    tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
-    cds_list_for_each_entry_safe (cache, next, &tc_caches, link) {
-        if (cache != own)
-            cds_list_move(&cache->link, &lost);
-    }
-    tc_cache_count = own != NULL;
-    tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
-    cds_list_for_each_entry_safe (cache, next, &lost, link)
-        tc_registry_recycle(cache);
+    tc_registry_keep_only(own);
     tc_budget_reset(own);
     tc_for_each_arena (arena)
         tc_store(&arena->threads, own && own->arena == arena);

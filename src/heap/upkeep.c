@@ -91,7 +91,7 @@ void tc_upkeep_review_now(size_t own_bytes)
 static void begin_round(uint64_t now)
 {
     tc_store(&sweep.round_start_ms, now);
-    sweep.caches_left = tc_threads_with_caches();
+    sweep.caches_left = tc_threads_to_visit();
     if (!sweep.period_start_ms)
         sweep.period_start_ms = now;
     tc_arenas_drain_stores(true);

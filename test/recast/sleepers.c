@@ -48,16 +48,15 @@ static void check_that_all_is_back(void)
     CHECK(class_of_size(SMALL).live_blocks == 0 && class_of_size(MEDIUM).live_blocks == 0);
 }
 
-/* The child does not get the blocks that other threads have cached. */
-static void fork_and_work(size_t left_behind)
+/* The child gets the blocks that other threads have cached, too. */
+static void fork_and_work(void)
 {
     pid_t child = fork_child();
 
     if (child == 0) {
         fill_cache();
-        tcalloc_thread_flush();
-        tcalloc_check_heap();
-        CHECK(class_of_size(SMALL).live_blocks == left_behind);
+        malloc_trim(0);
+        check_that_all_is_back();
         _exit(0);
     }
     await_child(child);
@@ -69,7 +68,7 @@ static void *fill_and_sleep(void *then)
     meet();
     meet();
     if (strcmp(then, "forks") == 0)
-        fork_and_work(0);
+        fork_and_work();
     if (strcmp(then, "exits") != 0)
         fill_cache();
     return NULL;
@@ -103,7 +102,7 @@ SCENARIO(sleeps)
         check_that_all_is_back();
     }
     if (strcmp(arguments[1], "is_forked_over") == 0)
-        fork_and_work(class_of_size(SMALL).cached_blocks);
+        fork_and_work();
     meet();
     join_thread(sleeper);
     check_that_all_is_back();

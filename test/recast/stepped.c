@@ -97,8 +97,11 @@ static void run_child(void)
     size_t cached = class_of_size(SIZE).cached_blocks;
     tell(to_parent);
     trim_when_told();
-    /* Not all: a bin is left alone if a call has written its `head` since the closing. */
     CHECK(class_of_size(SIZE).cached_blocks < cached);
+    /* A bin whose `head` a call has written since the closing takes one more visit. */
+    usleep(QUIET_MICROSECONDS);
+    malloc_trim(0);
+    CHECK(class_of_size(SIZE).cached_blocks == 0);
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
         hold(&blocks[i], malloc(SIZE));
     tell(to_parent);

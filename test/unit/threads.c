@@ -87,3 +87,45 @@ Test(threads, the_dead_do_not_gather_with_one_arena)
     inside_gate(tc_threads_visit(SIZE_MAX, TC_QUIET_MS));
     assert_only_this_thread_is_left();
 }
+
+static pthread_barrier_t barrier;
+
+static void *fill_and_sleep(void *unused)
+{
+    use_every_tier();
+    pthread_barrier_wait(&barrier);
+    pthread_barrier_wait(&barrier);
+    return unused;
+}
+
+static size_t cached_blocks(void)
+{
+    struct tc_cache_totals totals;
+    size_t blocks = 0;
+
+    tc_threads_count(&totals);
+    for (size_t cls = 0; cls < TC_CLASSES; cls++)
+        blocks += totals.blocks[cls];
+    return blocks;
+}
+
+/* The gate closes after the visitor has come in, as it does when another thread forks. */
+static void visit_later(uint32_t forks)
+{
+    advance_clock(TC_QUIET_MS);
+    inside_gate((tc_forks = forks, tc_threads_visit(SIZE_MAX, TC_QUIET_MS), tc_forks = 0));
+}
+
+Test(threads, a_sleepers_cache_that_a_fork_kept_from_being_taken_is_taken_later)
+{
+    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_t sleeper = start_thread(fill_and_sleep, NULL);
+    pthread_barrier_wait(&barrier);
+    visit_later(0);
+    visit_later(1);
+    assert_ordered(cached_blocks(), >, 0);
+    visit_later(0);
+    assert_equal(cached_blocks(), 0);
+    pthread_barrier_wait(&barrier);
+    join_thread(sleeper);
+}
