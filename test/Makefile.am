@@ -16,7 +16,7 @@ VARIANT_TESTS =
 VARIANT_HELPERS = \
 	abi/functions.abi abi/operators.abi abi/helper abi/replaced debug/errors debug/helper \
 	debug/patterns fastpath/trace statistics/helper misuse/helper model/handoff model/phases \
-	model/random options/helper recast/helper memcpy/helper
+	model/random options/helper plugins/host recast/helper memcpy/helper
 # The tests worth repeating on a later glibc, through scripts/on-glibc.
 GLIBC_TESTS =
 
@@ -70,6 +70,7 @@ include options/Makefile.inc
 include model/Makefile.inc
 include recast/Makefile.inc
 include process/Makefile.inc
+include plugins/Makefile.inc
 include limits/Makefile.inc
 include spans/Makefile.inc
 include programs/Makefile.inc

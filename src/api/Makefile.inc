@@ -8,3 +8,5 @@ sources += api/bypass.c
 sources += api/setting.c api/setting.h
 sources += api/heaps.c api/moving.c
 sources += api/orders.c api/orders.h
+sources += api/deepbind.c api/deepbind.h api/dlopen.c
+sources += api/cxx_runtime.h

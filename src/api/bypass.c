@@ -5,6 +5,7 @@
  * Only a call can tell an allocator from a wrapper that passes calls on to us. It is made at
  * exit, because a wrapper may not work until the program's constructors have run.
  */
+#include "api/exports.h"
 #include "api/load.h"
 #include "block/find.h"
 #include "sys/log.h"
@@ -25,22 +26,11 @@ struct owner {
     bool has_libtcalloc;
 };
 
-static bool holds(const struct dl_phdr_info *module, uintptr_t address)
-{
-    for (size_t i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD &&
-            address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-            return true;
-    }
-    return false;
-}
-
 static int find_owner(struct dl_phdr_info *module, size_t size, void *argument)
 {
     struct owner *owner = argument;
     (void)size;
-    if (!holds(module, owner->function))
+    if (!tc_module_segment(module, owner->function))
         return 0;
     owner->name = *module->dlpi_name ? module->dlpi_name : "the program";
     for (size_t i = 0; i < module->dlpi_phnum; i++) {

@@ -2,23 +2,33 @@
 /* New handlers, throwing and catching, in C, by the Itanium C++ ABI. */
 #include "api/cxx.h"
 
+#include "api/cxx_runtime.h"
 #include "api/exports.h"
 #include "api/slow.h"
 #include "sys/abort.h"
+#include "trace/permanent.h"
 
+#include <string.h>
 #include <unwind.h>
 
-/*
- * Defines name(), which gives the address of one of the runtime's symbols, or NULL. The weak
- * reference makes the linker export the symbol from a program that has the runtime linked in.
- * It stays null if the runtime arrives later, by dlopen.
- */
-#define RUNTIME_SYMBOL(type, name, symbol)                                                    \
-    extern __attribute__((weak)) type linked_##name __asm__(symbol);                          \
-    static __typeof__(type) *name(void)                                                       \
-    {                                                                                         \
-        return &linked_##name ? &linked_##name : (__typeof__(type) *)tc_first_export(symbol); \
+static const struct tc_cxx_runtime LINKED = TC_LINKED_CXX_RUNTIME;
+static struct tc_cxx_runtime offered;
+
+/* The first offer with a runtime stands. A plugin's is not taken, since it may be unloaded. */
+void tc_offer_cxx_runtime(const struct tc_cxx_runtime *runtime, size_t size)
+{
+    if (!offered.throw_exception && tc_permanent_at((uintptr_t)runtime->throw_exception))
+        memcpy(&offered, runtime, tc_min(size, sizeof offered));
+}
+
+/* Defines name(), which gives the address of one of the runtime's parts, or NULL. */
+#define DEFINE_LOOKUP(name, symbol)                                                               \
+    static void *name(void)                                                                       \
+    {                                                                                             \
+        return LINKED.name ? LINKED.name : offered.name ? offered.name : tc_first_export(symbol); \
     }
+
+TC_FOR_EACH_CXX_PART(DEFINE_LOOKUP)
 
 typedef void procedure(void);
 typedef procedure *handler_getter(void);
@@ -38,15 +48,6 @@ struct virtual_table {
     const struct class_info *type;
     const void *methods[3];
 };
-
-RUNTIME_SYMBOL(handler_getter, get_new_handler, "_ZSt15get_new_handlerv")
-RUNTIME_SYMBOL(exception_allocator, allocate_exception, "__cxa_allocate_exception")
-RUNTIME_SYMBOL(thrower, throw_exception, "__cxa_throw")
-RUNTIME_SYMBOL(catcher, begin_catch, "__cxa_begin_catch")
-RUNTIME_SYMBOL(procedure, end_catch, "__cxa_end_catch")
-RUNTIME_SYMBOL(struct class_info, exception_info, "_ZTISt9exception")
-RUNTIME_SYMBOL(struct virtual_table, bad_alloc_table, "_ZTVSt9bad_alloc")
-RUNTIME_SYMBOL(struct virtual_table, derived_info_table, "_ZTVN10__cxxabiv120__si_class_type_infoE")
 
 /* A program that was linked with release 1.0 exports this, and none of the parts above. */
 __attribute__((weak)) procedure linked_throw_bad_alloc __asm__("_ZSt17__throw_bad_allocv");

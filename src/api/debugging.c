@@ -7,7 +7,6 @@
 #include "block/whole.h"
 #include "debug/blocks.h"
 #include "leak/leaks.h"
-#include "leak/suppress.h"
 #include "sys/log.h"
 #include "trace/report.h"
 #include "trace/walk.h"
@@ -21,7 +20,6 @@ void tc_debugging_start(void)
     tc_log_keep_stderr();
     tc_unwind_prepare();
     tc_walk_forget();
-    tc_suppressions_load();
 }
 
 TC_EXPORT void tcalloc_debug_begin(void)

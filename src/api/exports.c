@@ -2,9 +2,6 @@
 /* Reading the modules' dynamic symbol tables. */
 #include "api/exports.h"
 
-#include "base/compiler.h"
-
-#include <link.h>
 #include <string.h>
 
 struct search {
@@ -33,15 +30,20 @@ struct range {
     size_t first, end;
 };
 
+static uint32_t gnu_hash(const char *name)
+{
+    uint32_t hash = 5381;
+    for (; *name; name++)
+        hash = hash * 33 + (unsigned char)*name;
+    return hash;
+}
+
 /* The symbols that share the name's bucket in a GNU hash table. */
-static struct range bucket_of(const uint32_t *table, const char *name)
+static struct range bucket_of(const uint32_t *table, uint32_t hash)
 {
     const uint32_t bucket_count = table[0], first_hashed = table[1], filter_words = table[2];
     const uint32_t *buckets = table + 4 + filter_words * (sizeof(ElfW(Addr)) / sizeof *table);
     const uint32_t *hashes = buckets + bucket_count;
-    uint32_t hash = 5381;
-    for (; *name; name++)
-        hash = hash * 33 + (unsigned char)*name;
     size_t first = bucket_count ? buckets[hash % bucket_count] : 0;
     size_t last = first;
     if (!first)
@@ -57,24 +59,56 @@ static struct range candidates(const struct dl_phdr_info *module, const char *na
 {
     const uint32_t *gnu = table_of(module, DT_GNU_HASH);
     const uint32_t *older = table_of(module, DT_HASH);
-    return gnu ? bucket_of(gnu, name) : (struct range){0, older ? older[1] : 0};
+    return gnu ? bucket_of(gnu, gnu_hash(name)) : (struct range){0, older ? older[1] : 0};
+}
+
+const Elf64_Sym *tc_module_export(const struct dl_phdr_info *module, const char *name)
+{
+    const Elf64_Sym *symbols = table_of(module, DT_SYMTAB);
+    const char *names = table_of(module, DT_STRTAB);
+    struct range range = candidates(module, name);
+    for (size_t i = range.first; symbols && names && i < range.end; i++) {
+        if (symbols[i].st_shndx != SHN_UNDEF && strcmp(names + symbols[i].st_name, name) == 0)
+            return &symbols[i];
+    }
+    return NULL;
+}
+
+/* A GNU hash table does not give the number of symbols, but they are sorted by bucket. */
+static size_t symbol_count(const struct dl_phdr_info *module)
+{
+    const uint32_t *gnu = table_of(module, DT_GNU_HASH);
+    size_t end = gnu ? 0 : candidates(module, "").end;
+    for (uint32_t bucket = gnu ? gnu[0] : 0; !end && bucket--;)
+        end = bucket_of(gnu, bucket).end;
+    return end;
+}
+
+struct tc_symbol_table tc_module_symbols(const struct dl_phdr_info *module)
+{
+    return (struct tc_symbol_table){table_of(module, DT_SYMTAB), symbol_count(module),
+                                    table_of(module, DT_STRTAB)};
+}
+
+const Elf64_Phdr *tc_module_segment(const struct dl_phdr_info *module, uintptr_t address)
+{
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return segment;
+    }
+    return NULL;
 }
 
 static int search_module(struct dl_phdr_info *module, size_t size, void *argument)
 {
     (void)size;
     struct search *search = argument;
-    const ElfW(Sym) *symbols = table_of(module, DT_SYMTAB);
-    const char *names = table_of(module, DT_STRTAB);
-    struct range range = candidates(module, search->name);
-    for (size_t i = range.first; symbols && names && i < range.end; i++) {
-        if (symbols[i].st_shndx != SHN_UNDEF &&
-            strcmp(names + symbols[i].st_name, search->name) == 0) {
-            search->found = (void *)(module->dlpi_addr + symbols[i].st_value);
-            return 1;
-        }
-    }
-    return 0;
+    const ElfW(Sym) *symbol = tc_module_export(module, search->name);
+    if (symbol)
+        search->found = (void *)(module->dlpi_addr + symbol->st_value);
+    return symbol != NULL;
 }
 
 void *tc_first_export(const char *name)

@@ -3,6 +3,24 @@
 #ifndef TC_API_EXPORTS_H
 #define TC_API_EXPORTS_H
 
+#include "base/compiler.h"
+
+#include <link.h>
+
+struct tc_symbol_table {
+    const Elf64_Sym *symbols; /* those that it imports too */
+    size_t count;
+    const char *names;
+};
+
+struct tc_symbol_table tc_module_symbols(const struct dl_phdr_info *module);
+
+/* The module's definition of the symbol, or NULL. */
+const Elf64_Sym *tc_module_export(const struct dl_phdr_info *module, const char *name);
+
+/* The module's segment that holds the address, or NULL. */
+const Elf64_Phdr *tc_module_segment(const struct dl_phdr_info *module, uintptr_t address);
+
 /*
  * The first definition of the symbol that any module exports, in the order of loading, or NULL.
  *

@@ -11,6 +11,7 @@
 #include "outside/mailbox.h"
 #include "sample/dump.h"
 #include "sample/sampler.h"
+#include "sys/loader.h"
 #include "sys/log.h"
 #include "sys/self.h"
 #include "sys/spawn.h"
@@ -57,13 +58,14 @@ static void after_fork_in_child(void)
 {
     tc_self.thread = 0;
     tc_log_drop_kept_stderr();
+    tc_loader_after_fork();
     tc_dump_after_fork();
     tc_mailbox_after_fork();
     tc_spawn_after_fork(!tc_single_threaded());
     tc_sampler_restart(tc_thread_cache());
     if (this_thread.closed_gate) {
         tc_gate_notice_child(true);
-        tc_unwind_avoid_locks();
+        tc_unwind_drop_libunwind();
         tc_roots_keep_dead_stacks();
     }
     if (--this_thread.depth)
@@ -78,6 +80,11 @@ static void after_fork_in_child(void)
     tc_apply_options(); /* another thread may have been half way through that */
     tc_blocks_end_fork();
     tc_purger_start();
+}
+
+bool tc_fork_is_under_way(void)
+{
+    return this_thread.depth;
 }
 
 void tc_fork_install(void)

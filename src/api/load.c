@@ -7,12 +7,30 @@
 #include "api/startup.h"
 #include "debug/ledger.h"
 #include "heap/purger.h"
+#include "leak/suppress.h"
 #include "stats/figures.h"
 #include "sys/abort.h"
+#include "sys/loader.h"
 #include "sys/log.h"
 #include "sys/options.h"
+#include "sys/spawn.h"
+#include "trace/permanent.h"
+#include "trace/unwind.h"
 
 const char tc_anchor_load;
+
+/* A mode may come on inside malloc, which must not wait. So all that it needs is read now. */
+static TC_COLD void prepare_for_modes(void)
+{
+    if (TC_SHARED)
+        tc_permanent_list_modules();
+    tc_loader_find_locks();
+    tc_spawn_prepare();
+    if (tc_options.suppressions[0])
+        tc_suppressions_load();
+    if (tc_options.unwinder == TC_UNWIND_LIBUNWIND)
+        tc_unwind_load_libunwind();
+}
 
 __attribute__((constructor(101))) static void on_load(int count, char **values, char **environment)
 {
@@ -21,11 +39,12 @@ __attribute__((constructor(101))) static void on_load(int count, char **values, 
     tc_start();
     tc_abort_prepare();
     tc_fork_install();
+    if (before_libc && (tc_load(&tc_options.debug) || tc_options.unwinder == TC_UNWIND_LIBUNWIND))
+        tc_early_start_libc(arguments);
+    prepare_for_modes();
     tc_store(&tc_purger_errand, tc_orders_obey);
     tc_purger_start();
     tc_sampling_start();
-    if (tc_load(&tc_options.debug) && before_libc)
-        tc_early_start_libc(arguments);
     if (tc_load(&tc_options.debug))
         tc_debugging_start();
 }

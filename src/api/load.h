@@ -3,10 +3,14 @@
 #ifndef TC_API_LOAD_H
 #define TC_API_LOAD_H
 
+#include <stdbool.h>
+
 /* Installs the fork handlers, once. It may allocate. */
 void tc_fork_install(void);
 
-/* It allocates. */
+/* Whether the calling thread is between its fork handlers. */
+bool tc_fork_is_under_way(void);
+
 void tc_debugging_start(void);
 /* Puts the last checks off until the other libraries' destructors have run. */
 void tc_debugging_at_exit(void);

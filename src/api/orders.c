@@ -2,6 +2,7 @@
 /* Taking an order, carrying it out and answering it. */
 #include "api/orders.h"
 
+#include "api/load.h"
 #include "api/setting.h"
 #include "block/whole.h"
 #include "cache/gate.h"
@@ -13,6 +14,7 @@
 #include "sample/dump.h"
 #include "sample/profile.h"
 #include "sys/kernel.h"
+#include "sys/loader.h"
 #include "sys/log.h"
 #include "sys/self.h"
 #include "sys/spawn.h"
@@ -71,21 +73,23 @@ static int carry_out(const struct tc_order *order, size_t *figure)
     }
 }
 
-/* Answers the order that has been taken, which is NULL if void, and frees the mailbox. */
-static void answer_order(const struct tc_order *order)
+/* Answers the order that has been taken, and frees the mailbox. */
+static void send_answer(struct tc_answer answer)
 {
-    struct tc_answer answer = {.error = ECANCELED};
-    tc_array_drop(&tc_mailbox.reply);
-    if (order) {
-        tc_log_divert(add_to_reply);
-        answer.error = carry_out(order, &answer.figure);
-        tc_log_end_diversion();
-    }
     answer.text = tc_mailbox.reply.items;
     answer.length = tc_mailbox.reply.size;
     tc_mailbox.answer = answer;
     tc_store_release(&tc_mailbox.answered, tc_mailbox.taken);
     tc_store_release(&tc_mailbox.busy, false);
+}
+
+static void answer_order(const struct tc_order *order)
+{
+    struct tc_answer answer = {0};
+    tc_log_divert(add_to_reply);
+    answer.error = carry_out(order, &answer.figure);
+    tc_log_end_diversion();
+    send_answer(answer);
 }
 
 static TC_SLOW void wipe_stack(void)
@@ -108,6 +112,19 @@ static void *run_leak_thread(void *unused)
     return unused;
 }
 
+/* Naming frames calls the dynamic linker, stdio and the program's handler, which take locks. */
+static void start_leak_thread(void)
+{
+    int error = tc_spawn(run_leak_thread, NULL);
+    if (!error)
+        return;
+    struct tc_message message;
+    tc_message_begin(&message, add_to_reply, "the leak check needs a thread of its own");
+    tc_spawn_explain(error, &message.text);
+    tc_message_end(&message);
+    send_answer((struct tc_answer){.error = error});
+}
+
 static void take_order(uint64_t ticket)
 {
     tc_exchange(&tc_mailbox.taken, ticket);
@@ -115,25 +132,35 @@ static void take_order(uint64_t ticket)
     struct tc_order order = tc_mailbox.order;
     stands =
         stands && tc_hash(&order, sizeof order) == ticket && !order.text[sizeof order.text - 1];
-    /* A leak report waits for any thread that is in dlopen, which may be waiting for this one. */
-    if (stands && order.kind == TC_ORDER_LEAKS && !tc_single_threaded() &&
-        tc_spawn(run_leak_thread, NULL) == 0)
-        return;
-    answer_order(stands ? &order : NULL);
+    tc_array_drop(&tc_mailbox.reply);
+    if (!stands)
+        send_answer((struct tc_answer){.error = ECANCELED});
+    else if (order.kind == TC_ORDER_LEAKS)
+        start_leak_thread();
+    else
+        answer_order(&order);
 }
 
-/* It calls us half way through changes of its own, and an order may start a thread or load libdw.
- */
+/* The linker calls us half way through changes of its own, and an order may start a thread. */
 static bool dynamic_linker_is_calling(void)
 {
     uintptr_t frames[CALLERS_CHECKED];
-    /* A library that is linked in finds no frames without this. */
-    if (!TC_SHARED && getauxval(AT_BASE))
-        tc_unwind_prepare_sampling();
+    if (!tc_loader_exists())
+        return false;
+    tc_unwind_prepare();
     size_t depth = tc_unwind_sample(TC_THIS_FRAME, CALLERS_CHECKED, frames);
     while (depth && !tc_is_linker_code(frames[depth - 1]))
         depth--;
     return depth;
+}
+
+/* A new thread would have to wait for another's dlopen, which may be waiting for our caller. */
+static bool could_start_thread(void)
+{
+    bool locked = tc_loader_lock(TC_FOR_NEW_THREAD, 0);
+    if (locked)
+        tc_loader_unlock(TC_FOR_NEW_THREAD);
+    return locked && !tc_fork_is_under_way() && !dynamic_linker_is_calling();
 }
 
 /* vfork, _Fork and clone run no handlers, so their children find the parent's order. */
@@ -149,8 +176,7 @@ void tc_orders_obey(void)
     int cancel_state;
     if (!tc_load(&tc_mailbox.bell) || tc_gate_depth || tc_gate_is_closed() || tc_holds_every_lock ||
         tc_self.inside || tc_load(&tc_mailbox.busy) || getauxval(AT_SECURE) ||
-        is_for_another_process() || dynamic_linker_is_calling() ||
-        tc_exchange(&tc_mailbox.busy, true))
+        is_for_another_process() || !could_start_thread() || tc_exchange(&tc_mailbox.busy, true))
         return;
     /* The program does not expect to be cancelled in malloc. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);

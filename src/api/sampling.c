@@ -9,7 +9,6 @@
 #include "sample/profile.h"
 #include "sample/sampler.h"
 #include "sys/log.h"
-#include "trace/permanent.h"
 #include "trace/unwind.h"
 
 #include <errno.h>
@@ -21,7 +20,7 @@ void tc_sampling_begin(const char *what)
 {
     if (tc_debug_blocks_wanted())
         tc_log("%s: no block is sampled while debug mode or MALLOC_PERTURB_ is on", what);
-    tc_unwind_prepare_sampling();
+    tc_unwind_prepare();
     tc_apply_options();
     tc_sampler_restart(tc_thread_cache());
 }
@@ -76,8 +75,6 @@ static void listen_for_signal(int number)
 void tc_sampling_start(void)
 {
     int saved_errno = errno;
-    if (TC_SHARED)
-        tc_permanent_count_modules();
     if (tc_options.guard && tc_guard_pool_create(tc_options.guard))
         tc_sampling_begin("guard");
     else if (tc_options.guard)
@@ -97,8 +94,8 @@ void tc_sampling_start(void)
 /* A static program's unwind tables are registered after our first constructor has run. */
 __attribute__((constructor)) static void prepare_static_unwinder(void)
 {
-    if (!TC_SHARED && tc_load(&tc_sampler_stride))
-        tc_unwind_prepare_sampling();
+    if (!TC_SHARED && (tc_load(&tc_sampler_stride) || tc_debug_is_on()))
+        tc_unwind_prepare();
 }
 
 void tc_sampling_at_exit(void)

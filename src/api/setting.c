@@ -13,6 +13,7 @@
 #include "heap/upkeep.h"
 #include "sample/pool.h"
 #include "sys/log.h"
+#include "sys/spawn.h"
 #include "tcalloc.h"
 #include "trace/unwind.h"
 
@@ -32,7 +33,8 @@ static int set_purge_thread(struct tc_setting *setting, struct tc_text *why)
 {
     int error = store(setting) ? tc_purger_renew() : 0;
     if (error) {
-        tc_text_add(why, "purge_thread: cannot start the thread (errno %d)", error);
+        tc_text_add(why, "purge_thread: ");
+        tc_spawn_explain(error, why);
         setting->value = false;
         store(setting);
     }
@@ -41,7 +43,7 @@ static int set_purge_thread(struct tc_setting *setting, struct tc_text *why)
 
 static int start_guards(const struct tc_setting *setting, struct tc_text *why)
 {
-    tc_unwind_prepare_sampling();
+    tc_unwind_prepare();
     tc_mode_begin_change();
     bool have_pool = tc_guard_pool_exists() || tc_guard_pool_create(setting->value);
     if (have_pool)
@@ -90,9 +92,6 @@ static int apply(struct tc_setting *setting, struct tc_text *why)
     if (asks_for_debug_mode(field) && setting->value && !tc_debug_is_on())
         tc_debugging_start();
     store(setting);
-    /* With stack_depth=0, no unwinder was made ready. */
-    if (tc_debug_is_on())
-        tc_unwind_prepare();
     tc_store(&tc_review_is_due, true);
     tc_purger_wake();
     return 0;

@@ -7,12 +7,14 @@
 #include "api/valgrind.h"
 #include "block/calls.h"
 #include "block/heaps.h"
+#include "block/oversized.h"
 #include "block/whole.h"
 #include "debug/debug.h"
 #include "heap/upkeep.h"
 #include "sample/sampler.h"
 #include "sys/options.h"
 #include "sys/self.h"
+#include "trace/unwind.h"
 
 #include <errno.h>
 
@@ -45,11 +47,24 @@ TC_INLINE void *or_enomem(void *block)
     return block;
 }
 
+/*
+ * The archive shares the program's unwinder, which calls malloc and free under its lock. Those
+ * calls must not be traced, or obey an order. Only tail calls lie between them and our callers.
+ */
+TC_INLINE bool unwinder_is_calling(void)
+{
+    return !TC_SHARED && tc_is_unwinder_code((uintptr_t)__builtin_return_address(0));
+}
+
 static TC_SLOW void *allocate(size_t size, size_t alignment, bool zeroed, enum tc_call call)
 {
     struct tc_request request = {.size = size, .alignment = alignment, .zeroed = zeroed};
+    bool untraced = unwinder_is_calling();
+    tc_self.inside += untraced;
     begin_call(call);
-    return or_enomem(tc_block_alloc(&request, (struct tc_event){.call = call}));
+    void *block = tc_block_alloc(&request, (struct tc_event){.call = call});
+    tc_self.inside -= untraced;
+    return or_enomem(block);
 }
 
 /* The second tier: a cached block that is medium, or that only the countdown held back. */
@@ -87,9 +102,12 @@ void *tc_slow_alloc_aligned(size_t size, size_t alignment, enum tc_call call)
 static TC_SLOW void free_any(void *p, enum tc_call call)
 {
     struct tc_block block;
+    bool untraced = unwinder_is_calling();
+    tc_self.inside += untraced;
     begin_call(call);
     if (tc_block_expect(call, p, &block))
         tc_block_free(&block, tc_kinds[block.kind].check(&block, call));
+    tc_self.inside -= untraced;
 }
 
 /* The second tier: an ordinary block, if nothing is wrong with it and its bin has room. */
@@ -127,7 +145,8 @@ void tc_slow_free_sized(void *p, size_t size, size_t alignment, enum tc_call cal
     if (!tc_is_power_of_two(alignment) && alignment <= PTRDIFF_MAX)
         alignment = tc_memalign_alignment(alignment);
     const struct tc_kind *kind = &tc_kinds[block.kind];
-    if (tc_unlikely(!kind->has_size(&block, size, alignment, call))) {
+    if (tc_unlikely(!kind->has_size(&block, size, alignment, call)) &&
+        !(size <= block.size && tc_block_may_be_oversized(&block))) {
         struct tc_history history = kind->history(&block);
         tc_fault_size(call, &history, size, alignment);
     }

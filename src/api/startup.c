@@ -14,8 +14,9 @@
 #include <errno.h>
 
 __attribute__((used)) static const char *const ANCHORS[] = {
-    &tc_anchor_malloc, &tc_anchor_aligned, &tc_anchor_control, &tc_anchor_load,
-    &tc_anchor_allocx, &tc_anchor_mallctl, &tc_anchor_print,   &tc_anchor_gperftools};
+    &tc_anchor_malloc,  &tc_anchor_aligned, &tc_anchor_control,
+    &tc_anchor_load,    &tc_anchor_dlopen,  &tc_anchor_allocx,
+    &tc_anchor_mallctl, &tc_anchor_print,   &tc_anchor_gperftools};
 
 enum { NOT_STARTED, AWAITING_ENVIRONMENT, STARTED };
 

@@ -20,6 +20,7 @@ TC_INLINE struct tc_cache *tc_started_cache(void)
  * pulls in libc's malloc beside ours.
  */
 extern TC_HIDDEN const char tc_anchor_malloc, tc_anchor_aligned, tc_anchor_control, tc_anchor_load;
+extern TC_HIDDEN const char tc_anchor_dlopen;
 /* So do those of compat/, or a shared library of the program's would find jemalloc's functions. */
 extern TC_HIDDEN const char tc_anchor_allocx, tc_anchor_mallctl, tc_anchor_print,
     tc_anchor_gperftools;

@@ -45,6 +45,12 @@
 #ifndef TC_PREFIXED
 #define TC_PREFIXED 0
 #endif
+/* Whether this is the shared library, and not an archive. */
+#if defined(PIC) && !TC_PREFIXED
+#define TC_SHARED 1
+#else
+#define TC_SHARED 0
+#endif
 /* Count lock acquisitions and atomic writes; see sys/sharing.h. */
 #ifndef TC_COUNT_SHARING
 #define TC_COUNT_SHARING 0

@@ -3,6 +3,7 @@
 #include "block/calls.h"
 
 #include "block/heaps.h"
+#include "block/oversized.h"
 #include "debug/debug.h"
 #include "heap/fast.h"
 #include "heap/pile.h"
@@ -171,8 +172,12 @@ void *tc_block_move(struct tc_block *block, const struct tc_request *request, st
 {
     void *to = tc_block_alloc(request, event);
     /* What an exact request's `spare` adds is the program's too. */
-    return to ? move_to(to, block, request->size + (request->exact ? request->spare : 0), event)
-              : NULL;
+    size_t size = request->size + (request->exact ? request->spare : 0);
+    if (to)
+        return move_to(to, block, size, event);
+    bool may_stay =
+        request->heap == tc_heaps_owner(block) && tc_is_aligned(block->start, request->alignment);
+    return may_stay ? tc_block_keep_oversized(block, size) : NULL;
 }
 
 void *tc_block_resize(struct tc_block *block, size_t size, struct tc_event event)
@@ -190,7 +195,10 @@ void *tc_block_resize(struct tc_block *block, size_t size, struct tc_event event
         result = NULL;
     if (!result)
         result = tc_block_alloc(&request, event);
-    return result ? move_to(result, block, size, event) : resize_in_place(block, size, event, true);
+    if (result)
+        return move_to(result, block, size, event);
+    result = resize_in_place(block, size, event, true);
+    return result ? result : tc_block_keep_oversized(block, size);
 }
 
 /* What is left to do once the side heap's lock is dropped. */

@@ -45,9 +45,9 @@ void tc_block_make_exact(struct tc_request *request);
 
 /* These take a live block, and the event that its kind's check gave. */
 void tc_block_free(struct tc_block *block, struct tc_event event);
-/* NULL, and the block stays, if memory has run out. */
+/* NULL, and the block stays, if it has to grow and memory has run out. */
 void *tc_block_resize(struct tc_block *block, size_t size, struct tc_event event);
-/* The same, but it always moves, to the block that is asked for. */
+/* The same, but given memory it always moves, to the block that is asked for. */
 void *tc_block_move(struct tc_block *block, const struct tc_request *request,
                     struct tc_event event);
 /* Brings its size to between `least` and `most` if it can, without moving it. Returns the size. */

@@ -74,9 +74,6 @@ static long read_whole(const char *path, struct tc_array *text)
 
 void tc_suppressions_load(void)
 {
-    static bool loaded;
-    if (!tc_options.suppressions[0] || tc_exchange(&loaded, true))
-        return;
     int saved_errno = errno;
     struct tc_array text = {0};
     long result = read_whole(tc_options.suppressions, &text);

@@ -17,7 +17,7 @@ struct tc_suppressor {
     struct tc_array verdicts;
 };
 
-/* Reads the file, once, before the program can change directory. */
+/* Reads the file. The constructor does so, before the program can change directory. */
 void tc_suppressions_load(void);
 
 bool tc_call_is_suppressed(enum tc_call call);

@@ -2,14 +2,16 @@
 /* The reader of /proc's list of threads. */
 #include "leak/tasks.h"
 
+#include "sys/files.h"
 #include "sys/kernel.h"
-#include "sys/text.h"
 #include "sys/words.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
+
+#define TASKS "/proc/self/task/"
 
 /* Fields of a thread's "stat" file, numbered as in proc(5). */
 enum { NAME_FIELD = 2, FLAGS_FIELD = 9, BLOCKED_FIELD = 32 };
@@ -17,37 +19,6 @@ enum { NAME_FIELD = 2, FLAGS_FIELD = 9, BLOCKED_FIELD = 32 };
 #define WORKER_FLAGS (0x10 | 0x4000)
 /* Signals 1 to 31, but for SIGKILL and SIGSTOP. */
 #define ALL_BLOCKED 0x7ffbfeff
-
-bool tc_tasks_walk(void (*visit)(int id, void *context), void *context)
-{
-    _Alignas(struct dirent) char entries[1024] = {0};
-    long directory =
-        tc_syscall3(SYS_openat, AT_FDCWD, (long)"/proc/self/task", O_RDONLY | O_CLOEXEC);
-    if (directory < 0)
-        return false;
-    for (long size;
-         (size = tc_syscall3(SYS_getdents64, directory, (long)entries, sizeof entries)) > 0;) {
-        for (long at = 0; at < size; at += ((struct dirent *)(entries + at))->d_reclen) {
-            const char *name = entries + at + offsetof(struct dirent, d_name);
-            size_t id;
-            if (tc_word_to_number((struct tc_word){name, strlen(name)}, &id))
-                visit((int)id, context);
-        }
-    }
-    tc_syscall3(SYS_close, directory, 0, 0);
-    return true;
-}
-
-/* A main thread that has called pthread_exit stays listed, but has no memory any more. */
-bool tc_task_has_ended(int id)
-{
-    char target;
-    long process = tc_syscall3(SYS_getpid, 0, 0, 0);
-    if (id == process)
-        return tc_syscall(SYS_readlinkat, AT_FDCWD, (long)"/proc/self/exe", (long)&target, 1, 0,
-                          0) == -ENOENT;
-    return tc_syscall3(SYS_tgkill, process, id, 0) == -ESRCH;
-}
 
 /* 0 if it is missing. Fields are counted from the name's end, since a name may hold anything. */
 static size_t stat_field(const char *line, int wanted)
@@ -61,12 +32,10 @@ static size_t stat_field(const char *line, int wanted)
     return value;
 }
 
-bool tc_task_is_kernel_worker(int id)
+static bool is_kernel_worker(const char *folder)
 {
-    struct tc_text path = {0};
-    char line[1024] = {0};
-    tc_text_add(&path, "/proc/self/task/%d/stat", id);
-    long file = tc_syscall3(SYS_openat, AT_FDCWD, (long)path.buffer, O_RDONLY | O_CLOEXEC);
+    char line[TC_LONGEST_LINE] = {0};
+    long file = tc_open_in(folder, "stat");
     if (file < 0)
         return false;
     tc_syscall3(SYS_read, file, (long)line, sizeof line - 1);
@@ -74,4 +43,48 @@ bool tc_task_is_kernel_worker(int id)
     /* Older kernels used those flags for other things, so the signal mask must agree. */
     return stat_field(line, FLAGS_FIELD) & WORKER_FLAGS &&
            stat_field(line, BLOCKED_FIELD) == ALL_BLOCKED;
+}
+
+/* /proc lists the ids of the namespace that mounted it. The last on this line is that of ours. */
+static size_t own_id(const char *folder, size_t listed_id)
+{
+    struct tc_lines status;
+    tc_lines_open(&status, folder, "status");
+    for (const char *line; (line = tc_lines_next(&status));) {
+        const char *tab = strrchr(line, '\t');
+        if (tab && strncmp(line, "NSpid:", strlen("NSpid:")) == 0)
+            tc_word_to_number((struct tc_word){tab + 1, strlen(tab + 1)}, &listed_id);
+    }
+    return tc_lines_close(&status) ? listed_id : 0;
+}
+
+bool tc_tasks_walk(void (*visit)(int id, void *context), void *context)
+{
+    struct tc_folder tasks;
+    bool whole = tc_folder_open(&tasks, TASKS);
+    for (const char *name; whole && (name = tc_folder_next(&tasks));) {
+        char folder[sizeof TASKS + NAME_MAX] = TASKS;
+        size_t id;
+        memcpy(folder + strlen(TASKS), name, strlen(name));
+        if (!tc_word_to_number((struct tc_word){name, strlen(name)}, &id) ||
+            is_kernel_worker(folder))
+            continue;
+        id = own_id(folder, id);
+        whole = id;
+        if (whole)
+            visit((int)id, context);
+    }
+    tc_folder_close(&tasks);
+    return whole;
+}
+
+/* A main thread that has called pthread_exit stays listed, but has no memory any more. */
+bool tc_task_has_ended(int id)
+{
+    char target;
+    long process = tc_syscall3(SYS_getpid, 0, 0, 0);
+    if (id == process)
+        return tc_syscall(SYS_readlinkat, AT_FDCWD, (long)"/proc/self/exe", (long)&target, 1, 0,
+                          0) == -ENOENT;
+    return tc_syscall3(SYS_tgkill, process, id, 0) == -ESRCH;
 }

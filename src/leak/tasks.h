@@ -5,15 +5,13 @@
 
 #include "base/compiler.h"
 
-/* Visits each thread's id. Returns false if the list cannot be read. */
+/*
+ * Visits each thread, by the id that gettid gives it. Returns false if the list cannot be read.
+ * Threads that the kernel made for its own work, as io_uring and vhost do, are left out: they run
+ * none of the program's code, and take no signal.
+ */
 bool tc_tasks_walk(void (*visit)(int id, void *context), void *context);
 
 bool tc_task_has_ended(int id);
-
-/*
- * Whether the kernel made this thread for its own work, as io_uring and vhost do.
- * Such a thread runs none of the program's code, and takes no signal.
- */
-bool tc_task_is_kernel_worker(int id);
 
 #endif

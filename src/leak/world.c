@@ -99,7 +99,7 @@ static void ask_to_stop(int id, void *context)
         if (threads[i].id == id)
             return;
     }
-    if (world->count == MOST_THREADS || tc_task_is_kernel_worker(id))
+    if (world->count == MOST_THREADS)
         return;
     siginfo_t info = {.si_signo = STOP_SIGNAL, .si_code = SI_QUEUE};
     info.si_value.sival_int = (int)world->count;

@@ -7,3 +7,5 @@ sources += sys/words.h
 sources += sys/options_jemalloc.c sys/options_jemalloc.h sys/options_value.c
 sources += sys/ceiling.c sys/ceiling.h
 sources += sys/self.c sys/self.h sys/spawn.c sys/spawn.h sys/subject.h
+sources += sys/loader.c sys/loader.h
+sources += sys/files.c sys/files.h

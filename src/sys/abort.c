@@ -3,13 +3,13 @@
 #include "sys/abort.h"
 
 #include "base/assert.h"
+#include "sys/loader.h"
 #include "sys/log.h"
 #include "sys/memory.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 
 /* A mapping of this size, which glibc unmaps if it has another message later. */
 struct message {
@@ -31,7 +31,7 @@ static struct message **place = &__abort_msg;
 
 void tc_abort_prepare(void)
 {
-    if (TC_GLIBC && !place && getauxval(AT_BASE))
+    if (TC_GLIBC && !place && tc_loader_exists())
         place = dlsym(RTLD_DEFAULT, "__abort_msg");
 }
 

@@ -6,104 +6,122 @@
 #include "sys/ceiling.h"
 
 #include "base/bits.h"
+#include "sys/files.h"
 #include "sys/kernel.h"
 #include "sys/words.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/sysinfo.h>
 
-/* A longer line is passed over. Those of overlay mounts can be, and say nothing of cgroups. */
-#define LONGEST_LINE 1024
 /* Below any limit, so that it wins wherever the least is taken. */
 #define UNKNOWN 0
+/* How far a mount is searched for the root of our namespace. Each level takes some stack. */
+#define DEEPEST_SEARCH 16
 
-struct lines {
-    long file;
-    size_t start, end; /* of what has been read and not yet returned */
-    char buffer[LONGEST_LINE];
+/* A cgroup that is being looked for, and how its limit is to be read. */
+struct search {
+    enum tc_ceiling kind;
+    bool version_1;
+    const char *group; /* its path, as /proc gives it */
+    char folder[2 * TC_LONGEST_LINE];
 };
 
-/* A file that cannot be opened has no lines. */
-static void open_lines(struct lines *lines, const char *folder, const char *name)
-{
-    long parent = tc_syscall3(SYS_openat, AT_FDCWD, (long)folder, O_PATH | O_CLOEXEC);
-    lines->start = lines->end = 0;
-    lines->file = parent;
-    if (parent >= 0) {
-        lines->file = tc_syscall3(SYS_openat, parent, (long)name, O_RDONLY | O_CLOEXEC);
-        tc_syscall3(SYS_close, parent, 0, 0);
-    }
-}
-
 /* Passes on the limit that the lines gave, unless there may be some that could not be read. */
-static size_t close_lines(const struct lines *lines, size_t limit)
+static size_t close_lines(const struct tc_lines *lines, size_t limit)
 {
-    if (lines->file >= 0)
-        tc_syscall3(SYS_close, lines->file, 0, 0);
-    return lines->file == -EMFILE || lines->file == -ENFILE ? UNKNOWN : limit;
+    return tc_lines_close(lines) ? limit : UNKNOWN;
 }
 
-/* NULL at the end. The line lasts until the next call. */
-static char *next_line(struct lines *lines)
+static bool is_number(const char *text, size_t *number)
 {
-    for (bool too_long = false; lines->file >= 0;) {
-        char *line = lines->buffer + lines->start;
-        size_t length = lines->end - lines->start;
-        char *newline = memchr(line, '\n', length);
-        if (newline) {
-            *newline = '\0';
-            lines->start += (size_t)(newline + 1 - line);
-            if (!too_long)
-                return line;
-            too_long = false;
-            continue;
-        }
-        too_long |= length == sizeof lines->buffer;
-        length = too_long ? 0 : length;
-        memmove(lines->buffer, line, length);
-        long more = tc_syscall3(SYS_read, lines->file, (long)(lines->buffer + length),
-                                (long)(sizeof lines->buffer - length));
-        lines->start = 0;
-        lines->end = length + (more > 0 ? (size_t)more : 0);
-        if (more <= 0) {
-            lines->buffer[length] = '\0';
-            lines->end = 0;
-            return length ? lines->buffer : NULL;
-        }
-    }
-    return NULL;
+    return tc_word_to_number((struct tc_word){text, strlen(text)}, number);
 }
 
 /* The number after `key` at the start of a line; SIZE_MAX if there is none, as for "max". */
 static size_t read_limit(const char *folder, const char *name, const char *key)
 {
-    struct lines lines;
+    struct tc_lines lines;
     size_t limit = SIZE_MAX;
-    open_lines(&lines, folder, name);
-    for (const char *line; (line = next_line(&lines));) {
+    tc_lines_open(&lines, folder, name);
+    for (const char *line; (line = tc_lines_next(&lines));) {
         size_t number;
-        if (strncmp(line, key, strlen(key)) == 0 &&
-            tc_word_to_number((struct tc_word){line + strlen(key), strlen(line) - strlen(key)},
-                              &number))
+        if (strncmp(line, key, strlen(key)) == 0 && is_number(line + strlen(key), &number))
             limit = number;
     }
     return close_lines(&lines, limit);
 }
 
-/* The first `top` bytes of `folder` are the mount point. */
-static size_t least_on_the_way_up(char *folder, size_t top, bool version_1)
+static size_t limit_of_folder(const struct search *search)
 {
+    if (search->version_1)
+        return read_limit(search->folder, "memory.limit_in_bytes", "");
+    size_t high =
+        search->kind == TC_THROTTLED ? read_limit(search->folder, "memory.high", "") : SIZE_MAX;
+    return tc_min(high, read_limit(search->folder, "memory.max", ""));
+}
+
+/* The first `top` bytes of the folder are the mount point. */
+static size_t least_on_the_way_up(struct search *search, size_t top)
+{
+    char *folder = search->folder;
     /* In version 1, this covers the cgroups above the mount too. */
-    size_t least =
-        version_1 ? read_limit(folder, "memory.stat", "hierarchical_memory_limit ") : SIZE_MAX;
+    size_t least = search->version_1
+                       ? read_limit(folder, "memory.stat", "hierarchical_memory_limit ")
+                       : SIZE_MAX;
     for (char *end = strchr(folder, '\0'); end; end = strrchr(folder + top, '/')) {
         *end = '\0';
-        least = tc_min(least,
-                       read_limit(folder, version_1 ? "memory.limit_in_bytes" : "memory.max", ""));
+        least = tc_min(least, limit_of_folder(search));
     }
     return least;
+}
+
+static bool append(struct search *search, const char *separator, const char *name)
+{
+    char *end = strchr(search->folder, '\0');
+    if (end + strlen(separator) + strlen(name) >= search->folder + sizeof search->folder)
+        return false;
+    memcpy(stpcpy(end, separator), name, strlen(name) + 1);
+    return true;
+}
+
+static TC_SLOW bool has_this_process(const char *folder)
+{
+    struct tc_lines lines;
+    size_t self = (size_t)tc_syscall3(SYS_getpid, 0, 0, 0);
+    size_t id = 0;
+    tc_lines_open(&lines, folder, "cgroup.procs");
+    for (const char *line; id != self && (line = tc_lines_next(&lines));)
+        is_number(line, &id);
+    tc_lines_close(&lines);
+    return id == self;
+}
+
+/* Extends the folder by so many unknown names and then by `rest`, to where this process is. */
+/* NOLINTNEXTLINE(misc-no-recursion): to DEEPEST_SEARCH at most */
+static bool descend(struct search *search, size_t unknown_levels, const char *rest)
+{
+    if (!unknown_levels)
+        return append(search, "", rest) && has_this_process(search->folder);
+    struct tc_folder children;
+    char *end = strchr(search->folder, '\0');
+    bool found = false;
+    tc_folder_open(&children, search->folder);
+    for (const char *name; !found && (name = tc_folder_next(&children));) {
+        *end = '\0';
+        found = append(search, "/", name) && descend(search, unknown_levels - 1, rest);
+    }
+    tc_folder_close(&children);
+    return found;
+}
+
+/* Takes the steps up off the start of a path, and counts them. What is left may be empty. */
+static size_t take_steps_up(const char **path)
+{
+    size_t steps = 0;
+    for (; strncmp(*path, "/..", 3) == 0 && strchr("/", (*path)[3]); *path += 3)
+        steps++;
+    *path += strcmp(*path, "/") == 0;
+    return steps;
 }
 
 static bool lists_memory(char *list)
@@ -128,56 +146,61 @@ static char *take_field(char **line, size_t skipped)
     return field;
 }
 
-/* A line has: ID PARENT DEVICE ROOT MOUNT_POINT OPTIONS [TAG...] - TYPE SOURCE MORE_OPTIONS */
-static size_t limit_through_mount(char *line, const char *group, bool version_1)
+/*
+ * A line has: ID PARENT DEVICE ROOT MOUNT_POINT OPTIONS [TAG...] - TYPE SOURCE MORE_OPTIONS
+ *
+ * ROOT and the cgroup's path both start from the root of our cgroup namespace. A mount from before
+ * that was made has a ROOT such as "/../..", which does not name the folders that lead down to us.
+ */
+static size_t limit_through_mount(char *line, struct search *search)
 {
-    char *tail = strstr(line, version_1 ? " - cgroup " : " - cgroup2 ");
+    char *tail = strstr(line, search->version_1 ? " - cgroup " : " - cgroup2 ");
     if (!tail)
         return SIZE_MAX;
     *tail++ = '\0';
     const char *root = take_field(&line, 3);
     const char *point = take_field(&line, 0);
-    if (!point || (version_1 && !lists_memory(take_field(&tail, 3))))
+    if (!point || (search->version_1 && !lists_memory(take_field(&tail, 3))))
         return SIZE_MAX;
 
-    size_t shared = strcmp(root, "/") == 0 ? 0 : strlen(root);
-    if (strncmp(group, root, shared) != 0)
+    const char *group = search->group;
+    size_t unknown_levels = take_steps_up(&root) - take_steps_up(&group);
+    size_t shared = strlen(root);
+    if (unknown_levels > (shared ? 0 : DEEPEST_SEARCH) || strncmp(group, root, shared) != 0 ||
+        !strchr("/", group[shared]))
         return SIZE_MAX;
-    /* A cgroup outside the process's cgroup namespace has a path that starts by going up. */
-    const char *rest = group + shared;
-    if ((*rest && *rest != '/') || strncmp(rest, "/../", 4) == 0 || strcmp(rest, "/..") == 0)
-        return SIZE_MAX;
-    char folder[2 * LONGEST_LINE];
-    memcpy(mempcpy(folder, point, strlen(point)), rest, strlen(rest) + 1);
-    return least_on_the_way_up(folder, strlen(point), version_1);
+    memcpy(search->folder, point, strlen(point) + 1);
+    bool found = unknown_levels ? descend(search, unknown_levels, group)
+                                : append(search, "", group + shared);
+    return found ? least_on_the_way_up(search, strlen(point)) : SIZE_MAX;
 }
 
-static size_t limit_of_group(const char *process, const char *group, bool version_1)
+static size_t limit_of_group(const char *process, struct search *search)
 {
-    struct lines mounts;
+    struct tc_lines mounts;
     size_t least = SIZE_MAX;
-    open_lines(&mounts, process, "mountinfo");
-    for (char *line; (line = next_line(&mounts));)
-        least = tc_min(least, limit_through_mount(line, group, version_1));
+    tc_lines_open(&mounts, process, "mountinfo");
+    for (char *line; (line = tc_lines_next(&mounts));)
+        least = tc_min(least, limit_through_mount(line, search));
     return close_lines(&mounts, least);
 }
 
 /* Not inlined, so that only a percentage needs this much stack. */
-TC_SLOW size_t tc_memory_ceiling(const char *process)
+TC_SLOW size_t tc_memory_ceiling(const char *process, enum tc_ceiling kind)
 {
     struct sysinfo system = {0};
-    struct lines groups;
+    struct tc_lines groups;
     size_t least = SIZE_MAX;
     if (tc_syscall3(SYS_sysinfo, (long)&system, 0, 0) == 0)
         least = system.totalram * system.mem_unit;
     /* A line has ID:CONTROLLERS:PATH, with no controllers in version 2. */
-    open_lines(&groups, process, "cgroup");
-    for (char *line; (line = next_line(&groups));) {
+    tc_lines_open(&groups, process, "cgroup");
+    for (char *line; (line = tc_lines_next(&groups));) {
         strsep(&line, ":");
         char *controllers = strsep(&line, ":");
-        bool version_1 = line && *controllers;
-        if (line && (!version_1 || lists_memory(controllers)))
-            least = tc_min(least, limit_of_group(process, line, version_1));
+        struct search search = {kind, .version_1 = line && *controllers, .group = line};
+        if (line && (!search.version_1 || lists_memory(controllers)))
+            least = tc_min(least, limit_of_group(process, &search));
     }
     least = close_lines(&groups, least);
     return least == UNKNOWN ? SIZE_MAX : least;

@@ -41,12 +41,12 @@ static bool word_to_signal(struct tc_word word, size_t *number)
     return tc_word_to_number(word, number) && *number < NSIG && !(faults >> *number % 64 & 1);
 }
 
-static bool word_to_share_of_memory(struct tc_word word, size_t *size)
+static bool word_to_share_of_memory(struct tc_word word, enum tc_ceiling kind, size_t *size)
 {
     size_t parts;
     if (!tc_word_to_percentage(word, &parts))
         return false;
-    size_t ceiling = tc_memory_ceiling("/proc/thread-self");
+    size_t ceiling = tc_memory_ceiling("/proc/thread-self", kind);
     /* Rounded up, since zero would mean no limit. */
     *size = (size_t)(((__uint128_t)ceiling * parts + TC_PARTS_IN_WHOLE - 1) / TC_PARTS_IN_WHOLE);
     return ceiling != SIZE_MAX;
@@ -65,7 +65,10 @@ bool tc_setting_take_value(struct tc_setting *setting, struct tc_word word)
     case TC_OPTION_SIZE:
         return tc_word_to_size(word, value);
     case TC_OPTION_LIMIT:
-        return tc_word_to_size(word, value) || word_to_share_of_memory(word, value);
+        return tc_word_to_size(word, value) ||
+               word_to_share_of_memory(
+                   word, option->value == &tc_options.soft_limit ? TC_THROTTLED : TC_ENFORCED,
+                   value);
     case TC_OPTION_SIGNAL:
         return word_to_signal(word, value);
     case TC_OPTION_SWITCH:

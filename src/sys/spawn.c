@@ -7,12 +7,16 @@
 #include "sys/spawn.h"
 
 #include "base/atomic.h"
+#include "sys/loader.h"
 #include "sys/memory.h"
 #include "sys/self.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+
+/* Longer outlasts the loading of a larger plugin, and stalls a caller that its loader waits for. */
+#define PATIENCE_MS 1000
 
 /* It lies above the stack that it describes. Both stay mapped, for the next thread to use. */
 struct own_stack {
@@ -23,6 +27,7 @@ struct own_stack {
     pthread_t thread;
 };
 
+static size_t default_stack_size; /* it has room for the program's thread-local variables */
 static bool needs_own_stacks;
 static struct own_stack *own_stacks;
 
@@ -65,38 +70,60 @@ static struct own_stack *claim_new_stack(size_t least_size)
     return stack;
 }
 
-static int spawn_on_own_stack(void *(*function)(void *), void *argument)
+static int spawn_on_own_stack(pthread_attr_t *attributes, void *(*function)(void *), void *argument)
 {
-    pthread_attr_t attributes;
-    size_t default_size; /* it has room for the program's thread-local variables */
-    int error = EAGAIN;
-    pthread_attr_init(&attributes);
-    pthread_attr_getstacksize(&attributes, &default_size);
     struct own_stack *stack = claim_idle_stack();
     if (!stack)
-        stack = claim_new_stack(default_size);
-    if (stack) {
-        pthread_attr_setstack(&attributes, (char *)stack - stack->size, stack->size);
-        /* A later child loses what glibc allocates here, and must not report it as a leak. */
-        tc_self.inside++;
-        error = create(&stack->thread, &attributes, function, argument);
-        tc_self.inside--;
-        stack->has_thread = !error;
-        tc_store_release(&stack->claimed, false);
-    }
-    pthread_attr_destroy(&attributes);
+        stack = claim_new_stack(default_stack_size);
+    if (!stack)
+        return EAGAIN;
+    pthread_attr_setstack(attributes, (char *)stack - stack->size, stack->size);
+    /* A later child loses what glibc allocates here, and must not report it as a leak. */
+    tc_self.inside++;
+    int error = create(&stack->thread, attributes, function, argument);
+    tc_self.inside--;
+    stack->has_thread = !error;
+    tc_store_release(&stack->claimed, false);
     return error;
+}
+
+static int spawn_detached(pthread_attr_t *attributes, void *(*function)(void *), void *argument)
+{
+    pthread_t thread;
+    pthread_attr_setstacksize(attributes, default_stack_size);
+    pthread_attr_setdetachstate(attributes, PTHREAD_CREATE_DETACHED);
+    return create(&thread, attributes, function, argument);
+}
+
+void tc_spawn_prepare(void)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_getstacksize(&attributes, &default_stack_size);
+    pthread_attr_destroy(&attributes);
 }
 
 int tc_spawn(void *(*function)(void *), void *argument)
 {
-    if (needs_own_stacks)
-        return spawn_on_own_stack(function, argument);
-    pthread_t thread;
-    int error = create(&thread, NULL, function, argument);
-    if (!error)
-        pthread_detach(thread);
+    pthread_attr_t attributes;
+    if (!default_stack_size) /* another library's constructor has come before ours */
+        tc_spawn_prepare();
+    if (!tc_loader_lock(TC_FOR_NEW_THREAD, PATIENCE_MS))
+        return EBUSY;
+    pthread_attr_init(&attributes);
+    int error =
+        (needs_own_stacks ? spawn_on_own_stack : spawn_detached)(&attributes, function, argument);
+    pthread_attr_destroy(&attributes);
+    tc_loader_unlock(TC_FOR_NEW_THREAD);
     return error;
+}
+
+void tc_spawn_explain(int error, struct tc_text *why)
+{
+    if (error == EBUSY)
+        tc_text_add(why, "cannot start the thread while another is held up in dlopen; try again");
+    else
+        tc_text_add(why, "cannot start the thread (errno %d)", error);
 }
 
 void tc_spawn_after_fork(bool lost_threads)

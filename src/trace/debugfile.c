@@ -2,8 +2,8 @@
 /* The search for a debug file: by build ID, and then by .gnu_debuglink, where gdb looks. */
 #include "trace/debugfile.h"
 
+#include "base/atomic.h"
 #include "base/bits.h"
-#include "trace/symbols.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -17,11 +17,22 @@ static const struct {
     const char *before, *after;
 } PLACES[] = {{"", ""}, {"", "/.debug"}, {"/usr/lib/debug", ""}};
 
-/* A file from another build would give wrong names. The function is zlib's, which libdw needs. */
-static bool has_checksum(void *libdw, int file, uint32_t checksum)
+typedef unsigned long summer(unsigned long sum, const void *bytes, unsigned size);
+
+static summer *zlib_crc32; /* libdw needs that library */
+static tc_debug_file_finder *find_by_build_id;
+
+void tc_debug_file_prepare(void *libdw)
 {
-    typedef unsigned long summer(unsigned long sum, const void *bytes, unsigned size);
-    summer *crc32 = (summer *)dlsym(libdw, "crc32");
+    tc_store(&zlib_crc32, (summer *)dlsym(libdw, "crc32"));
+    tc_store(&find_by_build_id,
+             (tc_debug_file_finder *)dlsym(libdw, "dwfl_build_id_find_debuginfo"));
+}
+
+/* A file from another build would give wrong names. */
+static bool has_checksum(int file, uint32_t checksum)
+{
+    summer *crc32 = tc_load(&zlib_crc32);
     char bytes[32 * TC_KIB];
     unsigned long sum = 0;
     off_t offset = 0;
@@ -31,15 +42,14 @@ static bool has_checksum(void *libdw, int file, uint32_t checksum)
     return offset && sum == checksum;
 }
 
-static int open_linked(void *libdw, const char *directory, const char *link, uint32_t checksum,
-                       char **found)
+static int open_linked(const char *directory, const char *link, uint32_t checksum, char **found)
 {
     for (size_t i = 0; i < TC_COUNT_OF(PLACES); i++) {
         char *path;
         if (asprintf(&path, "%s%s%s/%s", PLACES[i].before, directory, PLACES[i].after, link) < 0)
             break;
         int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-        if (file >= 0 && has_checksum(libdw, file, checksum)) {
+        if (file >= 0 && has_checksum(file, checksum)) {
             *found = path;
             return file;
         }
@@ -53,15 +63,13 @@ static int open_linked(void *libdw, const char *directory, const char *link, uin
 int tc_debug_file_find(void *module, void **user_data, const char *name, uint64_t base,
                        const char *path, const char *link, uint32_t checksum, char **found)
 {
-    void *libdw = tc_load_library("libdw.so.1");
-    tc_debug_file_finder *by_build_id =
-        (tc_debug_file_finder *)dlsym(libdw, "dwfl_build_id_find_debuginfo");
+    tc_debug_file_finder *by_build_id = tc_load(&find_by_build_id);
     int file =
         by_build_id ? by_build_id(module, user_data, name, base, path, link, checksum, found) : -1;
     char *directory = file < 0 && path && link ? realpath(path, NULL) : NULL;
     if (directory) {
         *strrchr(directory, '/') = '\0';
-        file = open_linked(libdw, directory, link, checksum, found);
+        file = open_linked(directory, link, checksum, found);
     }
     free(directory);
     return file;

@@ -18,4 +18,7 @@ typedef int tc_debug_file_finder(void *module, void **user_data, const char *nam
 
 tc_debug_file_finder tc_debug_file_find;
 
+/* Looks up the functions that the finder needs, so that it never calls the dynamic linker. */
+void tc_debug_file_prepare(void *libdw);
+
 #endif

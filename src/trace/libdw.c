@@ -2,10 +2,10 @@
 /* The calls of libdw. Its functions are declared here, so that building needs no elfutils. */
 #include "trace/libdw.h"
 
-#include "sys/kernel.h"
 #include "trace/debugfile.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,7 +35,7 @@ struct tc_libdw {
     } unloaded[MOST_UNLOADED];
     size_t unloaded_opened;
     void *(*dwfl_begin)(const void *callbacks);
-    int (*dwfl_linux_proc_report)(void *session, int process);
+    int (*dwfl_linux_proc_maps_report)(void *session, FILE *maps);
     void *(*dwfl_report_elf)(void *session, const char *name, const char *path, int file,
                              uint64_t bias, bool is_bias);
     int (*dwfl_module_build_id)(void *module, const uint8_t **id, uint64_t *address);
@@ -68,9 +68,10 @@ static bool load(struct tc_libdw *dw)
     void *library = tc_load_library("libdw.so.1");
     if (!library)
         return false;
+    tc_debug_file_prepare(library);
     dw->callbacks.find_elf = dlsym(library, "dwfl_linux_proc_find_elf");
     dw->callbacks.find_debuginfo = (void *)tc_debug_file_find;
-    return dw->callbacks.find_elf && LOAD(dwfl_begin) && LOAD(dwfl_linux_proc_report) &&
+    return dw->callbacks.find_elf && LOAD(dwfl_begin) && LOAD(dwfl_linux_proc_maps_report) &&
            LOAD(dwfl_report_elf) && LOAD(dwfl_module_build_id) && LOAD(dwfl_report_end) &&
            LOAD(dwfl_end) && LOAD(dwfl_addrmodule) && LOAD(dwfl_module_addrname) &&
            LOAD(dwfl_module_addrdie) && LOAD(dwfl_module_nextcu) && LOAD(dwarf_haspc) &&
@@ -89,9 +90,13 @@ struct tc_libdw *tc_libdw_open(void)
         free(dw);
         return NULL;
     }
-    dw->dwfl_linux_proc_report(dw->session, (int)tc_syscall3(SYS_gettid, 0, 0, 0));
-    dw->dwfl_report_end(dw->session, NULL, NULL);
     return dw;
+}
+
+void tc_libdw_add_modules(struct tc_libdw *dw, FILE *maps)
+{
+    dw->dwfl_linux_proc_maps_report(dw->session, maps);
+    dw->dwfl_report_end(dw->session, NULL, NULL);
 }
 
 void tc_libdw_close(struct tc_libdw *dw)

@@ -8,8 +8,12 @@
 
 #include "trace/symbols.h"
 
-/* Starts a session on the modules that are loaded now. NULL if libdw is not installed. */
+#include <stdio.h>
+
+/* Starts a session. Only this calls the dynamic linker. NULL if libdw is not installed. */
 struct tc_libdw *tc_libdw_open(void);
+/* Tells it of the modules that are loaded, from the process's list of mappings. */
+void tc_libdw_add_modules(struct tc_libdw *dw, FILE *maps);
 void tc_libdw_close(struct tc_libdw *dw);
 
 /*

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Whether the compiler's unwinder can find its tables, and what it needs for that on musl. */
+#include "base/bits.h"
 #include "sys/self.h"
 #include "trace/unwind.h"
 
@@ -14,6 +15,18 @@ bool tc_compiler_can_unwind(void)
     bool found = _Unwind_FindEnclosingFunction(__builtin_return_address(0)) != NULL;
     tc_self.inside--;
     return found;
+}
+
+/* Its function that searches the tables is the last of some kilobytes that sort them. */
+#define CODE_BEFORE_SEARCH (12 * TC_KIB)
+#define CODE_OF_SEARCH (2 * TC_KIB)
+
+const void *search_tables(void *address, void *bases) __asm__("_Unwind_Find_FDE");
+
+bool tc_is_unwinder_code(uintptr_t address)
+{
+    return !TC_SHARED && address - (uintptr_t)search_tables + CODE_BEFORE_SEARCH <
+                             CODE_BEFORE_SEARCH + CODE_OF_SEARCH;
 }
 
 /* The musl-gcc wrapper borrows a libgcc that was built for glibc, and calls _dl_find_object. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The address ranges of the code that was loaded at start-up. */
+/* The list of the modules that were loaded at start-up. */
 #include "trace/permanent.h"
 
 #include "base/atomic.h"
@@ -7,55 +7,45 @@
 
 #include <link.h>
 
-struct range {
-    uintptr_t start, size;
-};
+static struct tc_permanent *modules;
+static size_t listed;
 
-static size_t libraries;
-static struct range *ranges;
-static size_t ranges_found;
-
-TC_COLD static int count(struct dl_phdr_info *library, size_t size, void *unused)
+TC_COLD static int count(struct dl_phdr_info *module, size_t size, void *total)
 {
-    (void)library, (void)size, (void)unused;
-    libraries++;
+    (void)module, (void)size;
+    ++*(size_t *)total;
     return 0;
 }
 
-void tc_permanent_count_modules(void)
+/* It stops at the total, since another thread may have opened a plugin since the count. */
+TC_COLD static int note(struct dl_phdr_info *module, size_t size, void *total)
 {
-    dl_iterate_phdr(count, NULL);
-}
-
-/* Stops after the counted libraries, since those that dlopen adds come last. */
-static int note(struct dl_phdr_info *library, size_t size, void *unused)
-{
-    (void)size, (void)unused;
-    for (size_t i = 0; i < library->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+    (void)size;
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
-            ranges[ranges_found] =
-                (struct range){library->dlpi_addr + segment->p_vaddr, segment->p_memsz};
+            modules[listed] =
+                (struct tc_permanent){module->dlpi_addr + segment->p_vaddr, segment->p_memsz,
+                                      module->dlpi_addr, module->dlpi_name};
     }
-    tc_store_release(&ranges_found, ranges_found + 1);
-    return ranges_found == libraries;
+    tc_store_release(&listed, listed + 1);
+    return listed == *(size_t *)total;
 }
 
-void tc_permanent_find_code(void)
+void tc_permanent_list_modules(void)
 {
-    static bool prepared;
-    if (!libraries || tc_exchange(&prepared, true))
-        return;
-    ranges = tc_metadata_alloc(libraries * sizeof *ranges);
-    if (ranges)
-        dl_iterate_phdr(note, NULL);
+    size_t total = 0;
+    dl_iterate_phdr(count, &total);
+    modules = tc_metadata_alloc(total * sizeof *modules);
+    if (modules)
+        dl_iterate_phdr(note, &total);
 }
 
-bool tc_is_permanent_code(uintptr_t address)
+const struct tc_permanent *tc_permanent_at(uintptr_t address)
 {
-    for (size_t i = tc_load_acquire(&ranges_found); i--;) {
-        if (address - ranges[i].start < ranges[i].size)
-            return true;
+    for (size_t i = tc_load_acquire(&listed); i--;) {
+        if (address - modules[i].start < modules[i].size)
+            return &modules[i];
     }
-    return false;
+    return NULL;
 }

@@ -88,7 +88,7 @@ static struct tc_plugin *make_record(const struct dl_find_object *object)
 const struct tc_plugin *tc_plugin_at(uintptr_t address)
 {
     struct dl_find_object object;
-    if (tc_is_permanent_code(address) || _dl_find_object((void *)address, &object) != 0 ||
+    if (tc_permanent_at(address) || _dl_find_object((void *)address, &object) != 0 ||
         !*object.dlfo_link_map->l_name) /* only the program has no name */
         return NULL;
     const struct tc_plugin **bucket = &buckets[(uintptr_t)object.dlfo_map_start % BUCKETS];

@@ -62,6 +62,9 @@ bool tc_report_close(struct tc_report *report)
     struct tc_array *gathered = &report->gathered;
     tcalloc_report_handler handler = tc_load_acquire(&program_handler);
     bool carry_on = false;
+    if (report->symbols.lacks_loader && (gathered->size || report->text.length))
+        tc_report_line(report,
+                       "names are missing, as another thread was inside the dynamic linker");
     tc_text_flush(&report->text);
     tc_symbols_close(&report->symbols);
     tc_self.inside--;

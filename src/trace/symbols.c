@@ -2,8 +2,11 @@
 /* Naming an address, from the dynamic linker's list of modules and from libdw. */
 #include "trace/symbols.h"
 
+#include "cache/gate.h"
+#include "sys/loader.h"
 #include "trace/bigstack.h"
 #include "trace/libdw.h"
+#include "trace/permanent.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -11,19 +14,65 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+/* Longer outlasts a slower dlopen in another thread, and delays a report that it is waiting for. */
+#define PATIENCE_MS 3000
+
 /* dlopen is looked up, because a direct call would make every static link print a warning. */
 void *tc_load_library(const char *name)
 {
     typedef void *opener(const char *name, int flags);
-    opener *open_library = getauxval(AT_BASE) ? (opener *)dlsym(RTLD_DEFAULT, "dlopen") : NULL;
-    return open_library ? open_library(name, RTLD_NOW | RTLD_LOCAL) : NULL;
+    opener *open_library = tc_loader_exists() ? (opener *)dlsym(RTLD_DEFAULT, "dlopen") : NULL;
+    if (!open_library)
+        return NULL;
+    /* The gate keeps a fork from leaving its child with half a library. */
+    bool inside = tc_gate_try() || (tc_gate_await(PATIENCE_MS) && tc_gate_try());
+    void *library = open_library(name, RTLD_NOW | RTLD_LOCAL);
+    if (inside)
+        tc_gate_leave();
+    return library;
+}
+
+/* Once a session has waited in vain, it does without the dynamic linker. */
+static bool lock_loader(struct tc_symbols *symbols)
+{
+    symbols->lacks_loader = symbols->lacks_loader || !tc_loader_lock(TC_FOR_LOOKUPS, PATIENCE_MS);
+    return !symbols->lacks_loader;
+}
+
+/* Not from /proc/self/exe, which is the dynamic linker if that was run as the program. */
+static char *find_program(FILE *maps)
+{
+    char *line = NULL;
+    char *path = NULL;
+    size_t room = 0;
+    while (!path && getline(&line, &room, maps) > 0) {
+        char *rest;
+        uintptr_t start = strtoul(line, &rest, 16);
+        uintptr_t end = strtoul(rest + 1, NULL, 16);
+        const char *name = strchr(line, '/');
+        if (name && getauxval(AT_PHDR) - start < end - start)
+            path = strndup(name, strcspn(name, "\n"));
+    }
+    free(line);
+    return path;
 }
 
 static void open_session(struct tc_symbols *symbols)
 {
     symbols->opened = true;
-    symbols->program = realpath("/proc/self/exe", NULL);
-    symbols->libdw = tc_libdw_open();
+    if (lock_loader(symbols)) {
+        symbols->libdw = tc_libdw_open();
+        tc_loader_unlock(TC_FOR_LOOKUPS);
+    }
+    /* Not by the thread's id, which /proc may know by that of another namespace. */
+    FILE *maps = fopen("/proc/thread-self/maps", "re");
+    if (!maps)
+        return;
+    symbols->program = find_program(maps);
+    rewind(maps);
+    if (symbols->libdw)
+        tc_libdw_add_modules(symbols->libdw, maps);
+    (void)fclose(maps);
 }
 
 struct lookup {
@@ -55,8 +104,15 @@ static int try_module(struct dl_phdr_info *module, size_t size, void *argument)
 static void find_module(struct lookup *lookup)
 {
     const struct tc_plugin *plugin = lookup->unloaded;
+    const struct tc_permanent *permanent = tc_permanent_at(lookup->address);
     lookup->symbol.offset = lookup->address;
-    dl_iterate_phdr(try_module, lookup);
+    if (permanent) {
+        lookup->symbol.module = permanent->name;
+        lookup->symbol.offset -= permanent->bias;
+    } else if (lock_loader(lookup->symbols)) {
+        dl_iterate_phdr(try_module, lookup);
+        tc_loader_unlock(TC_FOR_LOOKUPS);
+    }
     if (plugin)
         lookup->symbol = (struct tc_symbol){plugin->name, .offset = lookup->address - plugin->bias};
 }
@@ -75,9 +131,10 @@ static void *find_demangler(void)
 
 const char *tc_symbols_demangle(struct tc_symbols *symbols, const char *name)
 {
-    if (!symbols->demangler_sought) {
+    if (!symbols->demangler_sought && lock_loader(symbols)) {
         symbols->demangler_sought = true;
         *(void **)&symbols->demangler = find_demangler();
+        tc_loader_unlock(TC_FOR_LOOKUPS);
     }
     free(symbols->demangled);
     symbols->demangled = symbols->demangler ? symbols->demangler(name, NULL, NULL, NULL) : NULL;
@@ -109,8 +166,10 @@ static void look_up(void *argument)
         symbol->module = symbols->program ? symbols->program : (const char *)getauxval(AT_EXECFN);
     if (symbols->libdw)
         tc_libdw_find(symbols->libdw, lookup->unloaded, lookup->address, symbol);
-    if (!symbol->function && !lookup->unloaded && dladdr((void *)lookup->address, &exported))
-        symbol->function = exported.dli_sname;
+    if (!symbol->function && !lookup->unloaded && lock_loader(symbols)) {
+        symbol->function = dladdr((void *)lookup->address, &exported) ? exported.dli_sname : NULL;
+        tc_loader_unlock(TC_FOR_LOOKUPS);
+    }
     lookup->mangled = symbol->function;
     symbol->function = demangle(symbols, symbol->function);
 }

@@ -15,6 +15,7 @@
 /* All zeroes is a session that has looked nothing up yet. */
 struct tc_symbols {
     bool opened;
+    bool lacks_loader; /* the dynamic linker was not to be had, so names may be missing */
     struct tc_libdw *libdw;
     bool demangler_sought;
     char *(*demangler)(const char *name, char *buffer, size_t *length, int *status);

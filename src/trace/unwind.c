@@ -4,22 +4,19 @@
 
 #include "base/bits.h"
 #include "cache/gate.h"
+#include "sys/loader.h"
 #include "sys/options.h"
 #include "sys/self.h"
-#include "trace/permanent.h"
 #include "trace/symbols.h"
 #include "trace/walk.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <unwind.h>
 
 /* Room for the frames between an unwinder and the program. */
 #define MOST_OWN_FRAMES 12
-/* More than the code of any dynamic linker. */
-#define LINKER_REACH (256 * TC_KIB)
 
 #if defined(__x86_64__)
 #define LIBUNWIND_PREFIX "_ULx86_64_"
@@ -29,18 +26,13 @@
 
 static int (*libunwind_backtrace)(void **frames, int most);
 static bool prepared;
-static bool samplers_prepared;
-static bool avoid_locks;
 
 struct trace {
     uintptr_t frames[TC_STACK_MOST + MOST_OWN_FRAMES];
     size_t depth, most;
 };
 
-/*
- * libunwind calls dl_iterate_phdr under the lock of its shared cache, which deadlocks
- * against a thread that allocates in a callback of that. Each thread's own cache stays.
- */
+/* Its shared cache would outlive the plugins that it describes. Each thread's own cache stays. */
 static bool disable_shared_cache(void *library)
 {
     const int no_cache = 0;
@@ -50,18 +42,12 @@ static bool disable_shared_cache(void *library)
     return space && set_policy && set_policy(*space, no_cache) == 0;
 }
 
-void tc_unwind_prepare(void)
+/*
+ * Only on request: libunwind keeps a pipe open to test addresses with. If the program
+ * closes that, libunwind reads and writes whichever files get the same numbers.
+ */
+void tc_unwind_load_libunwind(void)
 {
-    if (!tc_load(&tc_options.stack_depth) || tc_exchange(&prepared, true))
-        return;
-    if (!avoid_locks)
-        tc_permanent_find_code();
-    /*
-     * Only on request: libunwind keeps a pipe open to test addresses with. If the program
-     * closes that, libunwind reads and writes whichever files get the same numbers.
-     */
-    if (tc_options.unwinder != TC_UNWIND_LIBUNWIND)
-        return;
     int saved_errno = errno;
     tc_self.inside++;
     /* Locally, or its _Unwind_RaiseException could take over the program's exceptions. */
@@ -75,14 +61,17 @@ void tc_unwind_prepare(void)
     errno = saved_errno;
 }
 
-void tc_unwind_avoid_locks(void)
+void tc_unwind_drop_libunwind(void)
 {
-    avoid_locks = true;
+    if (libunwind_backtrace) /* a needless store would copy the page */
+        tc_store(&libunwind_backtrace, NULL);
 }
 
-bool tc_is_linker_code(uintptr_t address)
+/* A static program's unwinder allocates on first use, which must not happen inside a trace. */
+void tc_unwind_prepare(void)
 {
-    return address - getauxval(AT_BASE) < LINKER_REACH;
+    if (!TC_SHARED && !tc_load(&prepared) && tc_compiler_can_unwind())
+        tc_store(&prepared, true);
 }
 
 static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argument)
@@ -95,10 +84,18 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *argu
     return trace->depth < trace->most ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-/* libunwind's thread-local storage is dynamic, and the linker allocates while it updates that. */
-static bool libunwind_is_safe(uintptr_t caller)
+/*
+ * libunwind calls dl_iterate_phdr, so it runs only if the linker's locks are free. Its thread-local
+ * storage is dynamic, and the linker allocates while it updates that.
+ */
+static bool try_libunwind(struct trace *trace, uintptr_t caller)
 {
-    return !avoid_locks && !tc_gate_is_closed() && !tc_is_linker_code(caller);
+    if (!tc_load_acquire(&libunwind_backtrace) || tc_gate_is_closed() ||
+        tc_is_linker_code(caller) || !tc_loader_lock(TC_FOR_LOOKUPS, 0))
+        return false;
+    trace->depth = (size_t)libunwind_backtrace((void **)trace->frames, (int)trace->most);
+    tc_loader_unlock(TC_FOR_LOOKUPS);
+    return true;
 }
 
 /* With pointer authentication, the address in a frame carries a signature in its top bits. */
@@ -117,7 +114,7 @@ static uintptr_t return_address_of(const struct tc_frame *frame)
 static TC_SLOW size_t unwind_slowly(const struct tc_frame *from, size_t most, bool compiler_only,
                                     uintptr_t *frames)
 {
-    if (tc_self.inside || (!TC_SHARED && !tc_load(&prepared) && !tc_load(&samplers_prepared)))
+    if (tc_self.inside || (!TC_SHARED && !tc_load(&prepared)))
         return 0;
     uintptr_t caller = return_address_of(from);
     struct trace trace;
@@ -125,9 +122,7 @@ static TC_SLOW size_t unwind_slowly(const struct tc_frame *from, size_t most, bo
     trace.most = most + MOST_OWN_FRAMES;
     int saved_errno = errno;
     tc_self.inside++;
-    if (!compiler_only && tc_load_acquire(&libunwind_backtrace) && libunwind_is_safe(caller))
-        trace.depth = (size_t)libunwind_backtrace((void **)trace.frames, (int)trace.most);
-    else if (tc_compiler_can_unwind())
+    if ((compiler_only || !try_libunwind(&trace, caller)) && tc_compiler_can_unwind())
         _Unwind_Backtrace(add_frame, &trace);
     tc_self.inside--;
     errno = saved_errno;
@@ -157,14 +152,6 @@ tc_stack tc_stack_capture(const struct tc_frame *from)
     if (tc_unlikely(depth == TC_WALK_FAILED))
         depth = unwind_slowly(from, most, false, frames);
     return tc_stack_store(frames, depth);
-}
-
-void tc_unwind_prepare_sampling(void)
-{
-    tc_permanent_find_code();
-    /* A static unwinder allocates under its lock on first use, which must not be sampled. */
-    if (tc_compiler_can_unwind())
-        tc_store(&samplers_prepared, true);
 }
 
 size_t tc_unwind_sample(const struct tc_frame *from, size_t most, uintptr_t *frames)

@@ -19,17 +19,16 @@ struct tc_frame {
 
 #define TC_THIS_FRAME ((const struct tc_frame *)__builtin_frame_address(0))
 
-/* Prepares for tc_stack_capture, once. It may load libunwind, so call it from outside malloc. */
-void tc_unwind_prepare(void);
+/* From the constructor, for unwinder=libunwind. */
+TC_COLD void tc_unwind_load_libunwind(void);
+/* In the child of a process with threads, where its locks may be held for good. */
+void tc_unwind_drop_libunwind(void);
 
-/* In the child of a process with threads, where the dynamic linker's locks may be held for good. */
-void tc_unwind_avoid_locks(void);
+/* Call it before the first trace is wanted. It takes no lock and loads nothing. */
+void tc_unwind_prepare(void);
 
 /* The callers of `from`, up to stack_depth of them, without the shared library's own frames. */
 tc_stack tc_stack_capture(const struct tc_frame *from);
-
-/* Prepares for tc_stack_sample, and loads no library. Call it from outside malloc. */
-void tc_unwind_prepare_sampling(void);
 
 /* As tc_stack_capture, for a caller that sees only a few of the program's calls. */
 tc_stack tc_stack_sample(const struct tc_frame *from, size_t most);
@@ -46,14 +45,11 @@ tc_stack tc_stack_interrupted(uintptr_t instruction);
  */
 bool tc_compiler_can_unwind(void);
 
-/* Whether the address may be in the dynamic linker. */
-bool tc_is_linker_code(uintptr_t address);
-
-#if defined(PIC) && !TC_PREFIXED
-#define TC_SHARED 1
-#else
-#define TC_SHARED 0
-#endif
+/*
+ * Whether the address may be in the compiler's unwinder, which allocates under a lock of its own.
+ * Always false in the shared library, which has a private copy that does neither.
+ */
+bool tc_is_unwinder_code(uintptr_t address);
 
 /* Whether the address is in the shared library. Always false in the static library. */
 TC_INLINE bool tc_is_own_code(uintptr_t address)

@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "meta/records.h"
+#include "sys/loader.h"
 #include "trace/permanent.h"
 
 #if defined(__x86_64__) && defined(HAVE___FRAME_STATE_FOR) && TC_SHARED && TC_GLIBC
@@ -85,7 +86,7 @@ static TC_SLOW union rule learn(uint64_t *slot, uintptr_t address, bool permanen
         return (union rule){.kind = OUTERMOST};
     union rule rule = derive(address);
     rule.address = (uint32_t)(address >> RULE_BITS);
-    if (!permanent_only || tc_is_permanent_code(address))
+    if (!permanent_only || tc_permanent_at(address))
         tc_store(slot, rule.word);
     return rule;
 }

@@ -24,6 +24,8 @@ runs_however_linked() {
     runs_linked_with "$@" -ltcalloc -static-libstdc++
     runs_linked_with "$@" -ltcalloc -static-libstdc++ -static-libgcc -Wl,--gc-sections
     [[ $(dynamic_entry NEEDED program) != *libstdc++* ]]
+    runs_linked_with "$@" -Wl,-u,tc_keep "$TOP_BUILDDIR/src/libtcalloc-keep.a" -ltcalloc \
+        -static-libstdc++ -Wl,--exclude-libs,ALL
     skip_without_archive
     runs_linked_with "$@" "$ARCHIVE"
     runs_linked_with "$@" "$ARCHIVE" -static-libstdc++ -Wl,--exclude-libs,libstdc++.a

@@ -220,6 +220,52 @@ await_order() {
     grep -qE 'leak: 77[78] bytes' report
 }
 
+@test "every order is obeyed under a lock that a callback of dl_iterate_phdr waits for" {
+    make_plugin '#include <pthread.h>
+        #include <unistd.h>
+        int dl_iterate_phdr(int (*callback)(void), void *data);
+        static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+        static volatile int waiting;
+        static int wait_for_lock(void) { waiting = 1; return pthread_mutex_lock(&lock); }
+        static void *iterate(void *p) { dl_iterate_phdr(wait_for_lock, p); return p; }
+        static void *work(void *p) { for (;; usleep(1000)) free(malloc(100000)); }
+        void *plugin_make(long n) {
+            pthread_t thread;
+            pthread_mutex_lock(&lock);
+            pthread_create(&thread, NULL, iterate, NULL);
+            while (!waiting) usleep(1000);
+            pthread_create(&thread, NULL, work, NULL);
+            return NULL;
+        }'
+    TIME_LIMIT=30
+    for each in --set=guard=20 --set=purge_thread=1 --trim --profile --set=debug=1; do
+        start
+        ask plugin
+        order 0 $each
+        ask keep 100000 100
+        [[ $each != --profile ]] || order 0 --dump
+    done
+    ask lose 777
+    order 1 --leaks
+    shows 'leak: 777 bytes'
+    shows 'names are missing'
+}
+
+@test "a process that the dynamic linker was run for takes orders, and has its frames named" {
+    linker=$(readelf --wide --segments "$SERVER" | sed -n 's/.*interpreter: \(.*\)]/\1/p')
+    printf '#!/bin/sh\nexec %s --preload %s %s\n' "$linker" "$LIBRARY" "$SERVER" >by_linker
+    chmod +x by_linker
+    SERVER=./by_linker LIBRARY=
+    start debug
+    ask work 1000 48
+    ask keep 777 1
+    look --block="$REPLY"
+    shows 'remember.*server.cc'
+    ask lose 777
+    order 1 --leaks
+    shows 'remember.*server.cc'
+}
+
 @test "nor is a leak hidden by what an ended thread left on its stack" {
     make_plugin '#include <pthread.h>
         static void *lose(void *unused) {

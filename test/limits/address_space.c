@@ -4,6 +4,9 @@
 
 #include "support/scenario.h"
 
+#pragma weak tcalloc_heap_create
+#pragma weak tcalloc_heap_malloc
+
 #define LIMIT (256 * MIB)
 
 static void *exhaust_then_allocate_one_block(void *size)
@@ -77,4 +80,29 @@ SCENARIO(shrinks_with_nothing_left)
     free(filled_block(4 * MIB, 1));
     free_sized(small, 3000);
     chain_free(chain);
+}
+
+/* With an argument, the blocks are in a heap of their own. */
+SCENARIO(shrinks_every_size_with_nothing_left)
+{
+    static const size_t sizes[] = {200, 8000, SMALL_MAX, 20000, MIB};
+    tcalloc_heap *heap = arguments[0] ? tcalloc_heap_create() : NULL;
+    void *blocks[COUNT_OF(sizes)];
+    void *chain = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        blocks[i] = memset(heap ? tcalloc_heap_malloc(heap, sizes[i]) : malloc(sizes[i]), 7, 100);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        for (size_t size = 16 * MIB; size >= 16; size /= 2)
+            chain_exhaust(&chain, size, LIMIT);
+        chain_exhaust(&chain, 100, LIMIT);
+        while (heap && tcalloc_heap_malloc(heap, 100))
+            continue;
+        errno = EDOM;
+        blocks[i] = realloc(blocks[i], 100);
+        CHECK(blocks[i] != NULL && errno == EDOM && is_filled(blocks[i], 100, 7));
+    }
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        free_sized(blocks[i], 100);
+    tcalloc_check_heap();
 }

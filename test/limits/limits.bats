@@ -26,6 +26,14 @@ IN_256_MIB=(prlimit --as=$((256 << 20)) --stack=$((8 << 20)))
     passes_on_both "" "${IN_256_MIB[@]}" "$HELPER" shrinks_with_nothing_left
 }
 
+@test "so can a block of any size and kind, and its new size is then right for a sized free" {
+    local scenario=("${IN_256_MIB[@]}" "$HELPER" shrinks_every_size_with_nothing_left)
+    passes debug=0 "${scenario[@]}"
+    passes debug=0 "${scenario[@]}" in_heap
+    passes debug,stack_depth=0 "${scenario[@]}"
+    succeeds debug=0,guard=1,guard_pool=4m "${scenario[@]}"
+}
+
 @test "under seccomp, only memory calls, futex, write and exit are made" {
     passes_on_both "" "$HELPER" runs_under_seccomp
 }

@@ -1,12 +1,13 @@
-process_tests = process/fork.bats process/startup.bats process/threads.bats
+process_tests = process/fork.bats process/loader.bats process/startup.bats process/threads.bats
 TESTS += $(process_tests)
-EXTRA_DIST += $(process_tests)
+EXTRA_DIST += $(process_tests) process/throws.cc
 
 check_PROGRAMS += process/helper process/early process/trivial
 process_helper_SOURCES = \
 	process/fork_hazards.c process/fork_storm.c process/fork_waits.c process/fork_window.c \
 	process/loading.c process/realtime.c process/thread_exit.c
 process_helper_SOURCES += process/fork_gate.c process/fork_readers.c process/fork_steps.c
+process_helper_SOURCES += process/fork_caches.c process/loader.c
 process_early_SOURCES = process/early.c
 process_trivial_SOURCES = process/trivial.c
 

@@ -132,3 +132,11 @@ during_fork() {
 @test "fork does not deadlock against a library that allocates under the lock that its handlers take" {
     passes "" LD_PRELOAD="$SHIPPED:$BIN/process/.libs/guarded.so" "$HELPER" fork_storm "$STORM"
 }
+
+@test "a child gets back the caches of the threads that it lost, generation after generation" {
+    passes_on_both debug=0 "$HELPER" forks_in_generations
+}
+
+@test "it gets no block twice, wherever the fork finds those threads" {
+    passes_on_both debug=0 "$HELPER" forks_beside_busy_caches
+}

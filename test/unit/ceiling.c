@@ -45,7 +45,7 @@ static size_t ceiling_of(const char *groups, const char *mounts)
 {
     put("self/cgroup", groups);
     put("self/mountinfo", mounts);
-    return tc_memory_ceiling("self");
+    return tc_memory_ceiling("self", TC_THROTTLED);
 }
 
 static size_t ram(void)
@@ -55,7 +55,7 @@ static size_t ram(void)
 
 Test(ceiling, ram_serves_where_no_limit_is_lower)
 {
-    assert_equal(tc_memory_ceiling("missing"), ram());
+    assert_equal(tc_memory_ceiling("missing", TC_THROTTLED), ram());
     put("two/a/memory.max", "max\n");
     assert_equal(ceiling_of("0::/a\n", V2_MOUNT("/", "two")), ram());
     put("one/a/memory.limit_in_bytes", "9223372036854771712\n");
@@ -105,6 +105,44 @@ Test(ceiling, a_mount_of_another_cgroup_does_not_count)
     assert_equal(ceiling_of("0::/pods/xy\n", V2_MOUNT("/pods/x", "two")), ram());
     assert_equal(ceiling_of("0::/pods\n", V2_MOUNT("/pods/x", "two")), ram());
     assert_equal(ceiling_of("0::/../y\n", V2_MOUNT("/", "two")), ram());
+}
+
+Test(ceiling, throttling_counts_only_where_it_is_asked_for)
+{
+    put("two/a/b/memory.high", "max\n");
+    put("two/a/b/memory.max", "5000\n");
+    put("two/a/memory.high", "4000\n");
+    assert_equal(ceiling_of("0::/a/b\n", V2_MOUNT("/", "two")), 4000);
+    assert_equal(tc_memory_ceiling("self", TC_ENFORCED), 5000);
+}
+
+static void join(const char *list_of_processes)
+{
+    char ids[64];
+
+    snprintf(ids, sizeof ids, "%d0\n%d\n", getpid(), getpid());
+    put(list_of_processes, ids);
+}
+
+Test(ceiling, a_mount_from_before_our_namespace_is_searched_for_this_process)
+{
+    put("two/a/x/cgroup.procs", "0\n");
+    put("two/a/x/memory.max", "1\n");
+    put("two/z/y/memory.max", "2\n");
+    put("two/m/n/memory.max", "5000\n");
+    put("two/m/memory.max", "6000\n");
+    assert_equal(ceiling_of("0::/\n", V2_MOUNT("/../..", "two")), ram());
+    join("two/m/n/cgroup.procs");
+    assert_equal(ceiling_of("0::/\n", V2_MOUNT("/../..", "two")), 5000);
+    put("two/m/n/worker/memory.max", "4000\n");
+    join("two/m/n/worker/cgroup.procs");
+    assert_equal(ceiling_of("0::/worker\n", V2_MOUNT("/../..", "two")), 4000);
+    join("two/m/beside/cgroup.procs");
+    assert_equal(ceiling_of("0::/../beside\n", V2_MOUNT("/../..", "two")), 6000);
+    assert_equal(ceiling_of("0::/\n", V2_MOUNT("/../../other", "two")), ram());
+    put("one/a/memory.limit_in_bytes", "3000\n");
+    join("one/a/cgroup.procs");
+    assert_equal(ceiling_of("4:memory:/\n", V1_MOUNT("/..", "one", "rw,memory")), 3000);
 }
 
 Test(ceiling, names_may_hold_blanks_colons_and_backslashes)
