@@ -32,6 +32,11 @@ dist-hook:
 distcleancheck_listfiles = { find . -type f -print; test ! -d $(srcdir)/_build || \
 	find $(srcdir) -name _build -prune -o -type f -newer $(srcdir)/_build -print; }
 
+# "make check" is the short run. This adds the slow tests, and gives the others their full length.
+.PHONY: check-long
+check-long:
+	$(MAKE) $(AM_MAKEFLAGS) check LONG=yes ADDED_TESTS='$$(LONG_TESTS)'
+
 .PHONY: bench
 bench: all
 	$(MAKE) -C bench bench

@@ -69,17 +69,29 @@ preload_witness_la_LIBADD = -ldl
 
 TEST_EXTENSIONS = .py
 PY_LOG_COMPILER = python3 -B
+# Held memory comes from /proc/kpageflags, which only "make check-held" lets the programs read.
 AM_TESTS_ENVIRONMENT = \
 	export PYTHONPATH='$(abs_srcdir):$(abs_srcdir)/tests' BENCH_BUILD='$(abs_top_builddir)' \
-	DEBUG_DEFAULT='$(DEBUG_DEFAULT)';
+	DEBUG_DEFAULT='$(DEBUG_DEFAULT)' HELD='$(HELD)'; \
+	if test -z '$(HELD)'; then export BENCH_RSS_ONLY=1; else unset BENCH_RSS_ONLY; fi;
+HELD =
 # Not TESTS itself in EXTRA_DIST, since "make distcheck TESTS=..." overrides that.
-TESTS = $(harness_tests)
-harness_tests = tests/test_cliffs.py tests/test_pages.py tests/test_guarding.py tests/test_saturation.py \
-	tests/test_commands.py tests/test_programs.py tests/test_report.py tests/test_stats.py \
-	tests/test_footprint.py tests/test_loads.py tests/test_memory.py tests/test_store.py
+TESTS = $(harness_tests) $(ADDED_TESTS)
+harness_tests = tests/test_footprint.py tests/test_commands.py tests/test_guarding.py \
+	tests/test_memory.py tests/test_report.py tests/test_saturation.py tests/test_stats.py \
+	tests/test_store.py tests/test_cliffs.py tests/test_pages.py
+# "make check-long" adds these.
+LONG_TESTS = tests/test_programs.py tests/test_loads.py
+# The meter's own test, and the others whose programs weigh themselves.
+held_tests = tests/test_held.py tests/test_footprint.py tests/test_commands.py tests/test_loads.py
 check_DATA = $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 
-EXTRA_DIST = $(harness_tests) tests/support.py packages.txt packages-large.txt run \
+.PHONY: check-held
+check-held:
+	$(MAKE) $(AM_MAKEFLAGS) check HELD=yes TESTS='$(held_tests)' TEST_SUITE_LOG=test-suite-held.log
+
+EXTRA_DIST = $(harness_tests) $(LONG_TESTS) tests/test_held.py tests/support.py run \
+	packages.txt packages-large.txt \
 	programs/entities.lua programs/logs.pl programs/orders.sql programs/records.py \
 	programs/catalogue.xsl programs/events.jq programs/arrays.py programs/documents.pl
 

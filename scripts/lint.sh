@@ -1,7 +1,12 @@
 # shellcheck shell=bash
 # ./dev lint: formatters, static checkers, and both compilers with warnings as errors.
 
-LINT_CHECKS=(format shell python services gcc clang tidy)
+SHORT_CHECKS=(format shell python services gcc tidy)
+# ./dev test all runs the last two.
+LINT_CHECKS=("${SHORT_CHECKS[@]}" clang analyzer)
+# How many steps the static analyser may take in one function. Its own limit is 225000, and the few
+# functions that reach that take most of clang-tidy's time.
+SHALLOW_STEPS=3000
 SOURCE_ROOTS=(.ci bench dev include memcpy scripts src test tools)
 
 # sources EXTENSIONS [INTERPRETERS]: the files with such an extension or such a #! line.
@@ -69,33 +74,42 @@ lint_clang() {
     configure_for_tests clang && build clang
 }
 
-# tidy_files EXTENSIONS FLAGS...
+# tidy_files VARIANT EXTENSIONS FLAG...
 tidy_files() {
     local warnings
-    read -ra warnings < <(sed -n 's/^WARN_CFLAGS = //p' build/clang/Makefile)
-    sources "$1" | xargs -r -P "$JOBS" -I{} clang-tidy --quiet {} -- "${@:2}" "${warnings[@]}" \
-        -fno-caret-diagnostics -DHAVE_CONFIG_H -D_GNU_SOURCE -Ibuild/clang -Iinclude \
+    read -ra warnings < <(sed -n 's/^WARN_CFLAGS = //p' "build/$1/Makefile")
+    sources "$2" | xargs -r -P "$JOBS" -I{} clang-tidy --quiet {} -- "${@:3}" "${warnings[@]}" \
+        -fno-caret-diagnostics -DHAVE_CONFIG_H -D_GNU_SOURCE -I"build/$1" -Iinclude \
         -iquote src -Itest -Ibench
 }
 
-lint_tidy() {
+# tidy VARIANT [FLAG...]: with that variant's config.h.
+tidy() {
     local status=0
-    configure clang || return
-    tidy_files c -std=gnu11 || status=1
-    tidy_files 'cc|cpp' -std=gnu++17 -fsized-deallocation || status=1
+    configure "$1" || return
+    tidy_files "$1" c -std=gnu11 "${@:2}" || status=1
+    tidy_files "$1" 'cc|cpp' -std=gnu++17 -fsized-deallocation "${@:2}" || status=1
     return "$status"
+}
+
+lint_tidy() {
+    tidy gcc -Xclang -analyzer-config -Xclang "max-nodes=$SHALLOW_STEPS"
+}
+
+lint_analyzer() {
+    tidy clang
 }
 
 run_linters() {
     local passed=0 failed=0 name
-    (($#)) || set -- "${LINT_CHECKS[@]}"
+    (($#)) || set -- "${SHORT_CHECKS[@]}"
     for name in "$@"; do
         if [[ " ${LINT_CHECKS[*]} " != *" $name "* ]]; then
             say "unknown check '$name'; choose from: ${LINT_CHECKS[*]}"
             exit 2
         fi
     done
-    need_packages scripts/packages-{build,lint}.txt test/{,ports/}packages.txt bench/packages.txt
+    need_packages scripts/packages-{build,lint}.txt test/packages.txt
     cd "$ROOT" || return
     for name in "$@"; do
         if "lint_$name"; then

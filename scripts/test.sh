@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# ./dev test: "make check" on gcc's default build, and some of it on three others. Builds are slow, so
+# ./dev test: "make check" on gcc's default build, and some of it again on one later glibc.
+# ./dev test all: "make check-long" there, and some of it on three other builds. Builds are slow, so
 # each differs in several ways at once:
 #   clang       clang with link-time optimisation, and debug mode on by default
 #   distcheck   from the tarball, with distributions' flags and one arena
@@ -8,8 +9,12 @@
 # Some of it also runs on gcc's build again, with the glibc of a later Debian release:
 #   trixie      Debian 13
 #   sid         Debian's newest
+# Two more stages end it:
+#   lint        the linters that are slow, or that see more once every package is installed
+#   held        the benchmark's check of held memory, which reads /proc/kpageflags
 
-BUILDS=(gcc trixie sid clang distcheck clone)
+SHORT_STAGES=(gcc trixie)
+STAGES=("${SHORT_STAGES[@]}" sid clang distcheck clone lint held)
 STATUS_SKIPPED=77
 
 # Debian's, Ubuntu's and Fedora's together.
@@ -36,7 +41,7 @@ prepare() {
 }
 
 check_gcc() {
-    prepare gcc && make_in gcc check VERBOSE=1
+    prepare gcc && make_in gcc "check${LONG:+-long}" VERBOSE=1
 }
 
 # check_files TEST...
@@ -99,6 +104,14 @@ check_clone() {
             check_PROGRAMS= check_LTLIBRARIES=
 }
 
+check_lint() {
+    "$ROOT/dev" lint services clang analyzer
+}
+
+check_held() {
+    prepare gcc && make_in gcc/bench check-held VERBOSE=1
+}
+
 # count PATTERN LOG: adds up automake's totals of these kinds.
 count() {
     awk -v kinds="^($1):\$" '$1 == "#" && $2 ~ kinds { sum += $3 } END { print sum + 0 }' "$2"
@@ -114,6 +127,8 @@ tally() {
         skipped=$((skipped + 1))
         status=0
     fi
+    # A linter has no summary of automake's.
+    passed=$((passed + $(grep -c '^PASS: lint ' "$log" || true)))
     # After a failure, automake prints the log, which repeats the totals.
     sed -i -n '/Testsuite summary/,/# ERROR:/p' "$log"
     failures=$(count 'FAIL|XPASS|ERROR' "$log")
@@ -123,13 +138,33 @@ tally() {
     rm -f "$log"
 }
 
-# run_tests [BUILD... | TEST...]
+# needs_long_packages STAGE...|TEST...: whether any of them is outside the short run.
+needs_long_packages() {
+    local name
+    for name; do
+        case $name in
+        clang | distcheck | clone | lint | held | *ports/* | *packaging/debuggers.bats) return 0 ;;
+        esac
+    done
+    return 1
+}
+
+# run_tests [all] [STAGE... | TEST...]
 run_tests() {
-    local passed=0 failed=0 skipped=0 name
-    need_packages scripts/packages-build.txt test/{,ports/}packages.txt bench/packages.txt
+    local passed=0 failed=0 skipped=0 name lists=(scripts/packages-build.txt test/packages.txt)
+    export LONG=
+    if [[ ${1-} == all ]]; then
+        LONG=yes
+        shift
+        (($#)) || set -- "${STAGES[@]}"
+    fi
+    (($#)) || set -- "${SHORT_STAGES[@]}"
+    if [[ -n $LONG ]] || needs_long_packages "$@"; then
+        lists+=(test/packages-long.txt test/ports/packages.txt bench/packages.txt)
+    fi
+    need_packages "${lists[@]}"
     need_servers
-    (($#)) || set -- "${BUILDS[@]}"
-    if [[ " ${BUILDS[*]} " == *" $1 "* ]]; then
+    if [[ " ${STAGES[*]} " == *" $1 "* ]]; then
         for name in "$@"; do
             tally "check_$name"
         done

@@ -4,10 +4,12 @@
 #   NAME        Criterion, run once, as it was linked
 # Helper programs are not linked with libtcalloc, so one binary runs on any build and on glibc.
 
-TESTS = harness/served.bats
+TESTS = $(ADDED_TESTS) harness/served.bats
+# The slow files, which "make check-long" adds. It sets LONG too, for what harness/bats leaves out.
+LONG_TESTS =
 check_PROGRAMS =
 check_LTLIBRARIES =
-EXTRA_DIST = .clang-tidy kernel/.clang-tidy unit/.clang-tidy packages.txt ports/packages.txt \
+EXTRA_DIST = .clang-tidy kernel/.clang-tidy unit/.clang-tidy packages.txt packages-long.txt \
 	harness/bats harness/common.bash harness/criterion harness/served.bats harness/unfortified.h
 
 # The tests worth repeating on a build with other configure options, compiler or flags.
@@ -51,7 +53,7 @@ AM_TESTS_ENVIRONMENT = export \
 	TEST_CC='$(CC)' TEST_CXX='$(CXX)' CHECKED_LIBRARY='$(CHECKED_LIBRARY)' \
 	LIBRARY_CFLAGS='$(CPPFLAGS) $(CFLAGS) $(LTO_CFLAGS)' LIBRARY_LDFLAGS='$(LDFLAGS)' \
 	BINDIR='$(bindir)' LIBDIR='$(libdir)' INCLUDEDIR='$(includedir)' MANDIR='$(mandir)' \
-	PACKAGE_VERSION='$(PACKAGE_VERSION)' PYTHONDONTWRITEBYTECODE=1;
+	PACKAGE_VERSION='$(PACKAGE_VERSION)' LONG='$(LONG)' PYTHONDONTWRITEBYTECODE=1;
 
 if !HAVE_CRITERION
 # BUILT_SOURCES come before anything else in "make check", but in "make all" too.

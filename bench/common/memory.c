@@ -176,7 +176,8 @@ memory_use weigh(void)
 {
     double start = seconds_on(CLOCK_MONOTONIC);
     double rss = rss_mib();
-    double held = rss_only ? NAN : rss + held_beyond_rss_mib();
+    bool by_rss_alone = rss_only || getenv("BENCH_RSS_ONLY") != NULL;
+    double held = by_rss_alone ? NAN : rss + held_beyond_rss_mib();
     most = (memory_use){fmax(most.rss, rss), fmax(most.held, held)};
     leave_out(seconds_on(CLOCK_MONOTONIC) - start);
     return (memory_use){rss, held};

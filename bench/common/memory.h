@@ -2,7 +2,8 @@
 /* The process's memory in MiB, by RSS and as the kernel holds it. Nothing here calls malloc.
  *
  * Purging part of a huge page lowers RSS, but the kernel keeps the whole page until it splits it.
- * Only root can see that, so each figure of held memory is NAN for everyone else. */
+ * Only root can see that, so each figure of held memory is NAN for everyone else. It is NAN
+ * too, and the kernel is not asked, if BENCH_RSS_ONLY is in the environment. */
 #ifndef BENCH_MEMORY_H
 #define BENCH_MEMORY_H
 

@@ -30,6 +30,9 @@ SAMPLER = "bench/preload/.libs/sampler.so"
 # Nothing is inherited, so no stray MALLOC_* variable can tune a contestant. The witness has to be
 # loaded first, which a preloaded AddressSanitizer refuses unless told.
 BASE_ENV = {"PATH": SEARCH_PATH, "LC_ALL": "C", "ASAN_OPTIONS": "verify_asan_link_order=0"}
+# This one only chooses how the programs weigh themselves.
+if "BENCH_RSS_ONLY" in os.environ:
+    BASE_ENV["BENCH_RSS_ONLY"] = "1"
 
 
 class ProcessFailed(BenchError):

@@ -92,6 +92,7 @@ outcome case_statistics(size_t scale)
     if (stream == NULL || pthread_getcpuclockid(pthread_self(), &printer_clock) != 0)
         die("cannot open /dev/null, or find this thread's clock");
     fill_sizes(&sizes, LOG_UNIFORM, 64, 64 * KIB);
+    /* The blocks stay until exit. NOLINTNEXTLINE(clang-analyzer-unix.Malloc) */
     for (size_t i = 0, live = 0; live < HEAP_BYTES * scale; live += size_at(&sizes, i++))
         touch_pages(malloc(size_at(&sizes, i)), size_at(&sizes, i), i);
 

@@ -7,7 +7,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import machine, store
+from harness import launch, machine, store
 from harness.plan import BASELINE, MODE, PEER, SUBJECT, Case, Contestant, Plan
 
 BUILD = Path(os.environ["BENCH_BUILD"])
@@ -18,6 +18,11 @@ MACHINE = {"processor": "Test <CPU>", "cpus": "2"}
 def bench(*arguments):
     command = [sys.executable, "-B", machine.SOURCE / "bench/run", "--build", BUILD, *arguments]
     return subprocess.run(command, capture_output=True, text=True, timeout=300)
+
+
+def printed(program, *arguments):
+    return launch.key_values(subprocess.run([BUILD / "bench" / program, *arguments], check=True,
+                                            capture_output=True, text=True, timeout=300).stdout)
 
 
 def case(name, family=None, group="workload", **more):

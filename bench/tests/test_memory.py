@@ -1,36 +1,18 @@
-"""Memory as the kernel holds it, and cases that cannot be measured."""
+"""How figures of memory are shown, and cases that cannot be measured."""
 
-import subprocess
+import os
 import unittest
 
-from harness import BenchError, footprint, launch, targets
-from support import BUILD, ROLES, WithFile, bench, case
+from harness import BenchError, footprint, targets
+from support import ROLES, WithFile, bench, case, printed
 
 
-def printed(program, *arguments):
-    return launch.key_values(subprocess.run([BUILD / "bench" / program, *arguments], check=True,
-                                            capture_output=True, text=True, timeout=300).stdout)
-
-
-class Held(WithFile):
-    def setUp(self):
-        super().setUp()
-        self.steps = printed("tests/partial_pages")
-        if "nan" in self.steps["whole"]:
-            self.skipTest("only root can see held memory")
-
-    def test_the_purged_part_of_a_huge_page_counts_until_all_of_it_goes(self):
-        if self.steps["all_huge"] == "no":
-            self.skipTest("the kernel gave no huge pages")
-        steps = {key: float(value) for key, value in self.steps.items() if key != "all_huge"}
-        self.assertAlmostEqual(steps["partial"] - steps["whole"], steps["purged_mib"], delta=0.1)
-        self.assertAlmostEqual(steps["released"], steps["whole"], delta=0.1)
-
-    def test_a_case_has_both_figures_unless_rss_alone_is_asked_for(self):
-        both = printed("footprint/footprint", "handoff")
-        self.assertEqual(float(both["value"]), max(float(both["by_rss"]), float(both["by_held"])))
-        done = bench("footprint", "--check", "--rss-only", "--subject", "libc.so.6", "--only",
-                     "shrink-small", "--output", self.path)
+@unittest.skipIf(os.environ["HELD"], "this run measures held memory")
+class ByRssAlone(WithFile):
+    def test_make_check_measures_no_held_memory(self):
+        self.assertIn("nan", printed("tests/partial_pages")["whole"])
+        done = bench("footprint", "--check", "--subject", "libc.so.6", "--only", "shrink-small",
+                     "--output", self.path)
         self.assertIn("Footprint, by RSS alone", done.stdout)
 
 

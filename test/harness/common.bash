@@ -27,7 +27,7 @@ STATUS_ABORTED=134
 unset TCALLOC_OPTIONS GLIBC_TUNABLES "${!MALLOC_@}"
 export LC_ALL=C
 ulimit -S -c 0
-[[ -z ${BATS_VERSION-} ]] || bats_require_minimum_version 1.5.0
+[[ -z ${BATS_VERSION-} ]] || bats_require_minimum_version 1.8.0
 
 # use_library shipped|checked
 use_library() {

@@ -64,6 +64,7 @@ program_is_served() {
     program_is_served "$CXX_OUTPUT"
 }
 
+# bats test_tags=long
 @test "the same with each other linker, which drops unused sections" {
     for linker in gold lld; do
         skip_without "ld.$linker"
@@ -78,6 +79,7 @@ program_is_served() {
 }
 
 # The installation is not where it was configured to be, so this shows that it can be moved.
+# bats test_tags=long
 @test "a C++ program that never names malloc, built by CMake with each target" {
     skip_without cmake
     cp "$BATS_TEST_DIRNAME/CMakeLists.txt" "$CXX_PROGRAM" .
@@ -97,6 +99,7 @@ program_is_served() {
     [[ $(dynamic_entry NEEDED program) != *libtcalloc* ]]
 }
 
+# bats test_tags=long
 @test "the same built by Meson, which links the shared library or the archive as asked" {
     skip_without meson
     skip_without_archive
@@ -111,6 +114,7 @@ program_is_served() {
     [[ $(dynamic_entry NEEDED program) != *libtcalloc* ]]
 }
 
+# bats test_tags=long
 @test "a Rust program, linked as the manual says" {
     skip_without rustc
     rustc -o program "$BATS_TEST_DIRNAME/app.rs" -L "$LIBS" -l static:+whole-archive=tcalloc-keep \

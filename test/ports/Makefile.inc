@@ -1,3 +1,3 @@
 ports_tests = ports/aarch64.bats ports/musl.bats ports/targets.bats
-TESTS += $(ports_tests)
+LONG_TESTS += $(ports_tests)
 EXTRA_DIST += $(ports_tests) ports/common.bash ports/packages.txt

@@ -65,6 +65,22 @@ calls() {
     done
 }
 
+@test "the short tests and the linters install nothing that only the long run needs" {
+    run ./dev test gcc
+    [[ $(installed) == *bats* && $(installed) != *clang* ]] || fail "$(installed)"
+    run ./dev lint services
+    [[ $(installed) != *@(qemu|musl|rustc|valgrind|mimalloc)* ]] || fail "$(installed)"
+    run ./dev test all gcc
+    [[ $(installed) == *mimalloc*musl*qemu*rustc*valgrind* ]] || fail "$(installed)"
+}
+
+@test "the tests make the short check, and all makes the long one" {
+    run ./dev test gcc
+    equal "$(calls '^make .* check ') $(calls check-long)" "1 0"
+    run ./dev test all gcc
+    equal "$(calls '^make .* check ') $(calls check-long)" "1 1"
+}
+
 @test "lint neither installs nor unpacks Redis" {
     run ./dev lint services
     [[ $(installed) == *shellcheck* && $(installed) != *redis* && ! -e build/servers ]]
