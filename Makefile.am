@@ -32,10 +32,12 @@ dist-hook:
 distcleancheck_listfiles = { find . -type f -print; test ! -d $(srcdir)/_build || \
 	find $(srcdir) -name _build -prune -o -type f -newer $(srcdir)/_build -print; }
 
-# "make check" is the short run. This adds the slow tests, and gives the others their full length.
+# "make check" is the short run. This adds the slow tests; "TESTS=" first builds them all.
 .PHONY: check-long
 check-long:
-	$(MAKE) $(AM_MAKEFLAGS) check LONG=yes ADDED_TESTS='$$(LONG_TESTS)'
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS=
+	$(MAKE) $(AM_MAKEFLAGS) -C test check-long
+	$(MAKE) $(AM_MAKEFLAGS) -C bench check-long
 
 .PHONY: bench
 bench: all

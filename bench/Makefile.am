@@ -76,7 +76,7 @@ AM_TESTS_ENVIRONMENT = \
 	if test -z '$(HELD)'; then export BENCH_RSS_ONLY=1; else unset BENCH_RSS_ONLY; fi;
 HELD =
 # Not TESTS itself in EXTRA_DIST, since "make distcheck TESTS=..." overrides that.
-TESTS = $(harness_tests) $(ADDED_TESTS)
+TESTS = $(harness_tests)
 harness_tests = tests/test_footprint.py tests/test_commands.py tests/test_guarding.py \
 	tests/test_memory.py tests/test_report.py tests/test_saturation.py tests/test_stats.py \
 	tests/test_store.py tests/test_cliffs.py tests/test_pages.py
@@ -86,7 +86,10 @@ LONG_TESTS = tests/test_programs.py tests/test_loads.py
 held_tests = tests/test_held.py tests/test_footprint.py tests/test_commands.py tests/test_loads.py
 check_DATA = $(EXTRA_PROGRAMS) $(EXTRA_LTLIBRARIES)
 
-.PHONY: check-held
+.PHONY: check-long check-held
+check-long:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(LONG_TESTS) $(TESTS)'
+
 check-held:
 	$(MAKE) $(AM_MAKEFLAGS) check HELD=yes TESTS='$(held_tests)' TEST_SUITE_LOG=test-suite-held.log
 

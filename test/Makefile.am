@@ -4,7 +4,7 @@
 #   NAME        Criterion, run once, as it was linked
 # Helper programs are not linked with libtcalloc, so one binary runs on any build and on glibc.
 
-TESTS = $(ADDED_TESTS) harness/served.bats
+TESTS = harness/served.bats
 # The slow files, which "make check-long" adds. It sets LONG too, for what harness/bats leaves out.
 LONG_TESTS =
 check_PROGRAMS =
@@ -55,10 +55,13 @@ AM_TESTS_ENVIRONMENT = export \
 	BINDIR='$(bindir)' LIBDIR='$(libdir)' INCLUDEDIR='$(includedir)' MANDIR='$(mandir)' \
 	PACKAGE_VERSION='$(PACKAGE_VERSION)' LONG='$(LONG)' PYTHONDONTWRITEBYTECODE=1;
 
+.PHONY: check-long criterion-is-missing
+check-long:
+	$(MAKE) $(AM_MAKEFLAGS) check LONG=yes TESTS='$(LONG_TESTS) $(TESTS)'
+
 if !HAVE_CRITERION
 # BUILT_SOURCES come before anything else in "make check", but in "make all" too.
 BUILT_SOURCES = criterion-is-missing
-.PHONY: criterion-is-missing
 criterion-is-missing:
 	@case " $(MAKECMDGOALS) " in *" check "*) \
 	  echo 'make check needs Criterion (Debian: libcriterion-dev).' \
