@@ -52,9 +52,7 @@ size_t tc_heap_size_for(size_t size, size_t alignment)
     size_t aligned_size = tc_round_up(size, alignment);
     if (aligned_size <= TC_SMALL_MAX)
         return tc_classes[tc_class_of(aligned_size)].size;
-    return tc_round_up(size <= TC_CACHED_MAX ? tc_medium_class_size(tc_medium_class_of(size))
-                                             : size,
-                       tc_page_size);
+    return tc_heap_span_size_for(size);
 }
 
 static struct tc_span *alloc_huge(struct tc_space *space, size_t size, size_t alignment)
@@ -86,14 +84,13 @@ static struct tc_span *take_cached(struct tc_cache *cache, const struct tc_reque
 static struct tc_span *alloc_span(struct tc_cache *cache, const struct tc_request *request,
                                   size_t size)
 {
-    size_t rounded = tc_round_up(size, TC_PAGE);
+    size_t rounded = tc_heap_span_size_for(size);
     size_t alignment = tc_max(request->alignment, TC_PAGE);
     bool huge = (tc_heap_is_huge(size) && !request->as_span) || alignment > TC_MEDIUM_MAX;
     struct tc_span *span;
     if (cache && size <= TC_CACHED_MAX && !huge) {
         if ((span = take_cached(cache, request, size)))
             return span;
-        rounded = tc_medium_class_size(tc_medium_class_of(size));
         tc_medium_note_miss(cache, rounded);
     }
     bool staggered =

@@ -26,8 +26,15 @@ struct tc_request {
     tcalloc_heap *heap; /* the user heap that it is for, or NULL; only block/ looks at it */
 };
 
-/* A usable size that every tier, and the side heap, can give exactly; zero if none can be had. */
+/* The least usable size of an ordinary block, however it is made; zero if none can be had. */
 size_t tc_heap_size_for(size_t size, size_t alignment);
+
+/* The same for a block that is a span. nallocx relies on no span's size lying between two such. */
+TC_INLINE size_t tc_heap_span_size_for(size_t size)
+{
+    return size <= TC_CACHED_MAX ? tc_medium_class_size(tc_medium_class_of(tc_max(size, 1)))
+                                 : tc_round_up(size, TC_PAGE);
+}
 
 /* Sets up the layers below. Called once, before anything else. */
 void tc_heap_init(void);

@@ -12,7 +12,7 @@
 /* The size that a span needs for its block to hold so many bytes. */
 static size_t span_size_for(const struct tc_span *span, size_t size)
 {
-    return tc_round_up(size, TC_PAGE) + tc_span_padding(span);
+    return tc_heap_span_size_for(size) + tc_span_padding(span);
 }
 
 static void shrink_to(struct tc_span *span, size_t size)
@@ -35,6 +35,16 @@ static bool shrink(struct tc_span *span, size_t size)
     return stays;
 }
 
+/* The free pages behind a span may end between two classes, and it then keeps to the lower. */
+static bool grow_in_place(struct tc_span *span, size_t least, size_t most)
+{
+    if (!tc_span_grow(span, least, most))
+        return false;
+    if (tc_span_usable(span) < TC_CACHED_MAX)
+        shrink_to(span, tc_medium_class_size(tc_medium_step(tc_span_usable(span))));
+    return true;
+}
+
 static bool dirty_span_would_hold(const struct tc_cache *cache, size_t size)
 {
     const struct tc_space *space = cache ? cache->arena->space : tc_spaces;
@@ -47,7 +57,7 @@ static bool grow(struct tc_cache *cache, struct tc_span *span, size_t size)
     size_t most = span_size_for(span, size + tc_heap_spare_for(tc_span_usable(span), size));
     if (tc_span_state(span) == TC_SPAN_MEDIUM) {
         bool huge = tc_heap_is_huge(size);
-        if (!huge && tc_span_grow(span, least, most))
+        if (!huge && grow_in_place(span, least, most))
             return true;
         bool mappings_allowed = tc_load(&tc_options.mmap_threshold) != PTRDIFF_MAX;
         if (span->size < LEAST_REMAPPED || !mappings_allowed || !tc_huge_can_remap(span) ||
@@ -83,8 +93,8 @@ void tc_heap_stretch(const struct tc_block *block, size_t least, size_t most)
         shrink_to(span, most);
     else if (span->size < most_pages && tc_span_state(span) == TC_SPAN_MEDIUM &&
              !tc_heap_is_huge(least))
-        tc_span_grow(span, tc_max(least_pages, span->size),
-                     tc_max(least_pages, tc_min(most_pages, TC_MEDIUM_MAX)));
+        grow_in_place(span, tc_max(least_pages, span->size),
+                      tc_max(least_pages, tc_min(most_pages, TC_MEDIUM_MAX)));
     tc_heap_hand_out(span, tc_min(least, span->requested));
     tc_upkeep_review(block->room);
 }

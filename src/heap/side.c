@@ -110,7 +110,8 @@ void *tc_side_alloc(const struct tc_request *request)
     if (aligned_size <= TC_SMALL_MAX && !request->as_span)
         return alloc_small(tc_class_of(aligned_size), request->zeroed ? size : 0);
 
-    struct tc_span *span = map_span(tc_round_up(size, tc_page_size), request->alignment);
+    size_t mapped = tc_round_up(tc_heap_span_size_for(size), tc_page_size);
+    struct tc_span *span = map_span(mapped, request->alignment);
     if (!span)
         return NULL;
     if (tc_heap_is_huge(size) && !request->as_span)
