@@ -2,3 +2,4 @@ sources += block/calls.c block/calls.h block/find.c block/find.h block/kinds.c b
 sources += block/whole.c block/whole.h
 sources += block/heaps.c block/heaps.h block/moving.c block/moving.h
 sources += block/oversized.c block/oversized.h
+sources += block/promise.c block/promise.h

@@ -4,6 +4,7 @@
 
 #include "block/heaps.h"
 #include "block/oversized.h"
+#include "block/promise.h"
 #include "debug/debug.h"
 #include "heap/fast.h"
 #include "heap/pile.h"
@@ -34,17 +35,12 @@ void tc_block_report_pointer(enum tc_call call, void *p, const struct tc_block *
     tc_fault_pointer(call, p, &history);
 }
 
-size_t tc_block_exact_size(size_t size, size_t alignment)
-{
-    size_t usable = tc_heap_size_for(size, alignment);
-    return usable && tc_debug_blocks_wanted() ? size : usable;
-}
-
 void tc_block_make_exact(struct tc_request *request)
 {
+    bool as_asked = tc_debug_blocks_wanted() && tc_load(&tc_promise) != TC_PROMISE_CLASS_SIZE;
+    size_t of_class = tc_heap_size_for(request->size, request->alignment);
     request->exact = true;
-    request->spare =
-        tc_excess(tc_block_exact_size(request->size, request->alignment), request->size);
+    request->spare = as_asked ? 0 : tc_excess(of_class, request->size);
 }
 
 TC_INLINE void *alloc_any(const struct tc_request *request, struct tc_event event)
@@ -199,6 +195,34 @@ void *tc_block_resize(struct tc_block *block, size_t size, struct tc_event event
         return move_to(result, block, size, event);
     result = resize_in_place(block, size, event, true);
     return result ? result : tc_block_keep_oversized(block, size);
+}
+
+/* A sized free checks a debug block's alignment by its front zone, and a small one's by class. */
+static bool has_alignment(const struct tc_block *block, size_t alignment)
+{
+    if (block->kind == TC_DEBUG)
+        return (size_t)(block->start - block->base) == alignment;
+    return !tc_block_is_small(block) && tc_is_aligned(block->start, alignment);
+}
+
+void *tc_block_resize_aligned(struct tc_block *block, size_t size, size_t alignment,
+                              struct tc_event event)
+{
+    if (alignment <= TC_ALIGNMENT)
+        return tc_block_resize(block, size, event);
+    struct tc_request request = {.size = size,
+                                 .alignment = alignment,
+                                 .spare = tc_heap_spare_for(block->size, size),
+                                 .heap = tc_heaps_owner(block)};
+    if (!has_alignment(block, alignment))
+        return tc_block_move(block, &request, event);
+    /* Growing may take mremap, which keeps only the offset within a page. */
+    if (alignment > tc_page_size && size > block->size && block->kind != TC_DEBUG)
+        return tc_block_stretch(block, size, size + request.spare, event) >= size
+                   ? block->start
+                   : tc_block_move(block, &request, event);
+    void *result = resize_in_place(block, size, event, false);
+    return result ? result : tc_block_move(block, &request, event);
 }
 
 /* What is left to do once the side heap's lock is dropped. */

@@ -37,16 +37,16 @@ TC_INLINE bool tc_block_expect(enum tc_call call, void *p, struct tc_block *bloc
  */
 void *tc_block_alloc(const struct tc_request *request, struct tc_event event);
 
-/* The usable size that an exact request gets, or zero if it is too large. After start-up. */
-size_t tc_block_exact_size(size_t size, size_t alignment);
-
-/* Makes a request exact. */
+/* Has a request get its class's size and no more, or in debug mode what nallocx promises. */
 void tc_block_make_exact(struct tc_request *request);
 
 /* These take a live block, and the event that its kind's check gave. */
 void tc_block_free(struct tc_block *block, struct tc_event event);
 /* NULL, and the block stays, if it has to grow and memory has run out. */
 void *tc_block_resize(struct tc_block *block, size_t size, struct tc_event event);
+/* The same, for a block that must then have this alignment. */
+void *tc_block_resize_aligned(struct tc_block *block, size_t size, size_t alignment,
+                              struct tc_event event);
 /* The same, but given memory it always moves, to the block that is asked for. */
 void *tc_block_move(struct tc_block *block, const struct tc_request *request,
                     struct tc_event event);

@@ -3,30 +3,35 @@
 #include "block/kinds.h"
 
 #include "block/heaps.h"
+#include "block/promise.h"
 #include "debug/blocks.h"
 #include "heap/upkeep.h"
 #include "sample/guard.h"
 #include "sample/profile.h"
 #include "sample/sampler.h"
 
-/* A guarded or debug block has just the size that it is asked for. */
+/* A guarded or debug block has just the size that it is asked for, so that must be the promise. */
 static struct tc_request with_promised_size(const struct tc_request *request)
 {
     struct tc_request whole = *request;
-    if (request->exact) {
-        whole.size += whole.spare;
-        whole.spare = 0;
-    }
+    size_t with_spare = request->size + request->spare;
+    whole.size = tc_checked_size(request->exact ? with_spare : request->size, request->alignment);
+    whole.spare = tc_excess(with_spare, whole.size);
     return whole;
+}
+
+static void *alloc_guarded(const struct tc_request *request, enum tc_call call)
+{
+    struct tc_request whole = with_promised_size(request);
+    return tc_guard_alloc(&whole, call);
 }
 
 static TC_SLOW void *alloc_picked(struct tc_cache *cache, const struct tc_request *request,
                                   enum tc_pick pick, enum tc_call call)
 {
-    struct tc_request guarded = with_promised_size(request);
     void *p =
-        pick == TC_PICK_PROFILE ? tc_profile_alloc(cache, request) : tc_guard_alloc(&guarded, call);
-    if (!p || !(request->heap || request->exact))
+        pick == TC_PICK_PROFILE ? tc_profile_alloc(cache, request) : alloc_guarded(request, call);
+    if (!p || tc_guard_pool_holds(p))
         return p;
     /* A sampler with no room falls back on an ordinary block, which may not suit the request. */
     struct tc_block block;
@@ -47,8 +52,8 @@ void *tc_kinds_alloc(struct tc_cache *cache, const struct tc_request *request,
                             : TC_PICK_NONE;
     if (tc_unlikely(tc_debug_blocks_wanted()) && !tc_self.inside) {
         struct tc_request whole;
-        /* It may have been sized just before debug mode began. */
-        if (tc_unlikely(request->exact)) {
+        /* An exact request may have been sized just before debug mode began. */
+        if (tc_unlikely(request->exact || tc_load(&tc_promise) != TC_PROMISE_SIZE_ASKED)) {
             whole = with_promised_size(request);
             request = &whole;
         }
@@ -131,10 +136,19 @@ static void *resize_in_heap_when_short(const struct tc_block *block, size_t size
     return sample_afresh(block, resized ? resized : tc_heap_keep(block, size));
 }
 
+/* Callers take a size above what nallocx promises for `most` to mean that nothing has changed. */
+static bool can_shrink_to(size_t most)
+{
+    return most > TC_SMALL_MAX &&
+           (tc_load(&tc_promise) != TC_PROMISE_SIZE_ASKED || tc_heap_span_size_for(most) == most);
+}
+
 static void stretch_in_heap(const struct tc_block *block, size_t least, size_t most,
                             struct tc_event event)
 {
     if (!block->span || (block->kind == TC_SAMPLED && block->span->sample.small_size))
+        return;
+    if (most < block->size && !can_shrink_to(most))
         return;
     tc_heap_stretch(block, least, most);
     if (tc_span_usable(block->span) != block->size)
@@ -156,11 +170,25 @@ static void *resize_in_user_slab(const struct tc_block *block, size_t size, stru
     return tc_small_size_suits(size, block->size) ? block->start : NULL;
 }
 
+static void *resize_debug(const struct tc_block *block, size_t size, struct tc_event event)
+{
+    return tc_debug_resize(block, tc_checked_size(size, TC_ALIGNMENT), event);
+}
+
+static void stretch_debug(const struct tc_block *block, size_t least, size_t most,
+                          struct tc_event event)
+{
+    tc_debug_stretch(block, tc_checked_size(least, TC_ALIGNMENT),
+                     tc_checked_size(most, TC_ALIGNMENT), event);
+}
+
 static bool was_rounded_up(const struct tc_block *block, enum tc_call made_by, size_t size,
                            size_t alignment)
 {
-    return (made_by == TC_CALL_MALLOCX || made_by == TC_CALL_RALLOCX) &&
-           tc_is_power_of_two(alignment) && tc_heap_size_for(size, alignment) == block->size;
+    bool may_be = made_by == TC_CALL_MALLOCX || made_by == TC_CALL_RALLOCX ||
+                  tc_load(&tc_promise) == TC_PROMISE_CLASS_SIZE;
+    return may_be && tc_is_power_of_two(alignment) &&
+           tc_heap_size_for(size, alignment) == block->size;
 }
 
 /* jemalloc's callers may name any size from the one that they asked for to the one they got. */
@@ -198,8 +226,8 @@ const struct tc_kind tc_kinds[TC_BLOCK_KINDS] = {
                      resize_in_heap_when_short, stretch_in_heap, no_history},
     [TC_SAMPLED] = {check_nothing, heap_has_size, free_sampled, resize_sampled,
                     resize_in_heap_when_short, stretch_in_heap, no_history},
-    [TC_DEBUG] = {tc_debug_check, debug_has_size, tc_debug_free, tc_debug_resize, always_move,
-                  tc_debug_stretch, tc_debug_history},
+    [TC_DEBUG] = {tc_debug_check, debug_has_size, tc_debug_free, resize_debug, always_move,
+                  stretch_debug, tc_debug_history},
     [TC_GUARDED] = {tc_guard_check, guarded_has_size, tc_guard_free, always_move, always_move,
                     never_stretch, tc_guard_history},
     [TC_IN_HEAP] = {check_nothing, heap_has_size, free_in_user_slab, resize_in_user_slab,

@@ -49,8 +49,7 @@ static void *zero_from(char *p, size_t offset, int flags)
     return p;
 }
 
-/* A request that was sized for debug mode gets a larger block during a fork, or as the mode ends.
- */
+/* A request that was sized for debug mode gets more during a fork, or as the mode ends. */
 static void *zero_excess(void *p, const struct tc_request *request, int flags)
 {
     return zero_from(p, request->size + request->spare, flags);
@@ -99,24 +98,25 @@ static bool is_in_heap(const struct tc_block *block)
 
 /*
  * Whether realloc's way serves. Its spare room keeps growth in small steps from taking quadratic
- * time, where no classes do. It knows nothing of alignment, and gives a guarded block no more than
- * its size. Room that a block keeps as it shrinks would not be zeroed when it grows again.
+ * time, where no classes do. Room that a block keeps as it shrinks would not be zeroed when it
+ * grows again.
  */
 static bool may_resize_freely(const struct tc_block *block, const struct tc_request *request)
 {
-    if (request->alignment > TC_ALIGNMENT || request->heap != tc_heaps_owner(block))
+    if (request->heap != tc_heaps_owner(block))
         return false;
     return tc_debug_blocks_wanted() ||
-           (request->size > TC_CACHED_MAX && is_in_heap(block) && !tc_load(&tc_options.guard) &&
+           (request->size > TC_CACHED_MAX && is_in_heap(block) &&
             !(request->zeroed && block->span && request->size < block->span->requested));
 }
 
-/* Where the kernel's pages are larger than ours, nallocx promises more than realloc would give. */
+/* It asks for the whole promise, since a guarded block would get no more than it is asked for. */
 static void *resize_freely(struct tc_block *block, const struct tc_request *request,
                            struct tc_event event)
 {
-    void *p = tc_block_resize(block, request->size + request->spare, event);
-    if (p && request->spare) {
+    void *p =
+        tc_block_resize_aligned(block, request->size + request->spare, request->alignment, event);
+    if (p) {
         tc_block_locate(p, block);
         if (is_in_heap(block) && block->span)
             block->span->requested = request->size;

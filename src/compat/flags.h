@@ -5,6 +5,7 @@
 
 #include "api/startup.h"
 #include "block/calls.h"
+#include "block/promise.h"
 
 #define TC_FLAG_ALIGNMENT 0x3fU /* its logarithm */
 #define TC_FLAG_ZERO 0x40U
@@ -26,7 +27,7 @@ TC_INLINE size_t tc_flags_alignment(int flags)
 TC_INLINE size_t tc_size_for_flags(size_t size, int flags)
 {
     tc_started_cache();
-    return tc_block_exact_size(size, tc_flags_alignment(flags));
+    return tc_promise_ask(size, tc_flags_alignment(flags));
 }
 
 #endif
