@@ -17,27 +17,22 @@
 #include <unistd.h>
 
 #define SECOND_HEAP "its blocks stay in a second heap, which is not checked, profiled or counted"
-#define WRONG_HEAP "it sees tcmalloc's own heap, and none of the program's blocks"
 
-static const struct {
-    const char *pattern;
-    const char *consequence;
-} UNREPLACED[] = {
+static const char *const UNREPLACED[] = {
     /* jemalloc, built with the usual prefix or with that of Rust's crates. */
-    {"je_[cm]alloc", SECOND_HEAP},
-    {"je_realloc", SECOND_HEAP},
-    {"je_[mr]allocx", SECOND_HEAP},
-    {"je_aligned_alloc", SECOND_HEAP},
-    {"je_posix_memalign", SECOND_HEAP},
-    {"je_memalign", SECOND_HEAP},
-    {"je_valloc", SECOND_HEAP},
-    {"_rjem_[cm]alloc", SECOND_HEAP},
-    {"_rjem_mallocx", SECOND_HEAP},
-    {"smallocx_*", SECOND_HEAP},
+    "je_[cm]alloc",
+    "je_realloc",
+    "je_[mr]allocx",
+    "je_aligned_alloc",
+    "je_posix_memalign",
+    "je_memalign",
+    "je_valloc",
+    "_rjem_[cm]alloc",
+    "_rjem_mallocx",
+    "smallocx_*",
     /* gperftools, and Google's later tcmalloc. */
-    {"__posix_memalign", SECOND_HEAP},
-    {"tcmalloc_size_returning_operator_new*", SECOND_HEAP},
-    {"_ZN15MallocExtension8instanceEv", WRONG_HEAP},
+    "__posix_memalign",
+    "tcmalloc_size_returning_operator_new*",
 };
 
 struct file {
@@ -59,11 +54,10 @@ static const void *part_of(const struct file *file, size_t offset, size_t size, 
 static bool warn_of_symbol(const char *path, const char *verb, const char *name)
 {
     for (size_t i = 0; i < sizeof UNREPLACED / sizeof *UNREPLACED; i++) {
-        const char *pattern = UNREPLACED[i].pattern;
+        const char *pattern = UNREPLACED[i];
         /* fnmatch alone would be felt, on the symbols of a large program. */
         if (strncmp(pattern, name, 3) == 0 && fnmatch(pattern, name, 0) == 0) {
-            say("%s %s %s, which libtcalloc does not replace: %s", path, verb, name,
-                UNREPLACED[i].consequence);
+            say("%s %s %s, which libtcalloc does not replace: " SECOND_HEAP, path, verb, name);
             return true;
         }
     }

@@ -13,6 +13,7 @@
 #include "sample/sampler.h"
 #include "sys/loader.h"
 #include "sys/log.h"
+#include "sys/options_jemalloc.h"
 #include "sys/self.h"
 #include "sys/spawn.h"
 #include "trace/unwind.h"
@@ -60,6 +61,7 @@ static void after_fork_in_child(void)
     tc_log_drop_kept_stderr();
     tc_loader_after_fork();
     tc_dump_after_fork();
+    tc_options_jemalloc_after_fork();
     tc_mailbox_after_fork();
     tc_spawn_after_fork(!tc_single_threaded());
     tc_sampler_restart(tc_thread_cache());

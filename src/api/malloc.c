@@ -117,6 +117,7 @@ TC_GPERFTOOLS_ALIAS(tc_malloc_skip_new_handler, malloc);
 TC_GPERFTOOLS_ALIAS(tc_free, free);
 TC_GPERFTOOLS_ALIAS(tc_cfree, free);
 TC_GPERFTOOLS_ALIAS(tc_free_sized, free_sized);
+TC_GPERFTOOLS_ALIAS(tc_free_aligned_sized, free_aligned_sized);
 TC_GPERFTOOLS_ALIAS(tc_calloc, calloc);
 TC_GPERFTOOLS_ALIAS(tc_realloc, realloc);
 TC_GPERFTOOLS_ALIAS(tc_malloc_size, malloc_usable_size);

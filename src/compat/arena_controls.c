@@ -83,6 +83,14 @@ static int check_decay(const struct tc_query *query)
     return !exists || (query->writes && (ssize_t)query->in < -1) ? EFAULT : 0;
 }
 
+void tc_ctl_set_decay(size_t ms)
+{
+    tc_store(&tc_options.decay_ms, ms);
+    tc_purger_wake();
+    if (ms != TC_DECAY_NEVER)
+        tc_trim(tc_thread_cache(), 0);
+}
+
 /* There is one time for the process, which a created arena must not change. */
 int tc_ctl_arena_dirty_decay(struct tc_query *query)
 {
@@ -90,12 +98,8 @@ int tc_ctl_arena_dirty_decay(struct tc_query *query)
     if (error || tc_index_heap(query->arena))
         return error ? error : tc_query_keep(query, (uint64_t)decay_ms());
     query->out = (uint64_t)decay_ms();
-    if (query->writes) {
-        tc_store(&tc_options.decay_ms, tc_min(query->in, TC_DECAY_NEVER));
-        tc_purger_wake();
-        if (query->in < TC_DECAY_NEVER)
-            tc_ctl_arena_purge(query);
-    }
+    if (query->writes)
+        tc_ctl_set_decay(tc_min(query->in, TC_DECAY_NEVER));
     return 0;
 }
 

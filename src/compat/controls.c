@@ -9,7 +9,10 @@
 #include "compat/figures.h"
 #include "sample/dump.h"
 #include "sample/profile.h"
+#include "sys/futex.h"
+#include "sys/options_jemalloc.h"
 
+#include <sys/stat.h>
 #include <sys/types.h>
 
 static void discard(TC_UNUSED void *context, TC_UNUSED const char *bytes, TC_UNUSED size_t length)
@@ -42,9 +45,25 @@ static int option(struct tc_query *query)
     return tc_query_answer(query, tc_load((size_t *)((char *)&tc_options + query->detail)));
 }
 
+/* The folder has a link for each thread, beside the two that every folder has. */
+static bool has_two_threads(void)
+{
+    struct stat status;
+    return stat("/proc/self/task", &status) == 0 && status.st_nlink == 2 + 2;
+}
+
 static int background_thread(struct tc_query *query)
 {
-    return toggle(query, tc_load(&tc_options.purge_thread), "purge_thread=0", "purge_thread=1");
+    const unsigned patience_ms = 1000;
+    bool was_on = tc_load(&tc_options.purge_thread);
+    bool leaves_one_thread = query->writes && !query->in && was_on && has_two_threads();
+    int error = toggle(query, was_on, "purge_thread=0", "purge_thread=1");
+    if (!error && query->writes && query->in && !was_on)
+        tc_store(&tc_jemalloc_owns_purge_thread, true);
+    /* Programs turn it off before a call that needs them to have one thread, such as unshare. */
+    for (unsigned ms = 0; leaves_one_thread && ms < patience_ms && has_two_threads(); ms++)
+        tc_sleep_ms(1);
+    return error;
 }
 
 /* Threads and their caches. */
@@ -135,7 +154,7 @@ static int profile_dump(struct tc_query *query)
     const char *path = (const char *)query->in;
     if (!tc_dump_has_prefix())
         return ENOENT;
-    return (path ? tc_dump_write_to(path) : tc_dump_write()) ? EFAULT : 0;
+    return tc_dump_write_for_jemalloc(path) ? EFAULT : 0;
 }
 
 static int profile_prefix(struct tc_query *query)
@@ -201,6 +220,7 @@ const struct tc_control tc_controls[] = {
     {"stats.allocated", READS(size_t), total, TC_ALLOCATED},
     {"stats.active", READS(size_t), total, TC_ACTIVE},
     {"stats.metadata", READS(size_t), total, TC_METADATA},
+    {"stats.metadata_thp", READS(size_t), NULL, 0},
     {"stats.resident", READS(size_t), total, TC_RESIDENT},
     {"stats.mapped", READS(size_t), total, TC_MAPPED},
     {"stats.retained", READS(size_t), total, TC_RETAINED},

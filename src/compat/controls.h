@@ -46,6 +46,9 @@ struct tc_control {
 extern TC_HIDDEN const struct tc_control tc_controls[];
 extern TC_HIDDEN const size_t tc_control_count;
 
+/* Sets the time within which unused memory goes back: ms, TC_DECAY_NEVER or TC_UNSET. */
+void tc_ctl_set_decay(size_t ms);
+
 tc_control_function tc_ctl_arena_limit, tc_ctl_arena_initialized, tc_ctl_arena_create,
     tc_ctl_arena_reset, tc_ctl_arena_destroy, tc_ctl_arena_lookup, tc_ctl_arena_purge,
     tc_ctl_arena_decay, tc_ctl_arena_dirty_decay, tc_ctl_arena_muzzy_decay, tc_ctl_arena_figure;

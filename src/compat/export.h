@@ -5,6 +5,7 @@
  *
  * Each function is weak, so that a program may define it too. They never call each other, nor
  * malloc or new by their exported names: a program's own malloc may be a wrapper of one of them.
+ * Only containers.c differs, since the program deletes what that makes.
  */
 #ifndef TC_COMPAT_EXPORT_H
 #define TC_COMPAT_EXPORT_H
@@ -18,5 +19,9 @@
 /* Follows the release whose interface we offer, in the strings that programs ask for. */
 #define TC_VERSION_SUFFIX "-libtcalloc-" PACKAGE_VERSION
 #define TC_JEMALLOC_VERSION "5.3.0" TC_VERSION_SUFFIX
+
+/* gperftools.c refers to these, so that a static link takes their files too; see api/startup.h. */
+extern TC_HIDDEN const char tc_anchor_extension, tc_anchor_linked_tcmalloc,
+    tc_anchor_compat_startup;
 
 #endif

@@ -41,9 +41,9 @@ TC_COMPAT void TC_NAME(malloc_stats_print)(writer *write, void *context, const c
     tc_epoch_advance();
     tc_text_add(&text,
                 json ? "{\"jemalloc\":{\"version\":\"%s\",\"stats\":{\"allocated\":%zu,"
-                       "\"active\":%zu,\"metadata\":%zu,\"resident\":%zu,\"mapped\":%zu,"
-                       "\"retained\":%zu}},\"libtcalloc\":"
-                     : "Version: \"%s\"\nAllocated: %zu, active: %zu, metadata: %zu, "
+                       "\"active\":%zu,\"metadata\":%zu,\"metadata_thp\":0,\"resident\":%zu,"
+                       "\"mapped\":%zu,\"retained\":%zu}},\"libtcalloc\":"
+                     : "Version: \"%s\"\nAllocated: %zu, active: %zu, metadata: %zu (n_thp 0), "
                        "resident: %zu, mapped: %zu, retained: %zu\n",
                 TC_JEMALLOC_VERSION, tc_figure(TC_ALLOCATED, 0), tc_figure(TC_ACTIVE, 0),
                 tc_figure(TC_METADATA, 0), tc_figure(TC_RESIDENT, 0), tc_figure(TC_MAPPED, 0),

@@ -4,3 +4,4 @@ sources += sample/trap.h
 sources += sample/sites.c sample/sites.h
 sources += sample/coverage.c sample/coverage.h sample/layout.c sample/layout.h
 sources += sample/chain.c sample/chain.h sample/pages.c sample/pages.h
+sources += sample/lines.c sample/lines.h

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The profile's files, in the text format of gperftools, which jeprof and pprof read. */
+/* Naming and writing the profile's files. */
 #include "sample/dump.h"
 
-#include "sample/profile.h"
-#include "sample/sites.h"
+#include "meta/records.h"
+#include "sample/lines.h"
 #include "sys/kernel.h"
 #include "sys/log.h"
 #include "sys/memory.h"
+#include "sys/options_jemalloc.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,21 +16,17 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define FORMAT_VERSION 1
-/* The addresses that stand for a stack that is unknown, and for all that are no longer kept. */
-#define NO_STACK 1
-#define OTHER_STACKS 0xdead0000000000 /* above all code, or the tools would give it a name */
 /* Room for ".PID.N.heap.tmp". */
 #define LONGEST_PREFIX (PATH_MAX - 64)
 
 /* In a mapping of its own, since the stack may be a small one. */
 struct dump {
+    enum tc_profile_format format;
     long file;
     long result;   /* 0 or -errno */
     uint64_t room; /* under RLIMIT_FSIZE, past which a write would kill the program */
     struct tc_text text;
     struct tc_site_line line;
-    struct tc_tally live, total; /* for the heading */
     char name[PATH_MAX], temporary[PATH_MAX], bytes[PATH_MAX];
 };
 
@@ -98,63 +95,6 @@ static void to_file(void *context, const char *bytes, size_t length)
     dump->room -= length;
 }
 
-/* pprof refuses bytes without a block, which a sum can show while another thread changes it. */
-static struct tc_tally in_whole_blocks(struct tc_tally tally)
-{
-    uint64_t blocks = (tally.parts + TC_BLOCK_PARTS / 2) / TC_BLOCK_PARTS;
-    return (struct tc_tally){tc_max(blocks, tally.bytes != 0) * TC_BLOCK_PARTS, tally.bytes};
-}
-
-static void add_figures(struct tc_text *text, struct tc_tally live, struct tc_tally total)
-{
-    tc_text_add(text, "%zu: %zu [%zu: %zu] @", live.parts / TC_BLOCK_PARTS, live.bytes,
-                total.parts / TC_BLOCK_PARTS, total.bytes);
-}
-
-static void sum_line(struct dump *dump, const struct tc_site_line *line)
-{
-    tc_tally_add(&dump->live, in_whole_blocks(line->live));
-    tc_tally_add(&dump->total, in_whole_blocks(line->total));
-}
-
-static void add_line(struct dump *dump, const struct tc_site_line *line)
-{
-    add_figures(&dump->text, in_whole_blocks(line->live), in_whole_blocks(line->total));
-    /* The tools step back from a return address to its call in every frame but the first. */
-    tc_text_add(&dump->text, " 0x%zx", line->depth ? (size_t)line->frames[0] - 1 : NO_STACK);
-    for (size_t i = 1; i < line->depth; i++)
-        tc_text_add(&dump->text, " 0x%zx", (size_t)line->frames[i]);
-    tc_text_put(&dump->text, '\n');
-}
-
-static void visit_lines(struct dump *dump,
-                        void (*visit)(struct dump *, const struct tc_site_line *))
-{
-    struct tc_site_line *line = &dump->line;
-    struct tc_tally listed = {0};
-    for (const struct tc_site *site = tc_sites_newest(); site; site = site->older) {
-        if (!tc_site_read(site, line))
-            continue;
-        tc_tally_add(&listed, line->total);
-        visit(dump, line);
-    }
-    *line = (struct tc_site_line){
-        .total = tc_sites_remainder(listed), .depth = 1, .frames = {OTHER_STACKS + 1}};
-    if (line->total.parts)
-        visit(dump, line);
-}
-
-/* "heapprofile" tells the tools not to scale the figures, which they get wrong for mixed sizes. */
-static void add_sites(struct dump *dump)
-{
-    visit_lines(dump, sum_line);
-    tc_text_add(&dump->text, "heap profile: ");
-    add_figures(&dump->text, dump->live, dump->total);
-    tc_text_add(&dump->text, " heapprofile\n# tcalloc profile format %d, interval %zu\n",
-                FORMAT_VERSION, tc_profile_interval());
-    visit_lines(dump, add_line);
-}
-
 /* Without /proc the list is left empty. The kernel escapes newlines in the paths. */
 static void add_mappings(struct dump *dump)
 {
@@ -167,7 +107,7 @@ static void add_mappings(struct dump *dump)
     if (maps < 0)
         return;
     for (long size; (size = tc_syscall3(SYS_read, maps, (long)dump->bytes, PATH_MAX)) > 0;)
-        to_file(dump, dump->bytes, (size_t)size);
+        dump->text.sink(dump->text.context, dump->bytes, (size_t)size);
     tc_syscall3(SYS_close, maps, 0, 0);
 }
 
@@ -202,7 +142,7 @@ static long fill(struct dump *dump, long file)
     dump->text.sink = to_file;
     dump->text.context = dump;
     dump->file = file;
-    add_sites(dump);
+    tc_lines_print(&dump->text, dump->format, &dump->line);
     add_mappings(dump);
     long closed = tc_syscall3(SYS_close, file, 0, 0);
     return dump->result ? dump->result : closed;
@@ -226,25 +166,31 @@ static long write_named(struct dump *dump, const char *path)
                                  O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666, 0, 0));
 }
 
-static long with_dump(long (*write_file)(struct dump *, const char *), const char *name,
-                      tc_sink *take_name)
+static size_t mapping_size(void)
 {
-    size_t size = tc_round_up(sizeof(struct dump), tc_page_size);
-    char *memory = tc_memory_map(size);
-    if (!memory)
+    return tc_round_up(sizeof(struct dump), tc_page_size);
+}
+
+static long with_dump(long (*write_file)(struct dump *, const char *), const char *name,
+                      enum tc_profile_format format, tc_sink *take_name)
+{
+    struct dump *dump = (struct dump *)tc_memory_map(mapping_size());
+    if (!dump)
         return -ENOMEM;
-    struct dump *dump = (struct dump *)memory;
+    dump->format = format;
     long result = write_file(dump, name);
     if (!result && take_name)
         take_name(NULL, dump->name, strlen(dump->name));
-    tc_memory_unmap(memory, size);
+    tc_memory_unmap((char *)dump, mapping_size());
     return result;
 }
 
 int tc_dump_write_and_name(tc_sink *take_name)
 {
     const char *prefix = tc_load_acquire(&current_prefix);
-    return prefix ? conclude(with_dump(write_next, prefix, take_name), prefix) : EINVAL;
+    enum tc_profile_format format =
+        tc_jemalloc_wants_final_profile ? TC_FORMAT_JEMALLOC : TC_FORMAT_GPERFTOOLS;
+    return prefix ? conclude(with_dump(write_next, prefix, format, take_name), prefix) : EINVAL;
 }
 
 int tc_dump_write(void)
@@ -252,7 +198,22 @@ int tc_dump_write(void)
     return tc_dump_write_and_name(NULL);
 }
 
-int tc_dump_write_to(const char *path)
+int tc_dump_write_for_jemalloc(const char *path)
 {
-    return (int)-with_dump(write_named, path, NULL);
+    const char *name = path ? path : tc_load_acquire(&current_prefix);
+    return name ? (int)-with_dump(path ? write_named : write_next, name, TC_FORMAT_JEMALLOC, NULL)
+                : EINVAL;
+}
+
+int tc_dump_print(tc_sink *sink, void *context)
+{
+    struct dump *dump = (struct dump *)tc_memory_map(mapping_size());
+    if (!dump)
+        return ENOMEM;
+    dump->text.sink = sink;
+    dump->text.context = context;
+    tc_lines_print(&dump->text, TC_FORMAT_GPERFTOOLS, &dump->line);
+    add_mappings(dump);
+    tc_memory_unmap((char *)dump, mapping_size());
+    return 0;
 }

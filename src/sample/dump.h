@@ -17,8 +17,14 @@ int tc_dump_write(void);
 /* The same, and hands over the name of the file if it was written. */
 int tc_dump_write_and_name(tc_sink *take_name);
 
-/* Into the file of this very name, which the caller may have open. It gives no message. */
-int tc_dump_write_to(const char *path);
+/*
+ * In jemalloc's format, and with no message. The file has this very name, and the caller may have
+ * it open. With NULL, it is the next file of the prefix.
+ */
+int tc_dump_write_for_jemalloc(const char *path);
+
+/* Hands the text of a profile to a sink. */
+int tc_dump_print(tc_sink *sink, void *context);
 
 void tc_dump_after_fork(void);
 

@@ -9,3 +9,4 @@ sources += sys/ceiling.c sys/ceiling.h
 sources += sys/self.c sys/self.h sys/spawn.c sys/spawn.h sys/subject.h
 sources += sys/loader.c sys/loader.h
 sources += sys/files.c sys/files.h
+sources += sys/options_jemalloc_table.c sys/options_jemalloc_table.h

@@ -150,6 +150,8 @@ void tc_setting_store(const struct tc_setting *setting)
     tc_options.implied.debug &= field != &tc_options.debug;
     tc_options.implied.cache_budget &= field != &tc_options.cache_budget;
     tc_options.implied.huge_pages &= field != &tc_options.huge_pages;
+    if (field == &tc_options.purge_thread)
+        tc_store(&tc_jemalloc_owns_purge_thread, false);
     if (field == &tc_options.strategy)
         tc_store(&tc_options.decay_ms, TC_UNSET);
     tc_store_release((size_t *)field, setting->value);

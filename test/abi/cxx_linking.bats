@@ -70,7 +70,7 @@ runs_however_linked() {
     for call in 'new(1)' 'new[](1, std::align_val_t{64}, std::nothrow)' 'delete(nullptr, 1)'; do
         compile one_form.cc -DCALL="$call"
         runs_linked_with "$ARCHIVE"
-        diff <(grep ^_Z "$TOP_SRCDIR/test/packaging/exports.txt" | sort) \
+        diff <(grep -E '^_Z(n[wa]|d[la])' "$TOP_SRCDIR/test/packaging/exports.txt" | sort) \
             <(defined_names program | grep -E '^_Z(n[wa]|d[la])')
     done
 }

@@ -4,6 +4,8 @@
 
 #include "compat/foreign.h"
 
+#pragma weak tcalloc_set_option
+
 #define LOAD (48 * MIB)
 
 /* mapped, active and resident are bounds on what is allocated, and on what the kernel holds. */
@@ -100,8 +102,27 @@ SCENARIO(background_thread)
     CHECK(!was_on && threads() == 2 && READ(bool, "background_thread"));
     CHECK(WRITE(bool, "background_thread", true) == 0 && threads() == 2);
     CHECK(WRITE(bool, "background_thread", false) == 0);
-    while (threads() > 1)
-        usleep(1000);
+    /* A program may go straight on to a call that needs it to have one thread. */
+    CHECK(threads() == 1);
+}
+
+/* threads_in_child [mallctl|option]: asks for the purge thread in that way, and forks. */
+SCENARIO(threads_in_child)
+{
+    if (arguments[0] && strcmp(arguments[0], "mallctl") == 0)
+        CHECK(WRITE(bool, "background_thread", true) == 0);
+    else if (arguments[0])
+        CHECK(tcalloc_set_option("purge_thread=1") == 0);
+    CHECK(threads() == 2);
+    pid_t child = fork_child();
+    if (!child) {
+        CHECK(READ(bool, "background_thread") == (threads() == 2));
+        dprintf(STDOUT_FILENO, "%zu\n", threads());
+        CHECK(WRITE(bool, "background_thread", true) == 0 && threads() == 2);
+        _exit(0);
+    }
+    await_child(child);
+    CHECK(READ(bool, "background_thread"));
 }
 
 SCENARIO(refusals)
@@ -179,7 +200,7 @@ SCENARIO(automatic_arenas)
         CHECK(arena_of(mallocx(10, ARENA(arena))) == 0);
 }
 
-/* Leaves a profile with 20 MiB in "named", which it has open, and one with the prefix "next". */
+/* Leaves a profile with 2 MiB in "named", which it has open, and one with the prefix "next". */
 SCENARIO(profile)
 {
     FILE *named = fopen("named", "w+");
@@ -193,9 +214,20 @@ SCENARIO(profile)
     CHECK(WRITE(bool, "prof.active", false) == 0);
     CHECK(mallocx(5 * MIB, 0) != NULL);
     CHECK(WRITE(char *, "prof.dump", "named") == 0);
-    CHECK(fgets(line, sizeof line, named) && strstr(line, " 2097152 "));
+    CHECK(fgets(line, sizeof line, named) && strcmp(line, "heap_v2/1\n") == 0);
+    CHECK(fgets(line, sizeof line, named) && strstr(line, "  t*: 1: 2097152 ["));
     CHECK(WRITE(char *, "prof.dump", "missing/named") == EFAULT);
     CHECK(WRITE(char *, "prof.prefix", "next") == 0 && act("prof.dump") == 0);
+}
+
+/* Leaves a profile in "named" of 1,000 blocks that hold nothing, or one byte. */
+SCENARIO(tiny_profile)
+{
+    size_t size = parse_number(arguments[0]);
+
+    for (size_t i = 0; i < 1000; i++)
+        CHECK(opaque(malloc(size)) != NULL);
+    CHECK(WRITE(char *, "prof.dump", "named") == 0);
 }
 
 static void print_piece(void *stream, const char *text)
@@ -282,8 +314,6 @@ SCENARIO(resizes_large_blocks_of_malloc)
         sdallocx(block, to, 0);
     }
 }
-
-#pragma weak tcalloc_set_option
 
 static bool switched_enough;
 

@@ -161,6 +161,20 @@ SCENARIO(functions)
     CHECK(MallocExtension_VerifyAllMemory());
 }
 
+#pragma weak tcalloc_set_option
+
+SCENARIO(promises)
+{
+    for (const char *option : {"stats=0", "debug=1"}) {
+        CHECK(tcalloc_set_option(option) == 0);
+        for (size_t size : {size_t{257}, size_t{66000}}) {
+            size_t promised = tc_nallocx(size, 0);
+            operator delete(memset(operator new(size), 1, promised), size);
+            operator delete(memset(operator new(size), 1, promised), promised);
+        }
+    }
+}
+
 SCENARIO(figures)
 {
     const char *const budget = "tcmalloc.max_total_thread_cache_bytes";

@@ -71,9 +71,41 @@ agrees() {
     passes "" "$HELPER" background_thread
 }
 
+@test "a forked child has no background_thread, but does have a purge_thread" {
+    equal "$(preloaded "" MALLOC_CONF=background_thread:true "$HELPER" threads_in_child)" 1
+    equal "$(preloaded "" "$HELPER" threads_in_child mallctl)" 1
+    equal "$(preloaded purge_thread MALLOC_CONF=background_thread:true "$HELPER" threads_in_child)" 2
+    equal "$(preloaded "" MALLOC_CONF=background_thread:true "$HELPER" threads_in_child option)" 2
+}
+
 @test "the profile is switched, and dumped by name or by prefix" {
     passes debug=0 MALLOC_CONF=prof:true,prof_active:false,lg_prof_sample:12 "$HELPER" profile
-    ls next.*.0.heap
+    equal "$(head -n 1 next.*.0.heap)" heap_v2/1
+    [[ $(head -n 1 next.*.1.heap) == "heap profile: "* ]]
+}
+
+@test "prof_final leaves a last profile in jemalloc's format too" {
+    passes debug=0 MALLOC_CONF=prof:true,prof_final:true true
+    equal "$(head -n 1 jeprof.*.0.heap)" heap_v2/1
+}
+
+@test "jeprof reads the true figures from prof.dump, even for the smallest blocks" {
+    command -v jeprof >/dev/null || skip "jeprof is not installed"
+    passes debug=0 MALLOC_CONF=prof:true,prof_active:false,lg_prof_sample:12 "$HELPER" profile
+    run -0 --separate-stderr jeprof --text --show_bytes "$HELPER" named
+    equal "${lines[0]}" "Total: 2097152 B"
+    for size in 0 1; do
+        passes debug=0 MALLOC_CONF=prof:true,lg_prof_sample:0 "$HELPER" tiny_profile "$size"
+        run -0 --separate-stderr jeprof --text --inuse_objects "$HELPER" named
+        equal "${lines[0]}" "Total: 1000 objects"
+    done
+}
+
+@test "the line of totals has jemalloc's fields" {
+    library_or_skip libjemalloc.so.2
+    passes "" "$HELPER" print callback
+    equal "$(grep ^Allocated <<<"$output" | tr -d 0-9)" \
+        "$(on_real "$HELPER" print callback | grep ^Allocated | tr -d 0-9)"
 }
 
 @test "malloc_stats_print writes to the callback, to malloc_message, or to stderr" {

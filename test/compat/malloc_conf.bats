@@ -56,11 +56,52 @@ dirty_kib() {
     says '^  ignored in malloc_conf: abort:true$'
 }
 
-@test "help lists what was ignored, and without it nothing is said" {
+@test "help lists what was ignored" {
     gives metadata_thp:auto,,narenas:1,muzzy_decay_ms:0,muzzy_decay_ms:5,
     equal "$(grep ignored <<<"$stderr" | xargs)" \
         "ignored in MALLOC_CONF: metadata_thp:auto ignored in MALLOC_CONF: muzzy_decay_ms:5"
-    passes "" MALLOC_CONF=metadata_thp:auto true
+}
+
+@test "one line names the items that would have had an effect" {
+    succeeds "" MALLOC_CONF=lg_prof_interval:30,narenas:1,abort_conf:true,prof_gdump:true true
+    equal "$stderr" "tcalloc: MALLOC_CONF: no effect here: lg_prof_interval:30, prof_gdump:true"
+    passes "" MALLOC_CONF=lg_prof_interval:30,lg_prof_interval:-1,retain:true,prof_accum:true true
+    passes "log=$PWD/log" MALLOC_CONF=prof_leak:true true
+    grep -q prof_leak log
+}
+
+@test "every setting that jemalloc lists is known, and its default draws no message" {
+    library_or_skip libjemalloc.so.2
+    defaults=$(on_real MALLOC_CONF=stats_print:true true 2>&1 |
+        sed -nE 's/"//g; s/^  opt\.(\w+): ([^ ]*).*/\1:\2/p' | grep -v ^stats_print: | paste -sd,)
+    [[ $defaults == *lg_prof_interval:-1* ]]
+    passes "" MALLOC_CONF="abort_conf:true,$defaults" true
+}
+
+@test "abort_conf aborts on the items that jemalloc refuses, wherever it stands" {
+    for item in bogus:1 narenas:many narenas:0 narenas lg_prof_interval:soon metadata_thp:maybe \
+        prof_gdump:1; do
+        aborts "" MALLOC_CONF="abort_conf:true,$item" true
+        says "^tcalloc: MALLOC_CONF: .*'$item'"
+        says abort_conf
+        aborts "" MALLOC_CONF="$item,abort_conf:true" true
+        succeeds "" MALLOC_CONF="abort_conf:true,$item,abort_conf:false" true
+    done
+    succeeds "" MALLOC_CONF=abort_conf:true,experimental_anything:1 true
+}
+
+# shellcheck disable=SC2016 # the program's shell expands it
+@test "a libjemalloc that is still linked does not act on the settings again" {
+    library_or_skip libjemalloc.so.2
+    compile '#include <stdlib.h>
+        int main(void) { return system("ls /proc/$PPID/task >threads"); }' -o program \
+        -Wl,--no-as-needed "$REAL"
+    passes "" MALLOC_CONF=background_thread:true ./program
+    equal "$(wc -l <threads)" 2
+    compile 'const char *malloc_conf = "stats_print:true"; int main(void) { return 0; }' \
+        -o program -Wl,--no-as-needed "$REAL"
+    succeeds "" ./program
+    equal "$(grep -c '^  live ' <<<"$stderr")" 1
 }
 
 @test "a bad item gets a message, and the rest still apply" {

@@ -76,8 +76,8 @@ static void allocate(struct run *run, struct slot *slot)
     slot->p = by_malloc ? malloc(slot->size) : mallocx(slot->size, flags);
     CHECK(slot->p != NULL);
     size_t usable = sallocx(slot->p, flags);
-    /* malloc's block may be a larger one from the cache; or guarded, with no byte to spare. */
-    CHECK(by_malloc ? usable >= promised || usable == slot->size : usable == promised);
+    /* malloc's block may be a larger one from the cache. */
+    CHECK(by_malloc ? usable >= promised : usable == promised);
     CHECK(!(flags & ZERO) || is_filled(slot->p, usable, 0));
     fill(run, slot);
 }
@@ -204,6 +204,8 @@ static void *run_sequence(void *thread)
 /* sequences SEED STEPS: prints where each thread's random numbers ended. */
 SCENARIO(sequences)
 {
+    /* Once a guarded block has been made, a first question would get only the size asked. */
+    CHECK(nallocx(1, 0) > 0);
     seed = parse_number(arguments[0]);
     steps = parse_number(arguments[1]);
     automatic_arenas = READ(unsigned, "opt.narenas");
