@@ -33,7 +33,7 @@ void tc_fault_pointer(enum tc_call call, const void *p, const struct tc_history 
         tc_fault_report(&fault, "%s(): invalid pointer %p (%s)", name, p,
                         tc_is_aligned(p, TC_ALIGNMENT)
                             ? "foreign to this heap: a stack, global or wild address, or a block "
-                              "of another malloc, as from a plugin opened with RTLD_DEEPBIND"
+                              "of another malloc, as from another namespace of dlmopen"
                             : "misaligned, and in no block");
     }
 }

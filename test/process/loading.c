@@ -28,10 +28,10 @@ SCENARIO(opens_and_closes)
         await_child(child);
 }
 
-#ifdef RTLD_DEEPBIND
-SCENARIO(frees_a_deepbind_block)
+#ifdef LM_ID_NEWLM
+SCENARIO(frees_a_block_of_another_namespace)
 {
-    void *plugin = dlopen(arguments[0], RTLD_NOW | RTLD_DEEPBIND);
+    void *plugin = dlmopen(LM_ID_NEWLM, arguments[0], RTLD_NOW);
 
     CHECK(plugin != NULL);
     void *(*allocate)(size_t) = (void *(*)(size_t))dlsym(plugin, "plugin_allocate");

@@ -36,10 +36,10 @@ HELPER=$BIN/process/helper
     timeout "$TIME_LIMIT" "$HELPER" opens_and_closes "$SHIPPED"
 }
 
-@test "a block from a plugin opened with RTLD_DEEPBIND is named as foreign, with that cause" {
+@test "a block from another namespace of dlmopen is named as foreign, with that cause" {
     for size in 100 1000000; do
-        aborts "" "$HELPER" frees_a_deepbind_block "$BIN/process/.libs/plugin.so" "$size"
+        aborts "" "$HELPER" frees_a_block_of_another_namespace "$BIN/process/.libs/plugin.so" "$size"
         says '^tcalloc: free\(\): invalid pointer 0x'
-        says RTLD_DEEPBIND
+        says 'another namespace of dlmopen'
     done
 }
