@@ -45,17 +45,20 @@ static bool is_kernel_worker(const char *folder)
            stat_field(line, BLOCKED_FIELD) == ALL_BLOCKED;
 }
 
-/* /proc lists the ids of the namespace that mounted it. The last on this line is that of ours. */
-static size_t own_id(const char *folder, size_t listed_id)
+/*
+ * /proc lists the ids of the namespace that mounted it. The last on the "NSpid" line is that of
+ * ours, or 0 if the thread has just ended. Returns false if no descriptor was free.
+ */
+static bool translate_id(const char *folder, size_t *id)
 {
     struct tc_lines status;
     tc_lines_open(&status, folder, "status");
     for (const char *line; (line = tc_lines_next(&status));) {
         const char *tab = strrchr(line, '\t');
         if (tab && strncmp(line, "NSpid:", strlen("NSpid:")) == 0)
-            tc_word_to_number((struct tc_word){tab + 1, strlen(tab + 1)}, &listed_id);
+            tc_word_to_number((struct tc_word){tab + 1, strlen(tab + 1)}, id);
     }
-    return tc_lines_close(&status) ? listed_id : 0;
+    return tc_lines_close(&status);
 }
 
 bool tc_tasks_walk(void (*visit)(int id, void *context), void *context)
@@ -65,13 +68,12 @@ bool tc_tasks_walk(void (*visit)(int id, void *context), void *context)
     for (const char *name; whole && (name = tc_folder_next(&tasks));) {
         char folder[sizeof TASKS + NAME_MAX] = TASKS;
         size_t id;
-        memcpy(folder + strlen(TASKS), name, strlen(name));
+        memcpy(folder + strlen(TASKS), name, strlen(name) + 1);
         if (!tc_word_to_number((struct tc_word){name, strlen(name)}, &id) ||
             is_kernel_worker(folder))
             continue;
-        id = own_id(folder, id);
-        whole = id;
-        if (whole)
+        whole = translate_id(folder, &id);
+        if (whole && id)
             visit((int)id, context);
     }
     tc_folder_close(&tasks);
