@@ -7,6 +7,7 @@
 
 #include <link.h>
 #include <pthread.h>
+#include <string.h>
 #include <sys/auxv.h>
 #include <time.h>
 
@@ -22,10 +23,40 @@ static bool left_half_way;
 
 #if TC_GLIBC
 
+static const struct r_debug *linker_state;
+
+static const ElfW(Dyn) * program_dynamic_section(void)
+{
+    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+    const ElfW(Phdr) *table = NULL;
+    for (size_t i = 0, count = getauxval(AT_PHNUM); i < count; i++) {
+        if (segments[i].p_type == PT_PHDR)
+            table = &segments[i];
+        else if (segments[i].p_type == PT_DYNAMIC && table)
+            return (const ElfW(Dyn) *)((uintptr_t)segments - table->p_vaddr + segments[i].p_vaddr);
+    }
+    return NULL;
+}
+
+/*
+ * What the linker shows to debuggers, or NULL. The symbol _r_debug will not do: a program that
+ * names it gets a copy, which the linker makes half way through start-up and never updates.
+ */
+static const struct r_debug *find_linker_state(void)
+{
+    for (const ElfW(Dyn) *entry = program_dynamic_section(); entry && entry->d_tag; entry++) {
+        if (entry->d_tag == DT_DEBUG)
+            return (const struct r_debug *)entry->d_un.d_ptr;
+    }
+    return NULL;
+}
+
 /* The kernel gives no base if the linker itself was run as the program. */
 static uintptr_t linker_base(void)
 {
-    return getauxval(AT_BASE) ? getauxval(AT_BASE) : _r_debug.r_ldbase;
+    uintptr_t base = getauxval(AT_BASE);
+    const struct r_debug *state = base ? NULL : find_linker_state();
+    return state ? state->r_ldbase : base;
 }
 
 static bool is_recursive(const pthread_mutex_t *mutex)
@@ -33,7 +64,7 @@ static bool is_recursive(const pthread_mutex_t *mutex)
     return mutex->__data.__kind == PTHREAD_MUTEX_RECURSIVE && !mutex->__data.__list.__next;
 }
 
-/* The list's lock, which this thread now holds, lies between the other two. */
+/* In memory, the list's lock lies between the other two. This thread holds it now. */
 static void search_for_locks(char *start, const char *end)
 {
     long self = tc_syscall3(SYS_gettid, 0, 0, 0);
@@ -64,8 +95,15 @@ static int search_module(struct dl_phdr_info *module, size_t size, void *unused)
 
 void tc_loader_find_locks(void)
 {
+    linker_state = find_linker_state();
     if (linker_base())
         dl_iterate_phdr(search_module, NULL);
+}
+
+static void reset(pthread_mutex_t *lock)
+{
+    static const pthread_mutex_t unlocked[] = {PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+    memcpy(lock, unlocked, sizeof unlocked);
 }
 
 /*
@@ -75,10 +113,10 @@ void tc_loader_find_locks(void)
 void tc_loader_after_fork(void)
 {
     pthread_mutex_t *list_lock = locks[LIST_LOCK];
-    if (list_lock && _r_debug.r_state != RT_CONSISTENT)
+    if (linker_state && linker_state->r_state != RT_CONSISTENT)
         left_half_way = true;
     else if (list_lock && list_lock->__data.__lock)
-        *list_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+        reset(list_lock);
 }
 
 #else

@@ -5,6 +5,7 @@ load ../harness/common
 
 HELPER=$BIN/process/helper
 PLUGIN=$BIN/process/.libs/plugin.so
+ARCHIVE=$TOP_BUILDDIR/src/.libs/libtcalloc.a
 TIME_LIMIT=60
 SETTINGS=(guard=20 debug=1 profile_active=1 purge_thread=1 leaks=1 check_every=1000 stats=1)
 
@@ -41,6 +42,25 @@ setup() {
     done
 }
 
+@test "so does the child of a program that has a stale copy of the dynamic linker's state" {
+    $TEST_CC -g -fno-pie -no-pie -pthread -o copier "$BIN"/process/loader.o \
+        "$BIN/support/.libs/libsupport.a" -Wl,--no-as-needed "$LIBRARY" -x c - <<<'#include <link.h>
+        int version(void) { return _r_debug.r_version; }'
+    succeeds "" ./copier sets_option_in_child leaks=1
+    says ' lose_a_block .*:[0-9]+ '
+}
+
+@test "so does the child of a program that links the archive" {
+    [[ -f $ARCHIVE ]] || skip "this build has no static library"
+    $TEST_CC -pthread -o linked "$BIN"/process/loader.o "$BIN/support/.libs/libsupport.a" "$ARCHIVE"
+    run -0 --separate-stderr timeout "$TIME_LIMIT" ./linked sets_option_in_child leaks=1
+    says ' lose_a_block .*:[0-9]+ '
+}
+
+@test "dlopen of a library that is loaded already does not wait for such a callback" {
+    passes "" "$HELPER" opens_loaded_library_under_lock
+}
+
 @test "a fault under such a lock is reported with modules and offsets" {
     aborts debug "$HELPER" frees_twice_under_lock
     says 'double free'
@@ -49,11 +69,10 @@ setup() {
 }
 
 @test "the archive does not trace the unwinder's own calls" {
-    local archive=$TOP_BUILDDIR/src/.libs/libtcalloc.a
-    [[ -f $archive && $LIBRARY_CFLAGS == *-O2* ]] || skip "this takes an optimised archive"
+    [[ -f $ARCHIVE && $LIBRARY_CFLAGS == *-O2* ]] || skip "this takes an optimised archive"
     $TEST_CXX -I"$TOP_SRCDIR/include" -c "$BATS_TEST_DIRNAME/throws.cc"
     for flag in -pie -static; do
-        $TEST_CXX $flag -pthread throws.o "$archive"
+        $TEST_CXX $flag -pthread throws.o "$ARCHIVE"
         for setting in debug=1 guard=1; do
             timeout 10 ./a.out "$setting"
         done
@@ -74,4 +93,8 @@ setup() {
     equal "$output" 1
     says 'leak: 777 bytes'
     says ' lose_a_block .*:[0-9]+ '
+}
+
+@test "a thread that ends while a leak check reads /proc does not spoil the check" {
+    passes debug "$HELPER" checks_for_leaks_while_threads_end
 }

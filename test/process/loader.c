@@ -114,6 +114,21 @@ SCENARIO(sets_option_in_child)
     join_thread(iterating);
 }
 
+/* libc's dlopen does not wait for a callback if it has nothing to load. */
+SCENARIO(opens_loaded_library_under_lock)
+{
+    pthread_t iterating = hold_up_iteration();
+
+    CHECK(dlopen("libc.so.6", RTLD_NOW) != NULL);
+    pthread_mutex_unlock(&program_lock);
+    join_thread(iterating);
+#ifdef RTLD_DEEPBIND
+    CHECK(dlopen("libc.so.6", RTLD_NOW | RTLD_DEEPBIND) != NULL);
+    hold_up_iteration();
+    CHECK(dlopen("libc.so.6", RTLD_NOW | RTLD_DEEPBIND) != NULL);
+#endif
+}
+
 SCENARIO(frees_twice_under_lock)
 {
     void *block = malloc(48);
@@ -139,4 +154,23 @@ SCENARIO(loses_a_block_beside_a_running_thread)
     hold_up(spin_with_block, NULL);
     run_in_thread(lose_a_block, NULL);
     printf("%zu\n", tcalloc_check_leaks());
+}
+
+static void *do_nothing(void *unused)
+{
+    return unused;
+}
+
+static void *start_threads_for_ever(void *unused)
+{
+    for (;;)
+        run_threads(8, do_nothing);
+    return unused;
+}
+
+SCENARIO(checks_for_leaks_while_threads_end)
+{
+    start_thread(start_threads_for_ever, NULL);
+    for (int i = 0; i < 600; i++)
+        CHECK(tcalloc_check_leaks() == 0);
 }
