@@ -42,6 +42,9 @@ struct walk {
     bool passed_own;
 };
 
+/* It is set last, so that a child that was forked half way finishes the work. */
+static bool done;
+
 static bool is_allocation_function(const char *name)
 {
     if (TC_SHARED) /* whatever we export, but for the functions that call libc's */
@@ -101,7 +104,9 @@ static bool redirect_all(const struct dl_phdr_info *module, const struct dl_phdr
         if (theirs->st_shndx == SHN_UNDEF || ELF64_ST_TYPE(theirs->st_info) != STT_FUNC ||
             !is_allocation_function(name))
             continue;
-        const Elf64_Sym *ours = tc_module_export(own, name);
+        /* A copy of libtcalloc that comes before this one may have taken the symbol already. */
+        bool taken = !tc_module_segment(module, module->dlpi_addr + theirs->st_value);
+        const Elf64_Sym *ours = taken ? NULL : tc_module_export(own, name);
         if (ours && !redirect(module, theirs, own->dlpi_addr + ours->st_value))
             return false;
     }
@@ -112,23 +117,24 @@ static bool redirect_all(const struct dl_phdr_info *module, const struct dl_phdr
 static bool is_replaced_by_us(const struct dl_phdr_info *module)
 {
     const Elf64_Sym *its_malloc = tc_module_export(module, "malloc");
-    if (!its_malloc || tc_module_export(module, "gnu_get_libc_version"))
+    if (!its_malloc || tc_module_is_glibc(module))
         return its_malloc;
     return tc_permanent_at(module->dlpi_addr + its_malloc->st_value) &&
            (tc_module_export(module, "mallctl") || tc_module_export(module, "tc_malloc"));
 }
 
-/* Modules come in the order in which symbols are sought, so we hide only those after us. */
+/*
+ * Modules come in the order in which symbols are sought, so we hide only those after us. The
+ * dynamic linker's lock is held here, so threads take turns.
+ */
 static int visit(struct dl_phdr_info *module, size_t size, void *argument)
 {
-    /* The dynamic linker's lock is held here, so a second thread waits for the first to finish. */
-    static bool begun;
     struct walk *walk = argument;
     (void)size;
-    if (tc_module_segment(module, (uintptr_t)visit)) {
+    if (tc_module_is_own(module)) {
         walk->own = *module;
         walk->passed_own = true;
-        return tc_exchange(&begun, true);
+        return tc_load(&done);
     }
     if (!walk->passed_own || !is_replaced_by_us(module))
         return 0;
@@ -139,12 +145,16 @@ static int visit(struct dl_phdr_info *module, size_t size, void *argument)
     tc_log("dlopen(): plugins that are opened with RTLD_DEEPBIND cannot share the heap, and may "
            "crash: the symbols of %s could not be changed by mprotect or through /proc",
            module->dlpi_name);
+    tc_store(&done, true); /* before the next thread's turn, or it would say so again */
     return 1;
 }
 
 void tc_deepbind_prepare(void)
 {
     struct walk walk = {0};
+    if (tc_load_acquire(&done))
+        return;
     tc_memory_init();
     dl_iterate_phdr(visit, &walk);
+    tc_store_release(&done, true);
 }

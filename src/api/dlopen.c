@@ -4,6 +4,7 @@
  * the caller's RUNPATH, $ORIGIN and namespace. So ours end in a jump, which C cannot promise.
  */
 #include "api/deepbind.h"
+#include "api/exports.h"
 #include "base/atomic.h"
 
 #include <dlfcn.h>
@@ -37,32 +38,37 @@ static void *static_dlmopen(Lmid_t space, const char *file, int flags)
 }
 #endif
 
-static void *next_function(void **known, const char *name, void *static_form, int flags)
+static void *next_dlopen, *next_dlmopen;
+
+/* At start-up, since the search takes a lock that dlopen itself does not always need. */
+__attribute__((constructor(101))) static void find_next_functions(void)
 {
-    if (!tc_loader_exists())
-        return static_form;
-    if (flags & RTLD_DEEPBIND)
+    bool is_static = !tc_loader_exists();
+    tc_store(&next_dlopen, is_static ? STATIC_FORM(static_dlopen) : tc_next_export("dlopen"));
+    tc_store(&next_dlmopen, is_static ? STATIC_FORM(static_dlmopen) : tc_next_export("dlmopen"));
+}
+
+static void *prepare_call(void **next, int flags)
+{
+    if (flags & RTLD_DEEPBIND && tc_loader_exists())
         tc_deepbind_prepare();
-    if (!tc_load(known))
-        tc_store(known, dlsym(RTLD_NEXT, name));
-    return tc_load(known);
+    if (!tc_load(next)) /* another library's constructor has come before ours */
+        find_next_functions();
+    return tc_load(next);
 }
 
 /* These take the program's arguments, and return the function to jump to. */
 __attribute__((used)) void *tc_before_dlopen(const char *file, int flags)
 {
-    static void *known;
     (void)file;
-    return next_function(&known, "dlopen", STATIC_FORM(static_dlopen), flags);
+    return prepare_call(&next_dlopen, flags);
 }
 
 /* Another namespace has a libc of its own, and so a heap of its own, on glibc's malloc too. */
 __attribute__((used)) void *tc_before_dlmopen(Lmid_t space, const char *file, int flags)
 {
-    static void *known;
     (void)file;
-    return next_function(&known, "dlmopen", STATIC_FORM(static_dlmopen),
-                         space == LM_ID_BASE ? flags : 0);
+    return prepare_call(&next_dlmopen, space == LM_ID_BASE ? flags : 0);
 }
 
 #if defined(__x86_64__)

@@ -7,6 +7,7 @@
 struct search {
     const char *name;
     void *found;
+    bool passed_own;
 };
 
 /* The table that this entry of the module's dynamic section points to, or NULL. */
@@ -101,6 +102,16 @@ const Elf64_Phdr *tc_module_segment(const struct dl_phdr_info *module, uintptr_t
     return NULL;
 }
 
+bool tc_module_is_own(const struct dl_phdr_info *module)
+{
+    return tc_module_segment(module, (uintptr_t)table_of);
+}
+
+bool tc_module_is_glibc(const struct dl_phdr_info *module)
+{
+    return tc_module_export(module, "gnu_get_libc_version");
+}
+
 static int search_module(struct dl_phdr_info *module, size_t size, void *argument)
 {
     (void)size;
@@ -113,7 +124,25 @@ static int search_module(struct dl_phdr_info *module, size_t size, void *argumen
 
 void *tc_first_export(const char *name)
 {
-    struct search search = {name, NULL};
+    struct search search = {.name = name};
     dl_iterate_phdr(search_module, &search);
+    return search.found;
+}
+
+static int search_other_module(struct dl_phdr_info *module, size_t size, void *argument)
+{
+    struct search *search = argument;
+    if (tc_module_is_own(module)) {
+        search->passed_own = true;
+        return 0;
+    }
+    return search_module(module, size, search) &&
+           (search->passed_own || tc_module_is_glibc(module));
+}
+
+void *tc_next_export(const char *name)
+{
+    struct search search = {.name = name};
+    dl_iterate_phdr(search_other_module, &search);
     return search.found;
 }

@@ -21,6 +21,9 @@ const Elf64_Sym *tc_module_export(const struct dl_phdr_info *module, const char 
 /* The module's segment that holds the address, or NULL. */
 const Elf64_Phdr *tc_module_segment(const struct dl_phdr_info *module, uintptr_t address);
 
+bool tc_module_is_own(const struct dl_phdr_info *module);
+bool tc_module_is_glibc(const struct dl_phdr_info *module);
+
 /*
  * The first definition of the symbol that any module exports, in the order of loading, or NULL.
  *
@@ -28,5 +31,14 @@ const Elf64_Phdr *tc_module_segment(const struct dl_phdr_info *module, uintptr_t
  * may give a program's stub for a function in place of the definition.
  */
 void *tc_first_export(const char *name);
+
+/*
+ * For one of libc's functions that we wrap: the first definition after ours, or libc's if that was
+ * loaded before us.
+ *
+ * dlsym with RTLD_NEXT finds nothing in that case. It may also be wrapped itself, by a library
+ * for which ours is the next definition.
+ */
+void *tc_next_export(const char *name);
 
 #endif

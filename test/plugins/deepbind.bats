@@ -60,6 +60,37 @@ link_host() {
     done
 }
 
+@test "dlopen works behind a library that wraps dlsym" {
+    $TEST_CC -shared -fPIC -O0 -o wrapper.so -x c - <<<'#define _GNU_SOURCE
+        #include <dlfcn.h>
+        void *dlsym(void *handle, const char *name) {
+            void *(*next)(void *, const char *) = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+            return next(handle, name);
+        }'
+    readelf --wide --dyn-syms "$HOST" | grep -q 'dlsym@GLIBC_2.34' || skip "this takes glibc 2.34"
+    passes "" LD_PRELOAD="./wrapper.so:$LIBRARY" "$HOST" opens_deeply "$PLUGIN"
+}
+
+@test "a library that wraps dlopen sees the call, whether it comes before or after" {
+    $TEST_CC -shared -fPIC -o wrapper.so -x c - <<<'#define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <stdio.h>
+        void *dlopen(const char *file, int flags) {
+            void *(*next)(const char *, int) = dlsym(RTLD_NEXT, "dlopen");
+            puts("wrapped");
+            return next(file, flags);
+        }'
+    for order in "./wrapper.so:$LIBRARY" "$LIBRARY:./wrapper.so"; do
+        passes "" LD_PRELOAD="$order" "$HOST" opens_deeply "$PLUGIN"
+        equal "${lines[*]}" "wrapped the plugin's"
+    done
+}
+
+@test "the library's dlopen works if it was loaded after libc" {
+    "$HOST" opens_through "$LIBRARY" "$PLUGIN"
+    LD_PRELOAD=libc.so.6:$LIBRARY "$HOST" opens_through "$LIBRARY" "$PLUGIN"
+}
+
 @test "a filter that forbids mprotect is no obstacle" {
     passes "" "$HOST" opens_without_mprotect "$PLUGIN"
 }
@@ -74,6 +105,7 @@ link_host() {
     link_host -rdynamic "$ARCHIVE"
     run -0 ./host opens_deeply "$PLUGIN"
     equal "$output" "the plugin's"
+    succeeds "" ./host opens_deeply "$PLUGIN" # the first of two copies has the heap
     [[ -z ${GLIBC_VERSION-} ]] || return 0 # a static program opens only its own glibc
     $TEST_CC -static -pthread -o static -x c - -x none "$ARCHIVE" 2>/dev/null <<<'#include <dlfcn.h>
         int main(void) { return !dlsym(dlopen("libm.so.6", RTLD_NOW | RTLD_DEEPBIND), "cos"); }'

@@ -73,6 +73,12 @@ SCENARIO(opens_plainly)
     CHECK(!dlopen("libmissing.so", RTLD_NOW) && strstr(dlerror(), "libmissing.so"));
 }
 
+/* usage: opens_through LIBRARY PLUGIN. It calls the library's dlopen. */
+SCENARIO(opens_through)
+{
+    trade_blocks(FUNCTION(dlopen(arguments[0], RTLD_NOW), dlopen)(arguments[1], DEEP));
+}
+
 SCENARIO(opens_cxx)
 {
     void *plugin = dlopen(arguments[0], DEEP);
