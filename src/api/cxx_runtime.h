@@ -23,6 +23,7 @@
 
 #define TC_DECLARE_PART(name, symbol) \
     extern __attribute__((weak)) char linked_##name __asm__(symbol);
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name that is declared */
 #define TC_PART_MEMBER(name, symbol) void *name;
 #define TC_PART_ADDRESS(name, symbol) &linked_##name,
 

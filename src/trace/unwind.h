@@ -3,8 +3,8 @@
  * Capturing the call stack, with no need for frame pointers. It works whether or
  * not debug mode is on. The callers hold no lock.
  *
- * The quick walk comes first. A stack that it cannot follow goes to libunwind,
- * if that is installed and safe to call, or else to the compiler's unwinder.
+ * The quick walk comes first, and a stack that it cannot follow goes to the compiler's unwinder.
+ * With unwinder=libunwind, that library is used instead wherever it is safe to call.
  */
 #ifndef TC_TRACE_UNWIND_H
 #define TC_TRACE_UNWIND_H

@@ -317,6 +317,31 @@ await_order() {
     done
 }
 
+@test "a child's lost caches are read from outside, and --trim empties them" {
+    make_plugin '#include <sys/wait.h>
+        #include <unistd.h>
+        void *plugin_make(long n) {
+            if (fork()) _exit(wait(NULL) < 0);
+            return (void *)(long)getpid();
+        }'
+    start
+    for _ in 1 2; do
+        ask sleeper 1
+        ask plugin
+    done
+    child=$((REPLY))
+    exits 0 --pid="$child" --stats=json
+    equal "$(figure 's["threads"]')" 1
+    before=$(figure 's["cached"]')
+    "$TCALLOC" --pid="$child" --wait="$TIME_LIMIT" --trim >report 3>&- &
+    command=$!
+    await_order $command
+    ask keep $((1 << 20)) 1
+    wait $command
+    exits 0 --pid="$child" --stats=json
+    equal "$(figure "s['cached'] < $before / 4")" True
+}
+
 @test "a fault during an order is reported in the log, since no answer will come" {
     make_plugin 'void *tcalloc_set_report_handler(int (*handler)(void *));
         static int misbehave(void *not_a_block) {
