@@ -1,8 +1,10 @@
 AUTOMAKE_OPTIONS = nostdinc
 
-# The kernel maps code 64 KiB at a time. So the layers that most programs never run are linked
-# side by side, and the little that start-up calls in them is TC_COLD, which puts it elsewhere.
-sources =
+# The kernel maps code 64 KiB at a time. So what most programs never run is linked side by side:
+# eight whole layers, and the rare_sources of the others. The little that start-up calls there is
+# TC_COLD, which puts it elsewhere.
+rare_sources =
+sources = $(rare_sources)
 include user/Makefile.inc
 include trace/Makefile.inc
 include fault/Makefile.inc

@@ -72,7 +72,7 @@ static void listen_for_signal(int number)
         tc_log("profile_signal: signal %d cannot be caught; going on without it", number);
 }
 
-void tc_sampling_start(void)
+TC_COLD void tc_sampling_start(void)
 {
     int saved_errno = errno;
     if (tc_options.guard && tc_guard_pool_create(tc_options.guard))
@@ -98,7 +98,7 @@ __attribute__((constructor)) static void prepare_static_unwinder(void)
         tc_unwind_prepare();
 }
 
-void tc_sampling_at_exit(void)
+TC_COLD void tc_sampling_at_exit(void)
 {
     if (tc_load(&tc_profile_state) != TC_PROFILE_UNUSED)
         tc_dump_write();

@@ -48,7 +48,7 @@ int tc_purger_renew(void)
     return tc_spawn(run, (void *)(uintptr_t)own);
 }
 
-void tc_purger_start(void)
+TC_COLD void tc_purger_start(void)
 {
     int error = tc_load(&tc_options.purge_thread) ? tc_purger_renew() : 0;
     if (error) {

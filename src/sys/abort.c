@@ -29,7 +29,7 @@ extern struct message *__abort_msg __attribute__((weak, visibility("hidden")));
 static struct message **place = &__abort_msg;
 #endif
 
-void tc_abort_prepare(void)
+TC_COLD void tc_abort_prepare(void)
 {
     if (TC_GLIBC && !place && tc_loader_exists())
         place = dlsym(RTLD_DEFAULT, "__abort_msg");

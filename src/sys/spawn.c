@@ -95,7 +95,7 @@ static int spawn_detached(pthread_attr_t *attributes, void *(*function)(void *),
     return create(&thread, attributes, function, argument);
 }
 
-void tc_spawn_prepare(void)
+TC_COLD void tc_spawn_prepare(void)
 {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
