@@ -18,7 +18,7 @@ link_host() {
 }
 
 @test "blocks pass both ways in every mode, and the plugin's other symbols still bind deeply" {
-    for options in "" debug guard=1; do
+    for options in "" debug debug=0,guard=1; do
         for scenario in opens_deeply opens_deeply_by_dlmopen; do
             passes "$options" "$HOST" $scenario "$PLUGIN"
             equal "$output" "the plugin's"

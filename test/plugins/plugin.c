@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *whose(void)
+/* Weak, or clang would inline it and leave the dynamic linker nothing to bind. */
+__attribute__((weak)) const char *whose(void)
 {
     return "the plugin's";
 }
