@@ -71,7 +71,7 @@ old_program() {
 
 @test "its benchmark samples give the figures that it reported" {
     python3 "$TOP_SRCDIR/bench/run" --build "$TOP_BUILDDIR" report "$OLD/benchmark.jsonl" >tables
-    diff "$OLD/benchmark-figures.txt" <(grep -E '^\| (loop-|MEAN)' tables)
+    diff "$OLD/benchmark-figures.txt" <(sed -En '/^### Milliseconds/q; /^\| (loop-|MEAN)/p' tables)
 }
 
 @test "the published means are those of the published samples" {
