@@ -203,7 +203,7 @@ size_t tc_leaks_check(bool at_exit)
         suppress(&reach, &report.symbols, &groups);
     size_t count = done ? group_lost_blocks(&reach, &groups) : 0;
     if (!done || groups.failed) {
-        tc_log("cannot check for leaks: that needs /proc, a free file descriptor and some memory");
+        tc_log("cannot check for leaks: that needs /proc, two free descriptors and some memory");
         lost = TC_LEAKS_UNKNOWN;
     } else if (count) {
         lost = report_groups(&report, &reach, groups.items, count);
