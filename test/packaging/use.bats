@@ -56,7 +56,8 @@ program_is_served() {
     skip_without_archive
     $TEST_CC -o program -I"$HEADERS" "$C_PROGRAM" "$LIBS/libtcalloc.a" -pthread
     program_is_served "$PACKAGE_VERSION"
-    run -1 grep -E ' (_Z|__cxa_throw)' <(nm program)
+    # It gets none of the operators, and needs nothing from a C++ runtime.
+    run -1 grep -E ' ([TW] _Z(nw|na|dl|da)|U (_Z|__cxa_throw))' <(nm program)
 }
 
 @test "a C++ program that never names malloc" {
