@@ -32,7 +32,7 @@ static TC_COLD void prepare_for_modes(void)
         tc_unwind_load_libunwind();
 }
 
-__attribute__((constructor(101))) static void on_load(int count, char **values, char **environment)
+static TC_COLD void on_load(int count, char **values, char **environment)
 {
     struct tc_main_arguments arguments = {count, values, environment};
     bool before_libc = tc_early_start(arguments);
@@ -48,6 +48,11 @@ __attribute__((constructor(101))) static void on_load(int count, char **values, 
     if (tc_load(&tc_options.debug))
         tc_debugging_start();
 }
+
+/* Not by the attribute: gcc's link-time optimiser merges constructors, and drops their arguments.
+ */
+__attribute__((used, section(".init_array.00101"))) static __typeof__(on_load) *constructor =
+    on_load;
 
 __attribute__((destructor(101))) static void on_unload(void)
 {

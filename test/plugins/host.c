@@ -20,10 +20,7 @@ void plugin_makes(void *blocks[7]);
 size_t plugin_frees(void *block);
 size_t plugin_uses_objects(size_t length);
 
-const char *whose(void)
-{
-    return "the host's";
-}
+const char *whose = "the host's";
 
 static void trade_blocks(void *plugin)
 {

@@ -4,15 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Weak, or clang would inline it and leave the dynamic linker nothing to bind. */
-__attribute__((weak)) const char *whose(void)
-{
-    return "the plugin's";
-}
+/* Data, since compilers and -Bsymbolic-functions leave the dynamic linker no function to bind. */
+const char *whose = "the plugin's";
 
 const char *plugin_asks_whose(void)
 {
-    return whose();
+    return whose;
 }
 
 void plugin_makes(void *blocks[7])
