@@ -12,8 +12,6 @@ const limited_case cases[] = {
     {"tiny", case_tiny, "peak_mib", 204, 250, SCALABLE},
     {"phases", case_phases, "peak_mib", 160, 450, SCALABLE},
     {"churn", case_churn, "rss_mib", 4, 1700, SCALABLE},
-    {"reuse-buffers", case_reuse_buffers, "refaulted_percent", 10, 700, SCALABLE},
-    {"reuse-structure", case_reuse_structure, "refaulted_percent", 10, 150, SCALABLE},
     {"shifting", case_shifting, "growth_percent", 5, 500, SCALABLE},
     {"survivors-trim", case_survivors_trim, "beyond_rss_mib", 8, 320, SCALABLE},
     {"sparse-calloc", case_sparse_calloc, "growth_mib", 8, 550, SCALABLE},

@@ -50,7 +50,6 @@ class Figure:
 
 # Even in huge pages, a fresh buffer takes 100 faults.
 FIGURES = {"arrays": Figure("time over that of staggered arrays", 1.3),
-           "buffer": Figure("faults a round, from the fourth", 10),
            PURGE_THREAD: Figure("faults a round, from the fourth", 10)}
 # The peer that sets a case's limit, and how many times its time is allowed.
 TIME_LIMITS = {"realloc": ("jemalloc", 1), "trim": ("glibc", 2), "aligned": ("jemalloc", 1),

@@ -67,10 +67,11 @@ class Commands(WithFile):
 
     def test_a_footprint_check_fails_over_a_limit(self):
         # This threshold makes glibc map and unmap every buffer.
-        done = bench("footprint", "--check", "--subject", "libc.so.6", "--only", "reuse-buffers",
+        done = bench("footprint", "--check", "--subject", "libc.so.6", "--only",
+                     "reuse-buffers-purge-thread",
                      "--env", "tcalloc:MALLOC_MMAP_THRESHOLD_=65536", "--output", self.path)
         self.assertEqual(done.returncode, 1, done.stderr)
-        self.assertIn("reuse-buffers: refaulted_percent is", done.stderr)
+        self.assertIn("reuse-buffers-purge-thread: refaulted_percent is", done.stderr)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,10 @@ from support import WithFile, bench
 
 # "bench/footprint/footprint list" names the others.
 CASES = ["survivors", "turns", "idle", "parked", "stranded", "cache", "tiny", "phases", "churn",
-         "reuse-buffers", "reuse-structure", "shifting", "survivors-trim", "sparse-calloc",
+         "reuse-structure-purge-thread", "shifting", "survivors-trim", "sparse-calloc",
          "part-used-256k", "part-used-1m", "part-used-8k", "shrink-small", "shrink-huge",
-         "calloc-again", "sleepers", "handoff", "limit-after-trim", "mlockall"]
+         "calloc-again", "sleepers", "handoff", "limit-after-trim", "mlockall", "bursts",
+         "doubling", "shrink-to-fit"]
 
 
 class Footprint(WithFile):

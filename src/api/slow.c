@@ -72,7 +72,7 @@ TC_INLINE void *alloc_cached(size_t size)
 {
     struct tc_cache *cache = tc_thread_cache();
     void *block;
-    if (size > TC_CACHED_MAX || !cache || tc_load(&cache->bins.limit) <= TC_SMALL_MAX ||
+    if (!cache || tc_load(&cache->bins.limit) <= TC_SMALL_MAX ||
         (cache->bins.countdown <= 0 &&
          (tc_sampler_is_wanted(cache) || !tc_upkeep_skip_tick(cache))))
         return NULL;

@@ -99,6 +99,15 @@ size_t tc_arenas_free_bytes(void)
     return free;
 }
 
+void tc_arenas_watch_for(size_t headroom)
+{
+    size_t share = tc_max(headroom / tc_load(&tc_arenas_in_use), TC_REVIEW_STEP);
+    tc_for_each_arena (arena) {
+        size_t free = tc_excess(tc_load(&arena->slab_bytes), tc_load(&arena->bytes_out));
+        tc_store(&arena->review_at, free + share);
+    }
+}
+
 /* Under the locks, so that whoever sees it knows that no recast is under way. */
 void tc_arenas_stop_recasting(void)
 {

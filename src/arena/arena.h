@@ -41,6 +41,7 @@ struct tc_arena {
     size_t stored_bytes;
     size_t slab_bytes;
     size_t bytes_out;       /* of its slabs' blocks that are live, cached or stored */
+    size_t review_at;       /* past so many free bytes in its slabs, it asks for a review */
     uint64_t roomy_shelves; /* a bit for each that may have a slab with room to spare */
     size_t contended;       /* times that a thread found it locked */
     uint64_t slabs_made;
@@ -142,8 +143,11 @@ TC_INLINE struct tc_slab *tc_slab_of(const void *block)
 /* Empties every store into the slabs; or, at the end of a period, of what it has not needed. */
 void tc_arenas_drain_stores(bool only_unused);
 
-/* The heap has grown by `bytes`. Purges up to as much of the surplus, and returns how much. */
-size_t tc_arenas_purge_for_growth(size_t bytes, struct tc_slice *slice);
+/* Has a review come before the slabs together have gained about so many free bytes. */
+void tc_arenas_watch_for(size_t headroom);
+
+/* Purges up to so many bytes in the slabs of classes with a surplus, and returns how many. */
+size_t tc_arenas_purge_surplus(size_t bytes, struct tc_slice *slice);
 
 /* The free blocks that a class has not needed throughout the period are then owed to the kernel. */
 void tc_arenas_end_period(void);

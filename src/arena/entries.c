@@ -4,10 +4,6 @@
 
 #include "span/audit.h"
 
-/*
- * Each map has this many times the entries of the one before: fewer moves, against address space.
- */
-#define MAP_GROWTH 16
 #define ENDS_AT_A_LINE (((uint64_t)1 << 32) / TC_CACHE_LINE)
 #define ENDS_ANYWHERE ((uint64_t)1 << 32)
 
@@ -114,7 +110,7 @@ bool tc_entries_need_room(size_t bytes_in_use)
 
 struct tc_slab_map tc_entries_larger_map(void)
 {
-    size_t entries = entries_in_use() * MAP_GROWTH;
+    size_t entries = entries_in_use() * TC_SLAB_MAP_GROWTH;
     return (struct tc_slab_map){tc_metadata_alloc(entries * sizeof(struct tc_slab_entry)),
                                 TC_SLAB_MAP_MASK(entries)};
 }

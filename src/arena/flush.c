@@ -3,6 +3,7 @@
 #include "arena/batches.h"
 #include "arena/recast.h"
 #include "arena/shelf.h"
+#include "span/resident.h"
 #include "span/shed.h"
 #include "span/supply.h"
 
@@ -124,6 +125,8 @@ static size_t free_own_blocks(struct tc_arena *arena, struct flush *flush, void 
             refile(arena, slab, flush);
     }
     tc_lower(&arena->bytes_out, (count - others) * shape.size);
+    if (tc_unlikely(arena->slab_bytes - arena->bytes_out > tc_load(&arena->review_at)))
+        tc_store(&tc_review_is_due, true);
     return others;
 }
 

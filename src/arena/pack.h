@@ -11,9 +11,6 @@
 
 #include "base/compiler.h"
 
-/* A slab with less than one part in this many free is left alone: fewer moves, more idle memory. */
-#define TC_PACKED_SHARE 8
-
 /* For a live, ordinary block of this class. */
 bool tc_pack_would_help(const void *block, size_t cls);
 

@@ -6,6 +6,7 @@
 #include "arena/recast.h"
 #include "arena/shelf.h"
 #include "span/bets.h"
+#include "span/collapse.h"
 #include "span/resident.h"
 #include "span/shed.h"
 #include "sys/memory.h"
@@ -61,10 +62,8 @@ static size_t purge_unlocked(struct tc_arena *arena, struct tc_slab *slab, uint6
     slab->place = TC_SLAB_PURGING;
     slab->refile_at = UINT16_MAX;
     tc_arena_unlock(arena);
-    if (first) {
-        tc_space_withdraw_advice(&tc_spaces[span->space]);
-        tc_memory_split_around(span->start, span->size);
-    }
+    if (first)
+        tc_prepare_to_give_back(span->start, span->size);
     size_t bytes = tc_purge_pages(span->start, pages);
     tc_arena_lock(arena);
     return bytes;
@@ -90,15 +89,13 @@ size_t tc_slab_purge(struct tc_arena *arena, struct tc_slab *slab)
     return bytes;
 }
 
-size_t tc_revived_bytes;
-
 bool tc_slab_revive(struct tc_slab *slab)
 {
     if (!slab->purged)
         return true;
     if (!tc_resident_add(tc_slab_purged_bytes(slab)))
         return false;
-    tc_store(&tc_revived_bytes, tc_load(&tc_revived_bytes) + tc_slab_purged_bytes(slab));
+    tc_collapse_note_refill(slab->span->start, slab->span->size);
     tc_slab_mark_free_blocks(slab, true);
     slab->purged = false;
     slab->span->purged_pages = 0;

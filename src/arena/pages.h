@@ -14,9 +14,6 @@ size_t tc_slab_purge(struct tc_arena *arena, struct tc_slab *slab);
 /* Purges the pages from `start` whose bits are set, and returns their bytes. */
 size_t tc_purge_pages(char *start, uint64_t pages);
 
-/* Purged bytes that slabs have taken into use again lately. A lost update only shifts a purge. */
-extern TC_HIDDEN size_t tc_revived_bytes;
-
 /* Takes them into use again, with their marks. Fails if that would pass the limit. */
 bool tc_slab_revive(struct tc_slab *slab);
 

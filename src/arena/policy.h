@@ -21,32 +21,9 @@ TC_INLINE enum tc_slab_place tc_slab_place_for(size_t free, size_t blocks, size_
     return free ? steps[step].place : TC_SLAB_FULL;
 }
 
-/*
- * Upkeep leaves a purged slab alone until one part in this many of its blocks is back: fewer looks,
- * later purges.
- */
-#define TC_REST_SHARE 4
-
-/*
- * A recast must free one part in this many of the slab. Less packs better, and costs more recasts.
- */
-#define TC_LEAST_YIELD_SHARE 16
-
 TC_INLINE bool tc_recast_pays(size_t yield_bytes, size_t slab_size)
 {
     return yield_bytes >= slab_size / TC_LEAST_YIELD_SHARE;
-}
-
-/* Less than this, in all slabs together, is not worth the slower frees in recast or purged ones. */
-#define TC_LEAST_SURPLUS (2 * TC_MIB)
-
-/*
- * The same for a purge. Some free blocks come and go with running threads' caches, and their pages
- * would be purged and revived for ever; so that many bytes may stay, once they have been missed.
- */
-TC_INLINE size_t tc_least_to_purge(size_t revived, size_t spaces)
-{
-    return TC_LEAST_SURPLUS + tc_min(revived, 2 * TC_LEAST_SURPLUS * spaces);
 }
 
 /*
@@ -56,15 +33,9 @@ TC_INLINE size_t tc_least_to_purge(size_t revived, size_t spaces)
 TC_INLINE size_t tc_shelf_surplus(size_t free, size_t free_before, size_t slabs,
                                   struct tc_class shape)
 {
-    size_t margin = shape.slab_size + slabs * shape.slab_size / TC_IDLE_SHARE;
+    size_t margin = shape.slab_size + slabs * shape.slab_size / TC_CLASS_MARGIN_SHARE;
     return free < free_before ? 0 : tc_excess(free * shape.size, margin);
 }
-
-/*
- * Blocks share the cost of a lock in batches of this size. Larger takes fewer locks, and more
- * memory.
- */
-#define TC_BATCH_BYTES (16 * TC_KIB)
 
 /* A store holds one batch to be taken while another is being sent. */
 #define TC_STORE_MOST_BYTES (2 * TC_BATCH_BYTES)

@@ -5,9 +5,6 @@
 #include "span/supply.h"
 #include "sys/clock.h"
 
-/* From this size, few of a block's cache lines hold part of another block. */
-#define LEAST_UNSHARED_BLOCK 1024
-
 /* How far a refill goes to find a part-used slab in another arena. */
 enum need {
     BEFORE_REUSE,  /* only arenas that nobody is using */
@@ -19,7 +16,7 @@ enum need {
 static bool is_unused(const struct tc_arena *arena, size_t cls, uint64_t now_ms)
 {
     return !tc_load(&arena->threads) ||
-           (tc_classes[cls].size >= LEAST_UNSHARED_BLOCK && tc_load(&arena->active_ms) < now_ms);
+           (tc_classes[cls].size >= TC_LEAST_UNSHARED_BLOCK && tc_load(&arena->active_ms) < now_ms);
 }
 
 /* Takes over a part-used slab. The second lock is only tried, so the order does not matter. */

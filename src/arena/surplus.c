@@ -112,12 +112,9 @@ static bool purge_one(struct tc_arena *arena, size_t cls, size_t *bytes)
 }
 
 /* Each shelf with a surplus gives in turn, and the search ends where slabs have no free page. */
-size_t tc_arenas_purge_for_growth(size_t bytes, struct tc_slice *slice)
+size_t tc_arenas_purge_surplus(size_t bytes, struct tc_slice *slice)
 {
     size_t purged = 0;
-    if (tc_arenas_free_bytes() <
-        tc_least_to_purge(tc_load(&tc_revived_bytes), tc_load(&tc_spaces_in_use)))
-        return 0;
     tc_for_each_arena (arena) {
         for (uint64_t shelves = tc_load(&arena->roomy_shelves); shelves; shelves &= shelves - 1) {
             size_t cls = tc_lowest_bit(shelves);

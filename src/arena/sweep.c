@@ -7,10 +7,8 @@
     for (struct tc_shelf * (shelf) = (arena)->shelves; (shelf) < (arena)->shelves + TC_CLASSES; \
          (shelf)++)
 
-/* A class keeps whatever comes back to its slabs, so of the pool model only the periods apply. */
 void tc_arenas_end_period(void)
 {
-    tc_store(&tc_revived_bytes, tc_load(&tc_revived_bytes) / 2);
     tc_for_each_arena (arena) {
         tc_arena_lock(arena);
         for_each_shelf (shelf, arena) {

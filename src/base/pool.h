@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The one model for every pool of free memory: a bin, a cache's medium blocks, a batch store, the
- * free blocks of a class, and the dirty spans. Amounts are in the pool's own unit.
+ * The one model for every pool of cached blocks: a bin, a cache's medium blocks and a batch store.
+ * Amounts are in the pool's own unit.
  *
  *   1. A miss that the pool would have served, had it kept more, makes it grow.
  *   2. What it did not need in a whole period goes back.
@@ -12,10 +12,7 @@
 #ifndef TC_BASE_POOL_H
 #define TC_BASE_POOL_H
 
-#include "base/bits.h"
-
-/* A pool gives up one part in this many of the room that is empty at the end of a period. */
-#define TC_EMPTY_ROOM_SHARE 8
+#include "base/tuning.h"
 
 struct tc_pool {
     size_t keep;    /* how much it may hold */

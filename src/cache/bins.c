@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-/* A slow call counts as this many towards upkeep, so that a thread that only frees has some. */
-#define SLOW_CALL_WEIGHT 4
-
 static size_t count_of(const struct tc_cache *cache, size_t cls)
 {
     const struct tc_bins *bins = &cache->bins;
@@ -96,7 +93,7 @@ void *tc_cache_pop(struct tc_cache *cache, size_t cls)
     size_t count = count_of(cache, cls);
     if (!count) {
         struct tc_pool *pool = &cache->states[cls].pool;
-        tc_cache_spend(cache, SLOW_CALL_WEIGHT);
+        tc_cache_spend(cache, TC_SLOW_CALL_WEIGHT);
         cache->states[cls].used = true;
         tc_pool_note_level(pool, 0);
         grow_bin(cache, cls, tc_pool_note_miss(pool, (pool->keep + 1) / 2));
@@ -136,7 +133,7 @@ void tc_cache_push(struct tc_cache *cache, size_t cls, void *block)
     if (cache && cache->bins.top[cls] == cache->bins.end[cls]) {
         struct tc_bin_state *state = &cache->states[cls];
         bool first = !state->used;
-        tc_cache_spend(cache, SLOW_CALL_WEIGHT);
+        tc_cache_spend(cache, TC_SLOW_CALL_WEIGHT);
         state->used = true;
         if (first && is_foreign(cache, block))
             cache = NULL;

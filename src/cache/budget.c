@@ -2,6 +2,7 @@
 /* Sharing the cache budget. */
 #include "cache/budget.h"
 
+#include "arena/idle.h"
 #include "span/purge.h"
 #include "sys/options.h"
 
@@ -16,9 +17,8 @@ static size_t whole_budget(void)
     size_t budget = tc_load(&tc_options.cache_budget);
     if (budget == TC_UNSET)
         return TC_MIB;
-    /* What a cache gives up costs no page fault to get back, so misses earn it nothing. */
     size_t soft_limit = tc_load(&tc_options.soft_limit);
-    return soft_limit ? tc_cap_under_soft_limit(budget, soft_limit, tc_bytes_out(), 0) : budget;
+    return soft_limit ? tc_min(budget, tc_room_under(soft_limit, tc_bytes_out())) : budget;
 }
 
 void tc_budget_hold(struct tc_cache *cache, size_t bytes)

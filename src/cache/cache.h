@@ -49,7 +49,9 @@ struct tc_medium {
     uint64_t occupied;
     size_t bytes;
     struct tc_pool pool;
-    bool in_use; /* by its thread, from outside the gate */
+    size_t last_large; /* the size of the last request beyond the classes */
+    size_t repeated;   /* the same if the one before had that size too; otherwise zero */
+    bool in_use;       /* by its thread, from outside the gate */
     struct tc_span *lists[TC_MEDIUM_STEPS];
 };
 

@@ -6,10 +6,6 @@
 
 #include <limits.h>
 
-/* Longer spares more forks the side heap, and delays each fork that waits for the waiter. */
-#define PATIENCE_MS 2
-/* Forks that always overlapped would never let the side heap go, so a second one waits longer. */
-#define FORK_PATIENCE_MS 1000
 /* A wait ends early at a signal, and when one fork follows another. */
 #define MOST_WAKE_UPS 8
 
@@ -84,7 +80,7 @@ bool tc_gate_enter_when_closed(void)
 {
     do {
         bool waits = !forking && !tc_load(&closed.patience_is_over);
-        if (waits && tc_gate_await(PATIENCE_MS))
+        if (waits && tc_gate_await(TC_GATE_PATIENCE_MS))
             continue;
         lock_side();
         if (tc_gate_is_closed()) {
@@ -110,13 +106,13 @@ unsigned tc_gate_step_out(void)
 void tc_gate_step_back(unsigned depth)
 {
     while (depth && !tc_gate_try())
-        tc_gate_await(FORK_PATIENCE_MS);
+        tc_gate_await(TC_FORK_PATIENCE_MS);
     tc_gate_depth = (uint8_t)depth;
 }
 
 void tc_gate_close(void (*reset_locks)(void))
 {
-    tc_gate_await(FORK_PATIENCE_MS);
+    tc_gate_await(TC_FORK_PATIENCE_MS);
     forking = true;
     lock_side();
     closed.reset_locks = reset_locks;

@@ -12,11 +12,25 @@ static void evict_down_to(struct tc_medium *medium, size_t bytes)
         tc_span_free(tc_medium_unlink(medium, tc_highest_bit(medium->occupied)));
 }
 
+/* Returns whether the request repeats the last one beyond the classes. */
+static bool note_large_miss(struct tc_medium *medium, size_t size)
+{
+    if (medium->lists[TC_REPEATED_STEP])
+        tc_span_free(tc_medium_unlink(medium, TC_REPEATED_STEP));
+    medium->repeated = size == medium->last_large && size <= TC_MOST_REPEATED ? size : 0;
+    medium->last_large = size;
+    return medium->repeated;
+}
+
 void tc_medium_note_miss(struct tc_cache *cache, size_t size)
 {
     struct tc_pool *pool = &cache->medium.pool;
+    bool large = size > TC_CACHED_MAX;
+    if (large && !note_large_miss(&cache->medium, size))
+        return;
     size_t missed = tc_pool_note_miss(pool, size);
-    if (missed && pool->keep < TC_MEDIUM_MOST_BLOCKS * size && tc_budget_take(cache, 0, missed))
+    if (missed && pool->keep < (large ? 1 : TC_MEDIUM_MOST_BLOCKS) * size &&
+        tc_budget_take(cache, 0, missed))
         pool->keep += missed;
 }
 

@@ -6,17 +6,12 @@
 #include "arena/policy.h"
 #include "base/pool.h"
 
-/* Larger bins hold a whole round of a program's blocks, and keep more slabs from emptying. */
-#define TC_BIN_MOST_BLOCKS ((size_t)4096)
-#define TC_BIN_MOST_BYTES (256 * TC_KIB)
-
 /* Medium blocks up to this size are rounded to a class, and cached. */
 #define TC_CACHED_MAX (256 * TC_KIB)
-#define TC_MEDIUM_STEPS 33
+/* The list for one larger block, beyond the reach of any search among the classes. */
+#define TC_REPEATED_STEP 35
+#define TC_MEDIUM_STEPS (TC_REPEATED_STEP + 1)
 _Static_assert(TC_CLASS_BITS == 3 && TC_CACHED_MAX / TC_PAGE == 64, "64 pages are step 32");
-
-/* The medium part grows to hold this many blocks of a size that misses. */
-#define TC_MEDIUM_MOST_BLOCKS 12
 
 TC_INLINE size_t tc_bin_most(size_t size)
 {
@@ -42,20 +37,12 @@ TC_INLINE size_t tc_bin_grown(size_t capacity, size_t size, size_t missed)
     return tc_min(tc_max(capacity + missed, batch), tc_bin_most(size));
 }
 
-/*
- * Bins get one of these parts of the budget. Medium blocks, of which far fewer fit, get the rest.
- */
-#define TC_BUDGET_PARTS 4
-
 /* What one cache's bins may hold; more in a large heap. A share is left for the next thread. */
 TC_INLINE size_t tc_cache_share(size_t budget, size_t live, size_t threads_awake)
 {
-    return tc_min(tc_max(budget / TC_BUDGET_PARTS, live / TC_IDLE_SHARE), budget) /
+    return tc_min(tc_max(budget / TC_BUDGET_PARTS, live / TC_CACHED_SHARE), budget) /
            (threads_awake + 1);
 }
-
-/* Larger steps mean fewer writes, and leave more of the budget unused. */
-#define TC_MOST_CHARGE_STEP (128 * TC_KIB)
 
 /* What a cache costs the budget. All threads write that one count, so it changes in large steps. */
 TC_INLINE size_t tc_cache_charge(size_t held)
@@ -68,13 +55,6 @@ TC_INLINE bool tc_cache_is_within(size_t share, size_t bin_bytes, size_t medium_
 {
     return bin_bytes <= share && medium_bytes <= (TC_BUDGET_PARTS - 1) * share;
 }
-
-/* Calls between looks at the clock: the cost of a look, against noticing a quiet spell late. */
-#define TC_TICK_LEAST_CALLS 8
-#define TC_TICK_MOST_CALLS 1024
-
-/* A thread that has not looked for this long is quiet. Any store is seen far sooner. */
-#define TC_QUIET_MS 20
 
 /* The count until the next look, when the last `calls` took `elapsed_ms`. */
 TC_INLINE long tc_calls_until_tick(long calls, uint64_t elapsed_ms)

@@ -10,9 +10,6 @@
 
 #include <string.h>
 
-/* Caches kept for future threads: each saves three system calls and some page faults. */
-#define MOST_SPARES 8
-
 struct tc_lock tc_registry_lock;
 CDS_LIST_HEAD(tc_caches);
 size_t tc_cache_count;
@@ -64,7 +61,7 @@ struct tc_cache *tc_registry_new_cache(void)
 
 void tc_registry_recycle(struct tc_cache *cache)
 {
-    bool keep = tc_load(&spare_count) < MOST_SPARES || cache == first_cache;
+    bool keep = tc_load(&spare_count) < TC_SPARE_CACHES || cache == first_cache;
     if (!keep && tc_memory_unmap((char *)cache, cache_size))
         return;
     tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);

@@ -6,7 +6,7 @@
  * goes the slow way and opens it again. A fast call may already be under way, and may stay so for
  * any time. But malloc lowers `top` before it reads `head`, and free raises it last. So once the
  * stores of both threads have been seen, no call touches a block below `top` in a bin whose `head`
- * is still NULL. A store is seen far sooner than TC_QUIET_MS, so the second step waits that long.
+ * is still NULL. The second step therefore waits for TC_STORES_SEEN_MS.
  * A system call could make sure at once, but a seccomp filter may forbid it.
  *
  * The callers are inside the gate, and hold the registry's lock.
@@ -15,6 +15,9 @@
 #define TC_CACHE_TAKEBACK_H
 
 #include "cache/cache.h"
+
+/* A bound that safety rests on: by then every CPU sees a store. It takes microseconds at most. */
+#define TC_STORES_SEEN_MS 20
 
 /* A block that turned out to be free already, to be reported once the lock has been dropped. */
 struct tc_freed_twice {

@@ -2,16 +2,14 @@
 /* Thread start, exit and death. */
 #include "cache/threads.h"
 
+#include "arena/idle.h"
 #include "cache/budget.h"
 #include "cache/gate.h"
 #include "cache/takeback.h"
-#include "span/purge.h"
+#include "span/resident.h"
 #include "sys/clock.h"
 
 #include <errno.h>
-
-/* More than one, so that the dead are found faster than they can gather. */
-#define LOOKS_PER_START 2
 
 const struct tc_bins tc_no_bins;
 TC_THREAD_LOCAL struct tc_bins *tc_thread_bins = (struct tc_bins *)&tc_no_bins;
@@ -68,7 +66,7 @@ static void on_thread_exit(void *value)
     dispose(cache);
     /* No call of this thread's is left to do it in slices. */
     if (tc_load(&tc_review_is_due))
-        tc_purge_review(&TC_ENDLESS_SLICE);
+        tc_idle_review(&TC_ENDLESS_SLICE);
     tc_gate_leave();
 }
 
@@ -80,7 +78,7 @@ void tc_threads_init(void)
 
 static struct tc_cache *register_cache(void)
 {
-    tc_threads_visit(LOOKS_PER_START, UINT32_MAX);
+    tc_threads_visit(TC_LOOKS_PER_START, UINT32_MAX);
     struct tc_cache *cache = tc_registry_new_cache();
     if (!cache)
         return NULL;

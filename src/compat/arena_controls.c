@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The controls of arenas. All draw on the same dirty memory, so to purge one is to purge all. */
+#include "arena/idle.h"
 #include "block/calls.h"
 #include "block/heaps.h"
 #include "block/whole.h"
@@ -9,7 +10,6 @@
 #include "compat/figures.h"
 #include "heap/purger.h"
 #include "heap/upkeep.h"
-#include "span/purge.h"
 #include "sys/options.h"
 
 #include <sys/types.h>
@@ -73,7 +73,7 @@ static ssize_t decay_ms(void)
 {
     size_t ms = tc_load(&tc_options.decay_ms);
     if (ms == TC_UNSET)
-        return 2 * (ssize_t)tc_purge_policy().period_ms;
+        return 2 * (ssize_t)tc_idle_policy().period_ms;
     return ms == TC_DECAY_NEVER ? -1 : (ssize_t)ms;
 }
 

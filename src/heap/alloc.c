@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Choosing a tier, and what to do when memory runs out. */
+#include "arena/idle.h"
 #include "heap/heap.h"
 #include "heap/trim.h"
 #include "heap/upkeep.h"
-#include "span/bets.h"
 #include "span/huge.h"
+#include "span/mappings.h"
 #include "span/purge.h"
 #include "span/resident.h"
 #include "span/shed.h"
@@ -62,6 +63,8 @@ static struct tc_span *alloc_huge(struct tc_space *space, size_t size, size_t al
         span = tc_span_reuse(space, size, alignment);
         if (!span)
             span = tc_span_borrow(space, size, alignment);
+        if (!span)
+            span = tc_span_from_moved_pages(space, size, alignment);
     }
     return span ? span : tc_huge_alloc(space, size, alignment);
 }
@@ -70,7 +73,7 @@ static struct tc_span *alloc_huge(struct tc_space *space, size_t size, size_t al
 static struct tc_span *take_cached(struct tc_cache *cache, const struct tc_request *request,
                                    size_t size)
 {
-    struct tc_span *span = tc_medium_pop(&cache->medium, tc_medium_class_of(size));
+    struct tc_span *span = tc_medium_pop(&cache->medium, size);
     if (!span)
         return NULL;
     span->zero = false;
@@ -86,9 +89,10 @@ static struct tc_span *alloc_span(struct tc_cache *cache, const struct tc_reques
 {
     size_t rounded = tc_heap_span_size_for(size);
     size_t alignment = tc_max(request->alignment, TC_PAGE);
-    bool huge = (tc_heap_is_huge(size) && !request->as_span) || alignment > TC_MEDIUM_MAX;
+    bool huge = (tc_heap_is_huge(size) && !request->as_span && tc_mappings_allow(1)) ||
+                alignment > TC_MEDIUM_MAX;
     struct tc_span *span;
-    if (cache && size <= TC_CACHED_MAX && !huge) {
+    if (cache && !huge) {
         if ((span = take_cached(cache, request, size)))
             return span;
         tc_medium_note_miss(cache, rounded);
@@ -128,10 +132,28 @@ TC_INLINE void *try_alloc(struct tc_cache *cache, const struct tc_request *reque
     return block;
 }
 
+/* Whether the request would fail even if all free and cached memory were given up for it. */
+static bool is_hopeless(size_t size)
+{
+    size_t limit = tc_load(&tc_options.limit);
+    size_t spare = tc_arenas_free_bytes() + tc_min(tc_load(&tc_options.cache_budget), TC_SIZE_MAX);
+    tc_for_each_space (space)
+        spare += tc_excess(tc_load(&space->mapped), tc_load(&space->used));
+    size_t lacking = tc_excess(size, spare) / tc_page_size * tc_page_size;
+    if (limit && size > limit)
+        return true;
+    char *trial = lacking ? tc_memory_map(lacking) : NULL;
+    if (trial)
+        tc_memory_unmap(trial, lacking);
+    return lacking && !trial;
+}
+
 /* Gives back all that this thread can, and tries again. */
 static TC_COLD void *alloc_when_short(const struct tc_request *request)
 {
     size_t spare = request->exact ? request->spare : 0;
+    if (is_hopeless(request->size))
+        return NULL;
     tc_heap_gather(tc_thread_cache());
     void *block = try_alloc(NULL, request, spare);
     if (block)
@@ -159,9 +181,14 @@ void *tc_heap_alloc(struct tc_cache *cache, const struct tc_request *request)
 static void free_span(struct tc_cache *cache, struct tc_span *span)
 {
     size_t size = tc_span_usable(span);
+    /* A program that sets the threshold expects its mappings to go back at once. */
     if (tc_span_state(span) == TC_SPAN_HUGE)
-        tc_huge_free(span);
-    else if (cache && size <= TC_CACHED_MAX &&
+        tc_huge_free(span, tc_load(&tc_options.mmap_threshold) == TC_UNSET
+                               ? tc_idle_room_for(span->size)
+                               : 0);
+    else if (tc_unlikely(span->may_have_advice) && !tc_advice_reset(span, 0))
+        tc_huge_free(span, 0);
+    else if (cache && tc_medium_wants(&cache->medium, size) &&
              (tc_medium_has_room(&cache->medium, size) ||
               tc_medium_make_room(&cache->medium, size)))
         tc_medium_push(&cache->medium, span);
@@ -191,7 +218,6 @@ void tc_heap_free_part_purged(struct tc_span *span, size_t purged)
     tc_assert(!span->offset && tc_span_state(span) != TC_SPAN_HUGE);
     if (!tc_heap_claim(span, span->start))
         return;
-    tc_span_withdraw_advice(span);
     tc_span_free_part_purged(span, purged);
 }
 
@@ -213,9 +239,9 @@ bool tc_heap_try_free_span(struct tc_span *span, const void *p)
     /* While the gate is closed, an earlier free of the block may have been put off. */
     if (!cache || tc_gate_is_closed())
         return false;
-    bool cached = tc_span_state(span) == TC_SPAN_MEDIUM && size <= TC_CACHED_MAX &&
-                  tc_medium_begin_use(cache) && tc_medium_has_room(&cache->medium, size) &&
-                  tc_heap_claim(span, p);
+    bool cached = tc_span_state(span) == TC_SPAN_MEDIUM && !tc_load(&span->may_have_advice) &&
+                  tc_medium_begin_use(cache) && tc_medium_wants(&cache->medium, size) &&
+                  tc_medium_has_room(&cache->medium, size) && tc_heap_claim(span, p);
     if (cached)
         tc_medium_push(&cache->medium, span);
     tc_medium_end_use(cache);

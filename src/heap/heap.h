@@ -10,6 +10,7 @@
 #include "cache/gate.h"
 #include "cache/medium.h"
 #include "heap/block.h"
+#include "span/advice.h"
 #include "span/audit.h"
 #include "tcalloc.h"
 
@@ -63,7 +64,8 @@ void *tc_heap_keep(const struct tc_block *block, size_t size);
  */
 TC_INLINE size_t tc_heap_spare_for(size_t usable, size_t size)
 {
-    size_t roomy = usable + usable * TC_SPARE_EIGHTHS / 8;
+    size_t roomy =
+        usable + usable * (usable < TC_SMALL_MAX ? TC_SMALL_GROWTH_EIGHTHS : TC_GROWTH_EIGHTHS) / 8;
     return size > usable ? tc_excess(roomy, size) : 0;
 }
 
@@ -82,6 +84,7 @@ TC_INLINE void *tc_heap_hand_out(struct tc_span *span, size_t requested)
 {
     tc_assert(requested <= tc_span_usable(span) && !span->free_in);
     span->requested = requested;
+    tc_advice_expect(span);
     if (tc_span_state(span) != TC_SPAN_HUGE)
         tc_span_set_state(span, TC_SPAN_MEDIUM);
     tc_store_release(&span->claimable, true);
@@ -113,11 +116,10 @@ TC_INLINE bool tc_heap_claim_block(const struct tc_block *block)
     return true;
 }
 
-/* A medium block from the cache, or NULL. For TC_SMALL_MAX < size <= TC_CACHED_MAX. */
+/* A medium block from the cache, or NULL. For a size above TC_SMALL_MAX. */
 TC_INLINE void *tc_heap_alloc_cached(struct tc_cache *cache, size_t size)
 {
-    struct tc_span *span =
-        tc_medium_begin_use(cache) ? tc_medium_pop(&cache->medium, tc_medium_class_of(size)) : NULL;
+    struct tc_span *span = tc_medium_begin_use(cache) ? tc_medium_pop(&cache->medium, size) : NULL;
     tc_medium_end_use(cache);
     return span ? tc_heap_hand_out(span, size) : NULL;
 }

@@ -6,9 +6,6 @@
 #include "span/supply.h"
 #include "sys/options.h"
 
-/* From this size, moving page tables beats copying into pages that must be faulted in. */
-#define LEAST_REMAPPED (4 * TC_MIB)
-
 /* The size that a span needs for its block to hold so many bytes. */
 static size_t span_size_for(const struct tc_span *span, size_t size)
 {
@@ -19,8 +16,17 @@ static void shrink_to(struct tc_span *span, size_t size)
 {
     if (tc_span_state(span) == TC_SPAN_HUGE)
         tc_huge_remap(span, span_size_for(span, size));
-    else if (span_size_for(span, size) < span->size)
+    else if (span_size_for(span, size) < span->size &&
+             tc_advice_reset(span, span_size_for(span, size)))
         tc_span_shrink(span, span_size_for(span, size));
+}
+
+/* Such ends, between blocks in use, are too short for most requests. Copying so little is cheap. */
+static bool would_leave_scrap(const struct tc_span *span, size_t size)
+{
+    const struct tc_span *next = tc_pagemap_get(tc_span_end(span), 0);
+    return size <= TC_CACHED_MAX && span->size - size <= TC_CACHED_MAX &&
+           !(next && tc_load(&next->free_in));
 }
 
 static bool shrink(struct tc_span *span, size_t size)
@@ -28,8 +34,9 @@ static bool shrink(struct tc_span *span, size_t size)
     if (tc_heap_span_suits(span, size))
         return true;
     /* What is left of a huge block would keep page tables, and spoil the range for the next. */
-    bool stays = size > TC_SMALL_MAX &&
-                 (size >= LEAST_REMAPPED || tc_heap_is_huge(size) || !tc_heap_is_huge(span->size));
+    bool stays =
+        size > TC_SMALL_MAX && !would_leave_scrap(span, size) &&
+        (size >= TC_LEAST_REMAPPED || tc_heap_is_huge(size) || !tc_heap_is_huge(span->size));
     if (stays)
         shrink_to(span, size);
     return stays;
@@ -60,8 +67,9 @@ static bool grow(struct tc_cache *cache, struct tc_span *span, size_t size)
         if (!huge && grow_in_place(span, least, most))
             return true;
         bool mappings_allowed = tc_load(&tc_options.mmap_threshold) != PTRDIFF_MAX;
-        if (span->size < LEAST_REMAPPED || !mappings_allowed || !tc_huge_can_remap(span) ||
-            (!huge && dirty_span_would_hold(cache, most)))
+        if (span->size < TC_LEAST_REMAPPED || !mappings_allowed || !tc_huge_can_remap(span) ||
+            (!huge && dirty_span_would_hold(cache, most) &&
+             tc_range_looks_filled(tc_span_block(span), span->requested)))
             return false;
     }
     return tc_huge_remap(span, most) || (most > least && tc_huge_remap(span, least));

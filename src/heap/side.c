@@ -57,6 +57,8 @@ static void unmap_span(struct tc_span *span)
     tc_store(&span->space, TC_NO_SPACE);
     tc_span_set_state(span, TC_SPAN_BUSY);
     if (!tc_memory_unmap(span->start, span->size)) {
+        tc_store(&span->may_have_advice, false);
+        tc_memory_reset_advice(span->start, span->size);
         tc_store_release(&span->space, TC_SIDE_SPACE);
         return;
     }

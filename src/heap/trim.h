@@ -11,7 +11,8 @@
 /* Returns to the slabs and spaces all the free blocks that this thread can reach. */
 void tc_heap_gather(struct tc_cache *cache);
 
-/* Gives back all that it can, but for `keep` bytes. Returns the bytes given back. */
+/* Gives back all that it can, but for `keep` bytes and a slight cache. Returns the bytes given
+ * back. */
 size_t tc_heap_trim(struct tc_cache *cache, size_t keep);
 
 #endif

@@ -3,15 +3,13 @@
 #include "heap/upkeep.h"
 
 #include "arena/entries.h"
+#include "arena/idle.h"
 #include "cache/budget.h"
 #include "cache/gate.h"
 #include "cache/threads.h"
+#include "span/collapse.h"
 #include "span/purge.h"
 #include "sys/clock.h"
-#include "sys/options.h"
-
-/* A cache adapts faster than the heap: what it gives up costs no page fault to get back. */
-#define ROUNDS_PER_PERIOD 4
 
 /* Whoever sets `busy` may write the rest. */
 static struct {
@@ -23,7 +21,7 @@ static struct {
 
 uint64_t tc_upkeep_round_ms(void)
 {
-    return tc_purge_policy().period_ms / ROUNDS_PER_PERIOD;
+    return tc_idle_policy().period_ms / TC_ROUNDS_PER_PERIOD;
 }
 
 static TC_COLD void enlarge_slab_map(void)
@@ -39,47 +37,15 @@ static TC_COLD void enlarge_slab_map(void)
     tc_upkeep_after_reading();
 }
 
-/* Growth is paid for with idle memory, if there is any: dirty spans first, then pages in slabs. */
-static void pay_for_growth(size_t growth, size_t request, struct tc_slice *slice)
-{
-    static size_t unpaid;
-    size_t due = growth + (tc_load(&unpaid) ? tc_exchange(&unpaid, 0) : 0);
-    if (!due)
-        return;
-    tc_purge_note_miss(growth);
-    due = tc_excess(due, tc_purge_for_growth(due, request, tc_bytes_out(), slice));
-    due = tc_excess(due, tc_arenas_purge_for_growth(due, slice));
-    if (due && tc_slice_is_over(slice)) {
-        tc_atomic_add(&unpaid, due);
-        tc_store(&tc_review_is_due, true);
-    }
-}
-
-/* The free pages inside slabs have no cap but this one. */
-static void hold_soft_limit(struct tc_slice *slice)
-{
-    if (!tc_load(&tc_options.soft_limit))
-        return;
-    size_t out = tc_bytes_out();
-    size_t free = tc_excess(tc_resident_bytes(), out + tc_bytes_dirty());
-    size_t due = free - tc_purge_soft_cap(free, out);
-    size_t purged = due ? tc_arenas_purge_for_growth(due, slice) : 0;
-    if (purged)
-        tc_purge_note_spill(purged);
-    if (purged < due && tc_slice_is_over(slice))
-        tc_store(&tc_review_is_due, true);
-}
-
 void tc_upkeep_review_now(size_t own_bytes)
 {
     tc_assert(tc_gate_depth > 0 && tc_ranks_held == 0);
     if (!tc_exchange(&tc_review_is_due, false))
         return;
-    struct tc_slice slice = tc_slice_begin(own_bytes);
     size_t growth = tc_resident_take_growth();
-    pay_for_growth(growth, tc_min(own_bytes, growth), &slice);
-    tc_purge_review(&slice);
-    hold_soft_limit(&slice);
+    /* A free adds its bytes to the idle ones, and lowers the allowance by a share of them too. */
+    struct tc_slice slice = tc_slice_begin(own_bytes + (growth ? 0 : own_bytes));
+    tc_idle_review(&slice);
     /* A thread that has just freed much may be about to go quiet, with few calls to tick on. */
     if (!growth && tc_thread_cache())
         tc_cache_set_countdown(tc_thread_cache(),
@@ -95,13 +61,10 @@ static void begin_round(uint64_t now)
     if (!sweep.period_start_ms)
         sweep.period_start_ms = now;
     tc_arenas_drain_stores(true);
-    /* Frees that empty no slab ask for no review. */
-    if (tc_load(&tc_options.soft_limit))
-        tc_store(&tc_review_is_due, true);
-    if (now >= sweep.period_start_ms + tc_purge_policy().period_ms) {
+    tc_collapse_begin_round();
+    if (now >= sweep.period_start_ms + tc_idle_policy().period_ms) {
         sweep.period_start_ms = now;
-        tc_arenas_end_period();
-        tc_purge_end_period();
+        tc_idle_end_period();
     }
 }
 
@@ -116,7 +79,7 @@ static bool sweep_if_due(uint64_t now, struct tc_slice slice)
         begin_round(now);
     for (; sweep.caches_left && !tc_slice_is_over(&slice); sweep.caches_left--)
         tc_threads_visit(1, round_ms);
-    bool finished = !sweep.caches_left && tc_purge_owed(&slice) && tc_arenas_purge_owed(&slice);
+    bool finished = !sweep.caches_left && tc_idle_sweep(&slice) && tc_collapse_due(&slice);
     tc_store(&sweep.unfinished, !finished);
     tc_store_release(&sweep.busy, false);
     return !finished;

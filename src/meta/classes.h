@@ -9,7 +9,7 @@
 #ifndef TC_META_CLASSES_H
 #define TC_META_CLASSES_H
 
-#include "base/bits.h"
+#include "base/tuning.h"
 
 #define TC_ALIGNMENT ((size_t)16)
 #define TC_SMALL_MAX (16 * TC_KIB)
@@ -61,15 +61,10 @@ TC_INLINE bool tc_small_size_fits(size_t size, size_t usable)
     return usable - size <= usable / 2 + TC_ALIGNMENT / 2 && size <= usable;
 }
 
-/*
- * The room that realloc gives a growing block, and leaves a shrinking one: copies against memory.
- */
-#define TC_SPARE_EIGHTHS 3
-
 /* Whether realloc leaves such a block where it is. */
 TC_INLINE bool tc_small_size_suits(size_t size, size_t usable)
 {
-    return usable - size <= usable * TC_SPARE_EIGHTHS / 8 + TC_ALIGNMENT / 2 + 2 && size <= usable;
+    return usable - size <= usable * TC_MOST_UNUSED_32NDS / 32 + TC_ALIGNMENT - 1 && size <= usable;
 }
 
 #endif

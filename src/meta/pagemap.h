@@ -18,6 +18,7 @@
 #include "base/atomic.h"
 #include "meta/tables.h"
 #include "sys/lock.h"
+#include "sys/memory.h"
 
 #define TC_LEVEL_BITS 4
 #define TC_LEVELS 4
@@ -27,7 +28,8 @@ struct tc_span;
 struct tc_leaf {
     size_t index;
     struct tc_leaf *same_bucket;
-    struct tc_leaf *next; /* in address order */
+    struct tc_leaf *next;                                         /* in address order */
+    uint8_t regions[TC_LEAF_PAGES * TC_PAGE / TC_HUGE_PAGE_SIZE]; /* see span/regions.h */
     struct tc_span *spans[TC_LEAF_PAGES];
 };
 

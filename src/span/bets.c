@@ -1,62 +1,109 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Placing bets, and withdrawing their advice. */
+/* Placing bets, and keeping the list of invitations. */
 #include "span/bets.h"
 
-#include "span/policy.h"
+#include "span/collapse.h"
+#include "span/regions.h"
 #include "sys/options.h"
+
+/* Regions by number, so that one atomic operation changes a whole entry. Zero is none. */
+union invitation {
+    uint64_t word;
+    struct {
+        uint32_t first, end;
+    };
+};
+
+static uint64_t invitations[TC_INVITATIONS];
+
+bool tc_huge_pages_are_on(void)
+{
+    return tc_load(&tc_options.huge_pages) && !tc_load(&tc_huge_pages_refused);
+}
 
 struct tc_bet tc_bet_on(struct tc_space *space, size_t block_size)
 {
     size_t used = tc_load(&space->used) + tc_load(&space->huge_bytes);
     size_t stake = block_size ? tc_usage_stake(&space->usage, block_size, used) : 0;
-    return (struct tc_bet){stake, stake >= TC_REGION && tc_load(&tc_options.huge_pages) &&
-                                      !tc_load(&tc_huge_pages_refused)};
+    return (struct tc_bet){stake, stake >= TC_REGION && tc_huge_pages_are_on()};
 }
 
-static void withdraw(char *start, char *end)
+static union invitation regions_under(const char *start, size_t size)
 {
-    start = tc_align_up(start, tc_page_size);
-    end = tc_align_down(end, tc_page_size);
-    tc_memory_allow_huge_pages(start, (size_t)(end - start), false);
+    return (union invitation){
+        .first = (uint32_t)((uintptr_t)start / TC_REGION),
+        .end = (uint32_t)(((uintptr_t)start + size + TC_REGION - 1) / TC_REGION)};
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the check misses atomic stores */
-static void set_open_region(struct tc_space *space, char *region)
+static void withdraw(union invitation range)
 {
-    char *old = tc_exchange(&space->open_region, region);
-    if (old)
-        withdraw(old, old + TC_REGION);
+    if (range.word) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        tc_memory_allow_huge_pages((char *)(range.first * TC_REGION),
+                                   (range.end - range.first) * TC_REGION, false);
+}
+
+/* Joins a neighbour if there is one, and otherwise takes the place of the oldest. */
+static void remember(const char *start, size_t size)
+{
+    static size_t next;
+    union invitation range = regions_under(start, size);
+    for (size_t i = 0; i < TC_INVITATIONS; i++) {
+        union invitation old = {tc_load(&invitations[i])};
+        union invitation both = {.first = (uint32_t)tc_min(old.first, range.first),
+                                 .end = (uint32_t)tc_max(old.end, range.end)};
+        if (old.first <= range.end && range.first <= old.end &&
+            tc_compare_swap(&invitations[i], &old.word, both.word))
+            return;
+    }
+    uint64_t *oldest = &invitations[tc_atomic_add(&next, 1) % TC_INVITATIONS];
+    withdraw((union invitation){tc_exchange(oldest, range.word)});
+}
+
+void tc_invite(char *start, size_t size)
+{
+    tc_memory_allow_huge_pages(start, size, true);
+    remember(start, size);
+}
+
+void tc_withdraw_invitations(const char *start, size_t size)
+{
+    union invitation range = regions_under(start, size);
+    for (size_t i = 0; i < TC_INVITATIONS; i++) {
+        union invitation old = {tc_load(&invitations[i])};
+        while (old.first < range.end && range.first < old.end) {
+            if (tc_compare_swap(&invitations[i], &old.word, 0)) {
+                withdraw(old);
+                break;
+            }
+        }
+    }
+}
+
+void tc_prepare_to_give_back(char *start, size_t size)
+{
+    tc_withdraw_invitations(start, size);
+    tc_memory_split_around(start, size);
 }
 
 /* Huge pages are left for the program's first touch to bring, since one can take milliseconds. */
 void tc_bet_place(struct tc_space *space, struct tc_span *span, size_t size, struct tc_bet bet)
 {
-    char *end = span->start + tc_min(span->size, bet.stake);
+    char *end = tc_span_end(span);
     char *first_region = tc_align_up(span->start, TC_REGION);
     size_t reach = tc_excess(span->size, (size_t)(first_region - span->start));
-    char *regions_end = first_region + tc_min(reach, bet.stake) / TC_REGION * TC_REGION;
-    if (bet.huge_pages && first_region < regions_end) {
-        tc_memory_invite_huge_pages(first_region, (size_t)(regions_end - first_region));
-        span->advised = first_region + TC_REGION <= span->start + size;
-        if (regions_end > span->start + size)
-            set_open_region(space, regions_end - TC_REGION);
+    size_t invited = bet.huge_pages ? tc_min(reach, bet.stake) / TC_REGION * TC_REGION : 0;
+    if (invited) {
+        tc_memory_invite_huge_pages(first_region, invited);
+        remember(first_region, invited);
+        if (first_region + invited > span->start + size)
+            tc_store(&space->open_region, first_region + invited - TC_REGION);
         end = first_region;
     }
-    /* Small pages come several times faster by one call than one by one. */
     char *start = tc_align_up(span->start, tc_page_size);
-    if (start < tc_align_down(end, tc_page_size) && size <= tc_min(bet.stake, TC_MOST_PREFAULTED))
-        tc_memory_populate(start, (size_t)(tc_align_down(end, tc_page_size) - start));
-}
-
-void tc_span_withdraw_advice(struct tc_span *span)
-{
-    if (span->advised)
-        withdraw(span->start, tc_span_end(span));
-    span->advised = false;
-}
-
-void tc_space_withdraw_advice(struct tc_space *space)
-{
-    if (tc_load(&space->open_region))
-        set_open_region(space, NULL);
+    size_t small_pages = tc_excess((uintptr_t)tc_align_down(end, tc_page_size), (uintptr_t)start);
+    /* Small pages come several times faster by one call than one by one. */
+    if (small_pages && small_pages <= bet.stake / TC_PREFAULT_SHARE)
+        tc_memory_populate(start, small_pages);
+    if (small_pages && bet.huge_pages)
+        tc_collapse_note_refill(start, small_pages);
 }

@@ -2,9 +2,11 @@
 /*
  * Asking for huge pages, and prefaulting, as far as span/usage.h allows.
  *
- * Advice is withdrawn before any of its range is purged. Left on, it would split the mapping, and
- * khugepaged would fill in whatever is purged. Huge pages that are in stay. The callers hold no
- * lock.
+ * A range is *invited* to huge pages, which the program's first touch then brings. An invitation
+ * splits a mapping, and has khugepaged fill in whatever is purged. So only the latest few stand,
+ * and one is withdrawn before any of its range is given back. Huge pages that are in stay.
+ *
+ * The callers hold no lock.
  */
 #ifndef TC_SPAN_BETS_H
 #define TC_SPAN_BETS_H
@@ -21,7 +23,15 @@ struct tc_bet tc_bet_on(struct tc_space *space, size_t block_size);
 /* For a fresh span, of which the first `size` bytes were asked for and any more end a region. */
 void tc_bet_place(struct tc_space *space, struct tc_span *span, size_t size, struct tc_bet bet);
 
-void tc_span_withdraw_advice(struct tc_span *span);
-void tc_space_withdraw_advice(struct tc_space *space);
+bool tc_huge_pages_are_on(void);
+
+/* Invites a range whose contents must stay. */
+void tc_invite(char *start, size_t size);
+
+/* Withdraws every invitation that overlaps the range. */
+void tc_withdraw_invitations(const char *start, size_t size);
+
+/* Call it before a range is purged, unmapped or moved. */
+void tc_prepare_to_give_back(char *start, size_t size);
 
 #endif

@@ -3,6 +3,7 @@
 #include "span/fresh.h"
 
 #include "span/bets.h"
+#include "span/mappings.h"
 #include "span/policy.h"
 #include "span/resident.h"
 #include "span/supply.h"
@@ -10,6 +11,7 @@
 struct request {
     size_t size, block_size;
     struct tc_bet bet;
+    const char *grown_span; /* the start of the span that the memory will be added to, if any */
 };
 
 static bool map_more(struct tc_space *space, size_t needed)
@@ -18,7 +20,8 @@ static bool map_more(struct tc_space *space, size_t needed)
     size_t size = tc_max(
         tc_mapping_step(tc_min(tc_load(&space->mapped), tc_load(&space->grown)), needed), needed);
     char *start;
-    while (!(start = tc_memory_map(size)) && size > needed)
+    while (!(start = tc_memory_map_aligned(size, size % TC_REGION ? 1 : TC_REGION)) &&
+           size > needed)
         size = tc_max(tc_round_up(size / 4, tc_page_size), needed);
     if (!start)
         return false;
@@ -34,7 +37,9 @@ static bool map_more(struct tc_space *space, size_t needed)
         }
         tc_space_unlock(space);
     }
-    if (!span)
+    if (span)
+        tc_mappings_note_start(start);
+    else
         tc_memory_unmap(start, size);
     return span != NULL;
 }
@@ -67,7 +72,9 @@ static struct tc_span *settle(struct tc_space *space, struct tc_span *span, stru
     if (!span)
         return NULL;
     if (request.block_size)
-        tc_usage_note(&space->usage, request.block_size, span->start, request.size);
+        tc_usage_note(&space->usage,
+                      (struct tc_given){request.grown_span ? request.grown_span : span->start,
+                                        span->start, request.size, request.block_size});
     tc_bet_place(space, span, request.size, request.bet);
     if (span->size == request.size)
         return span;
@@ -85,7 +92,7 @@ static struct tc_span *settle(struct tc_space *space, struct tc_span *span, stru
 struct tc_span *tc_fresh_alloc(struct tc_space *space, size_t size, size_t alignment,
                                size_t block_size, bool may_map)
 {
-    struct request request = {size, block_size, tc_bet_on(space, block_size)};
+    struct request request = {size, block_size, tc_bet_on(space, block_size), NULL};
     /* More such requests would leave gaps, so nothing speaks for the rest of the region. */
     if (size % alignment)
         request.bet.stake = tc_min(request.bet.stake, size);
@@ -102,10 +109,11 @@ struct tc_span *tc_fresh_alloc(struct tc_space *space, size_t size, size_t align
     }
 }
 
-struct tc_span *tc_fresh_alloc_at(struct tc_space *space, char *start, size_t size,
-                                  size_t block_size)
+struct tc_span *tc_fresh_alloc_behind(const struct tc_span *grown, size_t size, size_t block_size)
 {
-    struct request request = {size, block_size, tc_bet_on(space, block_size)};
+    struct tc_space *space = &tc_spaces[grown->space];
+    char *start = tc_span_end(grown);
+    struct request request = {size, block_size, tc_bet_on(space, block_size), grown->start};
     tc_space_lock(space);
     struct tc_span *clean = tc_space_free_span_at(space, start);
     bool fits = clean && clean->state == TC_SPAN_CLEAN && clean->size >= size;

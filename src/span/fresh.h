@@ -15,8 +15,7 @@
 struct tc_span *tc_fresh_alloc(struct tc_space *space, size_t size, size_t alignment,
                                size_t block_size, bool may_map);
 
-/* A BUSY span from the clean span that begins at `start`, if there is one of that size. */
-struct tc_span *tc_fresh_alloc_at(struct tc_space *space, char *start, size_t size,
-                                  size_t block_size);
+/* A BUSY span from the clean span that follows a growing one, if there is one of that size. */
+struct tc_span *tc_fresh_alloc_behind(const struct tc_span *grown, size_t size, size_t block_size);
 
 #endif

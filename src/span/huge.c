@@ -2,12 +2,14 @@
 /* Mapping, remapping and unmapping huge blocks. */
 #include "span/huge.h"
 
+#include "span/advice.h"
 #include "span/bets.h"
+#include "span/mappings.h"
 #include "span/purge.h"
+#include "span/regions.h"
 #include "span/resident.h"
 #include "span/shed.h"
 #include "span/stagger.h"
-#include "sys/options.h"
 
 struct tc_huge_peaks tc_huge_peaks;
 
@@ -38,6 +40,7 @@ void tc_span_enter(struct tc_space *space, struct tc_span *span, enum tc_span_st
         note_peaks();
     } else {
         tc_space_adopt(space, span);
+        tc_mappings_note_start(span->start);
     }
     if (state == TC_SPAN_DIRTY) {
         tc_space_put(space, span, state);
@@ -65,6 +68,7 @@ static struct tc_space *leave(struct tc_span *span)
         tc_lower(&space->huge_blocks, 1);
     } else {
         tc_space_disown(space, span);
+        tc_mappings_note_hole(span->start, span->size);
     }
     tc_space_unlock(space);
     return space;
@@ -75,7 +79,10 @@ struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignm
     size = tc_round_up(size, tc_page_size);
     if (tc_resident_at_limit(size))
         return NULL;
-    char *start = tc_memory_map_aligned(size, alignment);
+    struct tc_bet bet = tc_bet_on(space, size);
+    char *start = bet.huge_pages ? tc_memory_map_aligned(size, tc_max(alignment, TC_REGION)) : NULL;
+    if (!start)
+        start = tc_memory_map_aligned(size, alignment);
     if (!start)
         return NULL;
 
@@ -90,40 +97,70 @@ struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignm
         tc_memory_unmap(start, size);
         return NULL;
     }
-    tc_bet_place(space, span, size, tc_bet_on(space, size));
-    tc_usage_note(&space->usage, size, start, size);
+    tc_bet_place(space, span, size, bet);
+    tc_usage_note(&space->usage, (struct tc_given){start, start, size, size});
     tc_span_enter(space, span, TC_SPAN_HUGE);
     return span;
 }
 
-void tc_huge_free(struct tc_span *span)
+/* Unmaps a BUSY span's end, from the last boundary of a region that leaves at most `keep` bytes. */
+static void unmap_beyond(struct tc_span *span, size_t keep)
+{
+    char *end = tc_align_down(span->start + keep, TC_REGION);
+    size_t lost = (size_t)(tc_span_end(span) - end);
+    if (keep >= span->size || end <= span->start)
+        return;
+    tc_prepare_to_give_back(end, lost);
+    if (tc_memory_unmap(end, lost)) {
+        tc_span_set_range(span, span->start, span->size - lost);
+        tc_resident_remove(lost);
+    }
+}
+
+/* False, with the span still the caller's, if its pages cannot be used again. */
+static bool make_dirty(struct tc_space *space, struct tc_span *span)
+{
+    if (!tc_advice_reset(span, 0) || !tc_pagemap_prepare(span->start, span->size))
+        return false;
+    tc_span_enter(space, span, TC_SPAN_DIRTY);
+    return true;
+}
+
+/* With large pages, a medium block may share its first and last with others. Those ends are lost.
+ */
+static bool unmap_whole_pages(struct tc_space *space, struct tc_span *span)
+{
+    char *start = tc_align_up(span->start, tc_page_size);
+    size_t size = (size_t)(tc_align_down(tc_span_end(span), tc_page_size) - start);
+    tc_resident_write_off(span->size - size, false);
+    tc_span_set_range(span, start, size);
+    if (!tc_span_unmap(space, span))
+        return false;
+    tc_resident_remove(size);
+    return true;
+}
+
+void tc_huge_free(struct tc_span *span, size_t keep)
 {
     struct tc_space *space = leave(span);
-    size_t size = span->size;
     span->zero = false;
-    /* A program that sets the threshold expects its mappings to go back at once. */
-    bool keepable = tc_load(&tc_options.mmap_threshold) == TC_UNSET;
-    if (!(keepable && tc_purge_has_room(size))) {
-        if (tc_span_unmap(space, span)) {
-            tc_resident_remove(size);
-            tc_purge_note_spill(keepable ? size : 0);
-            tc_store(&tc_review_is_due, true); /* the cap has fallen with the live bytes */
-            return;
-        }
-    }
-
-    tc_span_withdraw_advice(span);
-    if (tc_pagemap_prepare(span->start, size)) {
-        tc_span_enter(space, span, TC_SPAN_DIRTY);
-        tc_purge_watch(space);
-    } else if (tc_span_unmap(space, span) || tc_memory_purge(span->start, size)) {
-        tc_resident_remove(size);
-    }
+    tc_usages_before_loss(span->start, span->size);
+    /* A part of it is worth keeping only if its pages are there. */
+    bool keeps = keep >= span->size ||
+                 (keep >= TC_LEAST_MOVED && tc_usage_filled(&space->usage, span->size));
+    if (keeps)
+        unmap_beyond(span, keep);
+    /* If the kernel refuses both, only the addresses are lost. */
+    if (!(keeps && make_dirty(space, span)) && !unmap_whole_pages(space, span) &&
+        !make_dirty(space, span))
+        tc_resident_write_off(span->size, tc_memory_purge(span->start, span->size));
+    tc_store(&tc_review_is_due, true); /* the allowance has fallen with the live bytes */
 }
 
 bool tc_huge_can_remap(const struct tc_span *span)
 {
-    return tc_is_aligned(span->start, tc_page_size) && span->size % tc_page_size == 0;
+    return tc_is_aligned(span->start, tc_page_size) && span->size % tc_page_size == 0 &&
+           (tc_span_state(span) == TC_SPAN_HUGE || tc_mappings_allow(2));
 }
 
 /* Returns the new address, with the leaf for its first page made, or NULL. */
@@ -147,8 +184,8 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
     /*
      * A block that fills itself as it grows is its own evidence, and its last huge page the stake.
      */
-    bool filled = size > old_size && size / TC_BET_SHARE >= TC_REGION &&
-                  tc_load(&tc_options.huge_pages) &&
+    bool filled = size > old_size && size >= TC_LEAST_ROUNDED_TO_REGIONS &&
+                  tc_huge_pages_are_on() &&
                   tc_range_looks_filled(tc_span_block(span),
                                         tc_max(tc_min(span->requested, old_size), TC_PAGE));
     /* Recent kernels align a mapping to huge pages if its size is a multiple of them. */
@@ -157,13 +194,14 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
     if (!tc_resident_reserve(growth))
         return false;
     /* mremap wants one mapping, with the same advice throughout. */
-    tc_span_withdraw_advice(span);
-    tc_space_withdraw_advice(&tc_spaces[span->space]);
+    tc_withdraw_invitations(span->start, old_size);
     if (size < old_size || state != TC_SPAN_HUGE)
         tc_memory_split_around(span->start + (size < old_size ? size : 0),
                                size < old_size ? old_size - size : old_size);
 
     struct tc_space *space = leave(span);
+    tc_usage_note_shrink(&space->usage, span->start + size, tc_excess(old_size, size));
+    tc_usages_before_loss(span->start, old_size);
     char *start = remap(span, size);
     if (!start) {
         tc_resident_cancel(growth);
@@ -174,8 +212,8 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
     tc_resident_confirm(growth);
     tc_resident_remove(tc_excess(old_size, size));
     if (filled)
-        tc_memory_allow_huge_pages(start, size, true);
-    span->advised = filled;
+        tc_invite(tc_align_up(start, TC_REGION),
+                  size - (tc_is_aligned(start, TC_REGION) ? 0 : TC_REGION));
     tc_span_enter(space, span, TC_SPAN_HUGE);
     tc_store(&tc_review_is_due, true);
     return true;

@@ -3,16 +3,13 @@
  * Huge blocks: each is a mapping of its own, resized by mremap.
  *
  * A space keeps a huge block's record and counts its bytes, but does not own
- * its range. A freed one joins that space as a dirty span if the cap has room,
+ * its range. A freed one joins that space as a dirty span as far as it may stay,
  * which is the only cache of them. The callers hold no lock.
  */
 #ifndef TC_SPAN_HUGE_H
 #define TC_SPAN_HUGE_H
 
 #include "span/space.h"
-
-/* Smaller blocks share mappings, and reuse each other's pages. */
-#define TC_MEDIUM_MAX (32 * TC_MIB)
 
 /* The most that there have been at one time. */
 struct tc_huge_peaks {
@@ -24,12 +21,15 @@ extern TC_HIDDEN struct tc_huge_peaks tc_huge_peaks;
 /* A zeroed block in the HUGE state, or NULL. The size is at most 2^TC_ADDRESS_BITS. */
 struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignment);
 
-void tc_huge_free(struct tc_span *span);
+/* Frees a huge or medium block. Up to `keep` bytes stay as a dirty span, and the rest is unmapped.
+ */
+void tc_huge_free(struct tc_span *span, size_t keep);
 
 /* Gives a span that is in a mapping of its own, and in no space, to a space. */
 void tc_span_enter(struct tc_space *space, struct tc_span *span, enum tc_span_state state);
 
-/* Whether mremap can take the block: a medium one must consist of whole kernel pages. */
+/* Whether mremap can take the block: a medium one must be of whole kernel pages, and costs
+ * mappings. */
 bool tc_huge_can_remap(const struct tc_span *span);
 
 /* Resizes a huge or medium block, which becomes huge. On failure it stays as it was. */

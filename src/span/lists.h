@@ -7,6 +7,7 @@
 #ifndef TC_SPAN_LISTS_H
 #define TC_SPAN_LISTS_H
 
+#include "base/tuning.h"
 #include "span/span.h"
 
 /* More lists find a close fit sooner. */
@@ -15,9 +16,6 @@
 #endif
 /* The last list takes everything from about 1 GiB up. */
 #define TC_LISTS 128
-
-/* Candidates that any search tries: a better choice, against a cache miss each. */
-#define TC_LOOKS 8
 
 struct tc_lists {
     uint64_t occupied[TC_LISTS / 64];

@@ -3,41 +3,24 @@
 #include "span/shed.h"
 
 #include "span/bets.h"
+#include "span/mappings.h"
 #include "span/policy.h"
 #include "span/resident.h"
 #include "sys/futex.h"
 
-/*
- * Each hole in a mapping counts against vm.max_map_count, so only a free span of this size is
- * worth one; or of the second, in a process that is short of address space.
- */
-#define LEAST_HOLE (4 * TC_REGION)
-#define LEAST_HOLE_IN_NEED (512 * TC_KIB)
 /* A smaller piece keeps less beside a locked page, and takes more calls to find. */
 #define LEAST_SET_ASIDE TC_MAX_PAGE_SIZE
 /* Milliseconds to wait for other threads' purges, which may follow each other without end. */
 #define MOST_WAITS 1000
 
-/* Cuts up to `most` bytes, in whole aligned units, from the end of a free span. */
-static struct tc_span *cut_units(struct tc_space *space, struct tc_span *span, size_t unit,
-                                 size_t most)
-{
-    char *start = tc_align_up(span->start, unit);
-    char *end = tc_align_down(tc_span_end(span), unit);
-    if (start >= end)
-        return NULL;
-    size_t size = tc_round_up(tc_min((size_t)(end - start), most), unit);
-    return tc_space_cut(space, span, end - size, size);
-}
-
 bool tc_span_unmap(struct tc_space *space, struct tc_span *span)
 {
     tc_assert(span->state == TC_SPAN_BUSY && span->space == TC_NO_SPACE);
-    tc_space_withdraw_advice(space);
-    if (!span->zero) {
-        tc_usage_before_loss(&space->usage, span->start, span->size);
-        tc_memory_split_around(span->start, span->size);
-    }
+    tc_usages_before_loss(span->start, span->size);
+    if (span->zero)
+        tc_withdraw_invitations(span->start, span->size);
+    else
+        tc_prepare_to_give_back(span->start, span->size);
     if (!tc_memory_unmap(span->start, span->size))
         return false;
     tc_space_lock(space);
@@ -46,34 +29,43 @@ bool tc_span_unmap(struct tc_space *space, struct tc_span *span)
     return true;
 }
 
-/* Whether any space has the page. A hint, since the others are not locked. */
-static bool is_in_a_space(const char *page)
+/* The same for a BUSY span of the space, which it still is after a failure. */
+static bool unmap_own(struct tc_space *space, struct tc_span *span)
 {
-    const struct tc_span *span = tc_pagemap_get(page, 0);
-    if (span && tc_load(&span->free_in) &&
-        (uintptr_t)page - (uintptr_t)tc_load(&span->start) < tc_load(&span->size))
-        return true;
-    span = tc_span_containing(page);
-    return span && tc_span_state(span) != TC_SPAN_HUGE;
-}
-
-static bool would_leave_hole(const struct tc_span *span)
-{
-    return is_in_a_space(span->start - TC_PAGE) && is_in_a_space(tc_span_end(span));
-}
-
-/* Unmaps the spans of one state up to `largest`, but for those that would leave a small hole. */
-static void unmap_free_spans(struct tc_space *space, enum tc_span_state state, size_t least_hole,
-                             size_t largest)
-{
-    const struct tc_lists *lists = tc_space_lists(space, state);
-    struct tc_span *leaving = NULL;
+    if (tc_would_leave_hole(span->start, span->size) && !tc_mappings_allow(1))
+        return false;
     tc_space_lock(space);
-    for (struct tc_span *span = tc_lists_descend(lists, NULL), *next; span; span = next) {
+    tc_space_disown(space, span);
+    tc_space_unlock(space);
+    tc_mappings_note_hole(span->start, span->size);
+    if (tc_span_unmap(space, span))
+        return true;
+    tc_space_lock(space);
+    tc_space_adopt(space, span);
+    tc_space_unlock(space);
+    return false;
+}
+
+/* The free spans to unmap. A smaller one than `least_hole` goes only from the end of a mapping. */
+struct choice {
+    enum tc_span_state state;
+    size_t least, least_hole, most;
+};
+
+static void unmap_free_spans(struct tc_space *space, struct choice choice)
+{
+    const struct tc_lists *lists = tc_space_lists(space, choice.state);
+    struct tc_span *leaving = NULL;
+    size_t holes = 0;
+    tc_space_lock(space);
+    for (struct tc_span *span = tc_lists_descend(lists, NULL), *next;
+         span && span->list >= tc_list_of(choice.least); span = next) {
         next = tc_lists_descend(lists, span);
-        if (span->size <= largest && (span->size >= least_hole || !would_leave_hole(span)) &&
-            (span = cut_units(space, span, tc_page_size, SIZE_MAX))) {
-            tc_space_disown(space, span);
+        bool hole = tc_would_leave_hole(span->start, span->size);
+        if (span->size > choice.most ||
+            (hole && (span->size < choice.least_hole || !tc_mappings_allow(++holes))))
+            continue;
+        if ((span = tc_space_cut_units(space, span, tc_page_size, SIZE_MAX))) {
             span->next = leaving;
             leaving = span;
         }
@@ -84,12 +76,11 @@ static void unmap_free_spans(struct tc_space *space, enum tc_span_state state, s
     for (struct tc_span *span = leaving, *next; span; span = next) {
         next = span->next;
         size_t size = span->size;
-        if (!tc_span_unmap(space, span)) {
+        if (!unmap_own(space, span)) {
             tc_space_lock(space);
-            tc_space_adopt(space, span);
-            tc_space_put(space, span, state);
+            tc_space_put(space, span, choice.state);
             tc_space_unlock(space);
-        } else if (state == TC_SPAN_DIRTY) {
+        } else if (choice.state == TC_SPAN_DIRTY) {
             tc_resident_remove(size);
         }
     }
@@ -103,22 +94,27 @@ static void unmap_free_spans(struct tc_space *space, enum tc_span_state state, s
 static void unmap_surplus(struct tc_space *space)
 {
     for (int pass = 0; pass < 2; pass++) {
-        unmap_free_spans(space, TC_SPAN_CLEAN, LEAST_HOLE, SIZE_MAX);
-        unmap_free_spans(space, TC_SPAN_DIRTY, SIZE_MAX, TC_REGION);
+        unmap_free_spans(space, (struct choice){TC_SPAN_CLEAN, 0, TC_LEAST_HOLE, SIZE_MAX});
+        unmap_free_spans(space,
+                         (struct choice){TC_SPAN_DIRTY, 0, SIZE_MAX, TC_LEAST_UNMAPPED_IN_NEED});
     }
 }
 
-/* The largest span needs the fewest calls, and whole regions leave huge pages whole. */
-static struct tc_span *cut_victim(struct tc_space *space, size_t wanted)
+/* Whole regions leave huge pages whole. Failing those, the largest span needs the fewest calls. */
+static struct tc_span *cut_victim(struct tc_space *space, size_t wanted, enum tc_victims victims)
 {
-    struct tc_span *largest = tc_lists_descend(&space->dirty_spans, NULL);
+    struct tc_span *span = tc_space_cut_regions(space, wanted);
+    struct tc_span *largest =
+        span || victims == TC_ONLY_REGIONS ? NULL : tc_lists_descend(&space->dirty_spans, NULL);
     if (!largest)
-        return NULL;
-    struct tc_span *span = cut_units(space, largest, TC_REGION, wanted);
-    if (!span)
-        span = cut_units(space, largest, tc_page_size, SIZE_MAX);
+        return span;
+    /* The rest of the open region is about to be used. */
+    struct tc_span *second = tc_lists_descend(&space->dirty_spans, largest);
+    if (second && tc_span_end(largest) - TC_REGION == tc_load(&space->open_region))
+        largest = second;
+    span = tc_space_cut_units(space, largest, tc_page_size, SIZE_MAX);
     if (!span && (largest = tc_lists_find(&space->dirty_spans, tc_page_size, tc_page_size)))
-        span = cut_units(space, largest, tc_page_size, SIZE_MAX);
+        span = tc_space_cut_units(space, largest, tc_page_size, SIZE_MAX);
     return span;
 }
 
@@ -127,13 +123,18 @@ static size_t purge_span(struct tc_space *space, struct tc_span *span)
 {
     tc_assert(span->state == TC_SPAN_BUSY);
     size_t size = span->size;
-    tc_space_withdraw_advice(space);
-    tc_usage_before_loss(&space->usage, span->start, size);
-    tc_memory_split_around(span->start, size);
-    enum tc_purge_result result;
-    while ((result = tc_memory_try_purge(span->start, size)) == TC_PURGE_MET_LOCK &&
-           size > LEAST_SET_ASIDE)
+    tc_usages_before_loss(span->start, size);
+    tc_prepare_to_give_back(span->start, size);
+    enum tc_purge_result result = tc_memory_try_purge(span->start, size);
+    /* Unmapping ends a lock that the program has left on a large block, as it does on glibc. */
+    if (result == TC_PURGE_MET_LOCK && size >= TC_REGION && unmap_own(space, span)) {
+        tc_resident_remove(size);
+        return size;
+    }
+    while (result == TC_PURGE_MET_LOCK && size > LEAST_SET_ASIDE) {
         size = tc_round_up(size / 2, LEAST_SET_ASIDE);
+        result = tc_memory_try_purge(span->start, size);
+    }
     /* A process that has locked everything would otherwise be searched piece by piece. */
     while (result == TC_PURGE_MET_LOCK && size + LEAST_SET_ASIDE <= span->size &&
            tc_memory_try_purge(span->start + size, LEAST_SET_ASIDE) == TC_PURGE_MET_LOCK)
@@ -154,10 +155,10 @@ static size_t purge_span(struct tc_space *space, struct tc_span *span)
     return size;
 }
 
-static size_t purge_one(struct tc_space *space, size_t wanted)
+static size_t purge_one(struct tc_space *space, size_t wanted, enum tc_victims victims)
 {
     tc_space_lock(space);
-    struct tc_span *span = cut_victim(space, wanted);
+    struct tc_span *span = cut_victim(space, wanted, victims);
     tc_space_unlock(space);
     size_t purged = span ? purge_span(space, span) : 0;
     tc_space_lock(space);
@@ -179,10 +180,10 @@ void tc_span_free_part_purged(struct tc_span *span, size_t purged)
     tc_space_unlock(space);
 }
 
-size_t tc_space_purge_one(struct tc_space *space, size_t wanted)
+size_t tc_space_purge_one(struct tc_space *space, size_t wanted, enum tc_victims victims)
 {
     tc_atomic_add(&space->shedding, 1);
-    size_t purged = purge_one(space, wanted);
+    size_t purged = purge_one(space, wanted, victims);
     tc_atomic_sub(&space->shedding, 1);
     return purged;
 }
@@ -191,8 +192,8 @@ void tc_spaces_unmap_free(void)
 {
     tc_for_each_space (space) {
         tc_atomic_add(&space->shedding, 1);
-        unmap_free_spans(space, TC_SPAN_CLEAN, LEAST_HOLE_IN_NEED, SIZE_MAX);
-        unmap_free_spans(space, TC_SPAN_DIRTY, LEAST_HOLE_IN_NEED, SIZE_MAX);
+        for (enum tc_span_state state = TC_SPAN_CLEAN; state <= TC_SPAN_DIRTY; state++)
+            unmap_free_spans(space, (struct choice){state, TC_LEAST_UNMAPPED_IN_NEED, 0, SIZE_MAX});
         tc_atomic_sub(&space->shedding, 1);
     }
 }

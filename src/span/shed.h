@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * How a space gives free spans back to the kernel; span/purge.h decides when. A span
+ * How a space gives free spans back to the kernel; arena/idle.h decides when. A span
  * is BUSY while the kernel works on it, so the lock is not held. The callers hold none.
  */
 #ifndef TC_SPAN_SHED_H
@@ -8,8 +8,11 @@
 
 #include "span/space.h"
 
+/* A whole region comes back as a huge page, at little cost. Purging less splits one. */
+enum tc_victims { TC_ONLY_REGIONS, TC_ANY_SPANS };
+
 /* Purges one dirty span, or about `wanted` bytes of it. Returns the bytes, or 0 if it cannot. */
-size_t tc_space_purge_one(struct tc_space *space, size_t wanted);
+size_t tc_space_purge_one(struct tc_space *space, size_t wanted, enum tc_victims victims);
 
 /* Frees a span of which some bytes have been purged, and so no longer count as resident. */
 void tc_span_free_part_purged(struct tc_span *span, size_t purged);

@@ -3,6 +3,7 @@
 #include "span/space.h"
 
 #include "base/shown.h"
+#include "span/regions.h"
 
 struct tc_space tc_spaces[TC_MAX_ARENAS];
 size_t tc_spaces_in_use;
@@ -99,6 +100,30 @@ struct tc_span *tc_space_cut(struct tc_space *space, struct tc_span *free_span, 
     return span;
 }
 
+struct tc_span *tc_space_cut_units(struct tc_space *space, struct tc_span *free_span, size_t unit,
+                                   size_t most)
+{
+    char *start = tc_align_up(free_span->start, unit);
+    char *end = tc_align_down(tc_span_end(free_span), unit);
+    if (start >= end)
+        return NULL;
+    size_t size = tc_round_up(tc_min((size_t)(end - start), most), unit);
+    return tc_space_cut(space, free_span, end - size, size);
+}
+
+struct tc_span *tc_space_cut_regions(struct tc_space *space, size_t most)
+{
+    struct tc_span *regions = NULL;
+    struct tc_span *dirty = NULL;
+    for (unsigned looks = 0; !regions && looks < TC_LOOKS; looks++) {
+        dirty = tc_lists_descend(&space->dirty_spans, dirty);
+        if (!dirty || dirty->size < TC_REGION)
+            break;
+        regions = tc_space_cut_units(space, dirty, TC_REGION, most);
+    }
+    return regions;
+}
+
 TC_INLINE void absorb(struct tc_space *space, struct tc_lists *lists, struct tc_span *span,
                       struct tc_span *neighbour, char *start)
 {
@@ -113,7 +138,7 @@ struct tc_span *tc_space_put(struct tc_space *space, struct tc_span *span, enum 
     assert_locked(space);
     tc_assert(span->state >= TC_SPAN_BUSY && span->state != TC_SPAN_SLAB);
     tc_assert(span->kind == TC_ORDINARY && (state == TC_SPAN_CLEAN || state == TC_SPAN_DIRTY));
-    tc_assert(span->space == tc_space_index(space) && !span->free_in && !span->advised);
+    tc_assert(span->space == tc_space_index(space) && !span->free_in && !span->may_have_advice);
     struct tc_lists *lists = tc_space_lists(space, state);
     tc_lower(&space->used, span->size);
     if (state == TC_SPAN_DIRTY)
@@ -148,7 +173,6 @@ void tc_space_append(struct tc_space *space, struct tc_span *span, struct tc_spa
     tc_assert(tc_span_end(span) == piece->start && span->space == piece->space);
     tc_store_release(&span->size, span->size + piece->size);
     span->zero &= piece->zero;
-    span->advised |= piece->advised;
     tc_pagemap_set_range(span->start, span->size, span);
     tc_space_retire_record(space, piece);
 }

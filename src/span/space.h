@@ -15,6 +15,7 @@
 #ifndef TC_SPAN_SPACE_H
 #define TC_SPAN_SPACE_H
 
+#include "base/tuning.h"
 #include "span/lists.h"
 #include "span/usage.h"
 
@@ -25,7 +26,7 @@ struct tc_space {
     size_t used;
     size_t dirty;
     size_t dirty_low; /* the least that `dirty` has been in this period */
-    size_t review_at; /* past this much dirty memory, consult the process's cap */
+    size_t review_at; /* past this much dirty memory, it asks for a review */
     struct tc_stash records;
     struct tc_lists dirty_spans;
     struct tc_lists clean_spans;
@@ -39,7 +40,7 @@ struct tc_space {
     struct tc_usage usage;
     size_t padding, huge_padding; /* of staggered blocks, added up for the statistics */
     size_t owed;         /* dirty bytes that went unused for a period, and are yet to be purged */
-    char *open_region;   /* still open to a huge page, which the program's first touch will bring */
+    char *open_region;   /* the last that was taken whole for a huge page; its rest is dirty */
     bool opening_region; /* a thread has taken one, and has yet to free the rest of it */
     uint32_t shedding;   /* threads that are giving one of its free spans back to the kernel */
     uint64_t active_ms TC_LINE_ALIGNED; /* when a thread of its arenas last looked at the clock */
@@ -62,6 +63,13 @@ TC_INLINE uint8_t tc_space_index(const struct tc_space *space)
 TC_INLINE bool tc_space_is_idle(const struct tc_space *space, uint64_t now_ms)
 {
     return tc_load(&space->active_ms) < now_ms;
+}
+
+/* Has every space look at any sample in a range whose contents are about to go. */
+TC_INLINE void tc_usages_before_loss(const char *start, size_t size)
+{
+    tc_for_each_space (space)
+        tc_usage_before_loss(&space->usage, start, size);
 }
 
 /* Frees what is pending, unless another thread has the lock and so will. */
@@ -107,6 +115,12 @@ struct tc_span *tc_space_free_span_at(const struct tc_space *space, const char *
 /* Takes a range out of a free span, as a BUSY span. NULL if there are no records to split it. */
 struct tc_span *tc_space_cut(struct tc_space *space, struct tc_span *free_span, char *start,
                              size_t size);
+
+/* The same for up to about `most` bytes at its end, in whole aligned units, if it has any. */
+struct tc_span *tc_space_cut_units(struct tc_space *space, struct tc_span *free_span, size_t unit,
+                                   size_t most);
+/* The same for whole regions, from one of the largest dirty spans. */
+struct tc_span *tc_space_cut_regions(struct tc_space *space, size_t most);
 
 /* Makes a span in use free, as CLEAN or DIRTY. Returns the span that it has merged into. */
 struct tc_span *tc_space_put(struct tc_space *space, struct tc_span *span,

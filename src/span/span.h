@@ -60,12 +60,12 @@ struct tc_span {
     uint16_t offset; /* at which its block starts; see span/stagger.h */
     uint8_t state;
     uint8_t space;
-    uint8_t free_in; /* 1 + the space whose free lists hold it, or 0 */
-    uint8_t list;    /* which of those lists */
-    bool zero;       /* known to read as zero; true of a block only as it is handed out */
-    bool advised;    /* open to transparent huge pages, which only a block can be */
-    bool claimable;  /* a live block that no call is freeing or resizing */
-    uint8_t kind;    /* MEDIUM, HUGE: an enum tc_block_kind; otherwise TC_ORDINARY */
+    uint8_t free_in;      /* 1 + the space whose free lists hold it, or 0 */
+    uint8_t list;         /* which of those lists */
+    bool zero;            /* known to read as zero; true of a block only as it is handed out */
+    bool may_have_advice; /* of the program's; see span/advice.h */
+    bool claimable;       /* a live block that no call is freeing or resizing */
+    uint8_t kind;         /* MEDIUM, HUGE: an enum tc_block_kind; otherwise TC_ORDINARY */
 };
 
 _Static_assert(sizeof(struct tc_span) <= TC_CACHE_LINE, "a span record is one cache line");
@@ -122,7 +122,7 @@ TC_INLINE void tc_span_open(struct tc_span *span, uint8_t space, char *start, si
     tc_store(&span->space, space);
     tc_store(&span->offset, 0);
     span->zero = zero;
-    span->advised = false;
+    tc_store(&span->may_have_advice, false);
     tc_span_set_state(span, TC_SPAN_BUSY);
 }
 

@@ -12,9 +12,6 @@
 
 #include "span/space.h"
 
-/* The extra page is at most 1/16 of such a block. */
-#define TC_LEAST_STAGGERED (16 * TC_PAGE)
-
 /* The offset for a span that starts here. It is never zero, which means no padding. */
 TC_INLINE size_t tc_stagger_at(const char *start)
 {

@@ -4,14 +4,13 @@
 
 #include "span/bets.h"
 #include "span/fresh.h"
+#include "span/move.h"
+#include "span/policy.h"
 #include "span/purge.h"
 #include "span/stagger.h"
 #include "sys/clock.h"
 
 #include <string.h>
-
-/* No cap sees pending frees, and whoever drains them does not purge. Past this, a free waits. */
-#define MOST_PENDING (4 * TC_MIB)
 
 struct tc_span *tc_span_reuse(struct tc_space *space, size_t size, size_t alignment)
 {
@@ -42,13 +41,18 @@ static bool take_over_regions(struct tc_space *space, struct tc_space *lender, s
     return true;
 }
 
+bool tc_space_has_spare(const struct tc_space *lender, size_t size, uint64_t now_ms)
+{
+    return tc_lists_next(&lender->dirty_spans, tc_list_of(size)) < TC_LISTS &&
+           tc_space_can_lend(tc_load(&lender->dirty), tc_load(&lender->used),
+                             tc_space_is_idle(lender, now_ms));
+}
+
 struct tc_span *tc_span_borrow(struct tc_space *space, size_t size, size_t alignment)
 {
     uint64_t now = tc_clock_ms();
     tc_for_each_space (lender) {
-        if (lender == space || tc_lists_next(&lender->dirty_spans, tc_list_of(size)) == TC_LISTS ||
-            !tc_space_can_lend(tc_load(&lender->dirty), tc_load(&lender->used),
-                               tc_space_is_idle(lender, now)))
+        if (lender == space || !tc_space_has_spare(lender, size, now))
             continue;
         /* A large block is no burden on its lender's lock, and leaves the lender's run whole. */
         bool taken = size + alignment <= TC_REGION && take_over_regions(space, lender, size);
@@ -89,9 +93,7 @@ bool tc_span_grow(struct tc_span *span, size_t least, size_t most)
             piece = tc_space_cut(space, next, next->start, size);
         } else {
             tc_space_unlock(space);
-            piece = tc_fresh_alloc_at(space, tc_span_end(span), size, least);
-            if (piece && tc_span_state(span) == TC_SPAN_MEDIUM)
-                tc_purge_note_regrowth(size);
+            piece = tc_fresh_alloc_behind(span, size, least);
             tc_space_lock(space);
         }
         if (!piece)
@@ -102,6 +104,27 @@ bool tc_span_grow(struct tc_span *span, size_t least, size_t most)
     if (span->size > before && span->size < least)
         tc_span_shrink(span, before);
     return span->size >= least;
+}
+
+/* Brings a BUSY span to exactly this size, or frees it and returns NULL. */
+static struct tc_span *fit(struct tc_span *span, size_t size)
+{
+    if (span && span->size > size)
+        tc_span_shrink(span, size);
+    else if (span && span->size < size)
+        tc_span_grow(span, size, size);
+    if (span && span->size != size) {
+        tc_span_free(span);
+        return NULL;
+    }
+    return span;
+}
+
+struct tc_span *tc_span_from_moved_pages(struct tc_space *space, size_t size, size_t alignment)
+{
+    /* Pages that the program will not touch would be hidden from purges in such a block. */
+    bool pays = size >= TC_LEAST_MOVED && alignment <= TC_REGION && tc_bet_on(space, size).stake;
+    return pays ? fit(tc_move_regions_together(space, size), size) : NULL;
 }
 
 /* Starts from one of the largest dirty spans, so that only the shortfall is faulted in. */
@@ -118,11 +141,7 @@ static struct tc_span *complete_dirty_span(struct tc_space *space, size_t size)
             span = tc_space_cut(space, dirty, dirty->start, tc_min(dirty->size, size));
     }
     tc_space_unlock(space);
-    if (span && !tc_span_grow(span, size, size)) {
-        tc_span_free(span);
-        return NULL;
-    }
-    return span;
+    return fit(span, size);
 }
 
 /* The kernel has refused: any free memory in any space will do. */
@@ -146,7 +165,9 @@ struct tc_span *tc_span_alloc(struct tc_space *space, size_t size, size_t alignm
     if (tc_likely(span))
         return span;
     span = tc_span_borrow(space, size, alignment);
-    if (!span && size >= TC_WORTH_A_CALL && alignment == TC_PAGE)
+    if (!span)
+        span = tc_span_from_moved_pages(space, size, alignment);
+    if (!span && size >= TC_LEAST_COMPLETED && alignment == TC_PAGE)
         span = complete_dirty_span(space, size);
     if (!span)
         span = tc_fresh_alloc(space, size, alignment, block_size, true);
@@ -156,13 +177,12 @@ struct tc_span *tc_span_alloc(struct tc_space *space, size_t size, size_t alignm
 void tc_span_free(struct tc_span *span)
 {
     struct tc_space *space = &tc_spaces[span->space];
-    if (tc_unlikely(span->advised))
-        tc_span_withdraw_advice(span);
     span->zero = false;
     tc_stagger_uncount(span);
 
     bool locked = tc_lock_try(&space->lock, TC_RANK_SPACE);
-    if (tc_unlikely(!locked) && tc_atomic_add(&space->pending_bytes, span->size) > MOST_PENDING) {
+    if (tc_unlikely(!locked) &&
+        tc_atomic_add(&space->pending_bytes, span->size) > TC_MOST_PENDING) {
         tc_space_lock(space);
         tc_store(&space->pending_bytes, 0);
         locked = true;
@@ -182,28 +202,38 @@ void tc_span_free(struct tc_span *span)
 void tc_span_shrink(struct tc_span *span, size_t size)
 {
     struct tc_space *space = &tc_spaces[span->space];
-    tc_span_withdraw_advice(span);
+    tc_usage_note_shrink(&space->usage, span->start + size, span->size - size);
     tc_space_lock(space);
     tc_space_shorten(space, span, size, false);
     tc_space_unlock(space);
     tc_purge_watch(space);
 }
 
+/* Reading a page that was never touched takes no memory, and writing it would. */
+static void clear_used_pages(char *start, const char *end)
+{
+    for (size_t size; start < end; start += size) {
+        size = tc_min((size_t)(end - start), TC_PAGE);
+        if (*start || memcmp(start, start + 1, size - 1) != 0)
+            memset(start, 0, size);
+    }
+}
+
 void tc_span_clear(struct tc_span *span, size_t size)
 {
     struct tc_usage *usage = &tc_spaces[span->space].usage;
-    char *first = tc_align_up(span->start, tc_page_size);
-    char *end = tc_align_down(span->start + size, tc_page_size);
-    bool purged = size >= TC_WORTH_A_CALL && !tc_usage_filled(usage, size);
-    if (purged) {
-        tc_span_withdraw_advice(span);
-        tc_space_withdraw_advice(&tc_spaces[span->space]);
-        tc_memory_split_around(first, (size_t)(end - first));
-        purged = tc_memory_purge(first, (size_t)(end - first));
+    char *end = span->start + size;
+    char *first_region = tc_align_up(span->start, TC_REGION);
+    size_t regions = tc_excess((uintptr_t)tc_align_down(end, TC_REGION), (uintptr_t)first_region);
+    if (size < TC_LEAST_SPARSE || (regions && tc_usage_filled(usage, size))) {
+        memset(span->start, 0, size);
+    } else {
+        if (regions)
+            tc_withdraw_invitations(first_region, regions);
+        bool purged = regions && tc_memory_purge(first_region, regions);
+        clear_used_pages(span->start, purged ? first_region : end);
+        clear_used_pages(purged ? first_region + regions : end, end);
     }
-    memset(span->start, 0, purged ? (size_t)(first - span->start) : size);
-    if (purged)
-        memset(end, 0, (size_t)(span->start + size - end));
-    if (size >= TC_WORTH_A_CALL)
-        tc_usage_note(usage, size, span->start, size);
+    if (regions)
+        tc_usage_note(usage, (struct tc_given){span->start, span->start, size, size});
 }

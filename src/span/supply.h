@@ -13,8 +13,14 @@
 /* From this space's dirty memory only. */
 struct tc_span *tc_span_reuse(struct tc_space *space, size_t size, size_t alignment);
 
+/* Whether a space seems to have a dirty span of this size, and can spare it. Takes no lock. */
+bool tc_space_has_spare(const struct tc_space *lender, size_t size, uint64_t now_ms);
+
 /* From the dirty memory that other spaces can spare. */
 struct tc_span *tc_span_borrow(struct tc_space *space, size_t size, size_t alignment);
+
+/* From dirty regions of any space, moved together; see span/move.h. */
+struct tc_span *tc_span_from_moved_pages(struct tc_space *space, size_t size, size_t alignment);
 
 /* From anywhere, trying first what costs no page faults. See tc_fresh_alloc for `block_size`. */
 struct tc_span *tc_span_alloc(struct tc_space *space, size_t size, size_t alignment,
@@ -32,7 +38,8 @@ bool tc_span_grow(struct tc_span *span, size_t least, size_t most);
 /* Frees the end of a span, unless there is no record for it. */
 void tc_span_shrink(struct tc_span *span, size_t size);
 
-/* Zeroes the first `size` bytes of a block: by writing them only if the program is likely to. */
+/* Zeroes the first `size` bytes of a block: with no more pages resident than it is likely to use.
+ */
 void tc_span_clear(struct tc_span *span, size_t size);
 
 #endif

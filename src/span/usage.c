@@ -3,39 +3,40 @@
 #include "span/usage.h"
 
 #include "meta/tables.h"
-#include "span/policy.h"
+#include "span/regions.h"
 #include "span/stagger.h"
 #include "sys/options.h"
-
-/*
- * More looks are surer, and each word is a system call. Faulting in 1 MiB costs fifty times more.
- */
-#define LOOK_EVERY TC_MIB
-#define WORDS_TRIED 4
-/* One of these may be empty, which is as much as a bet may lose. */
-#define PAGES_TRIED TC_BET_SHARE
 
 /* A program may write only the first word of each page of its block, staggered or not. */
 static bool page_holds_data(const char *page, size_t stagger)
 {
     /* An odd number of words, so that they fall on different fields of a structure. */
-    const size_t stride = (TC_PAGE / WORDS_TRIED / sizeof(uint32_t) - 1) * sizeof(uint32_t);
+    const size_t stride = (TC_PAGE / TC_WORDS_TRIED / sizeof(uint32_t) - 1) * sizeof(uint32_t);
     bool found = tc_memory_peek(page);
-    for (size_t word = 0; !found && word < WORDS_TRIED - 1; word++)
+    for (size_t word = 0; !found && word < TC_WORDS_TRIED - 1; word++)
         found = tc_memory_peek(page + (stagger + word * stride) % TC_PAGE);
     return found;
 }
 
-/* From the end, which a program is the likeliest to leave unused. */
-bool tc_range_looks_filled(const char *start, size_t size)
+/* All pages but one must hold data. The last are tried first, as the likeliest to be unused.
+ */
+static bool looks_filled(struct tc_given sample)
 {
-    size_t pages = size / TC_PAGE;
+    bool is_slab = sample.block_size <= TC_SMALL_MAX;
     size_t empty = 0;
-    for (size_t part = PAGES_TRIED; part-- && empty <= 1;) {
-        size_t page = (part * pages + tc_scramble((uintptr_t)start + part) % pages) / PAGES_TRIED;
-        empty += !page_holds_data(start + page * TC_PAGE, tc_stagger_at(start));
+    for (size_t part = TC_PAGES_TRIED; part-- && empty <= 1;) {
+        size_t chance = tc_scramble((uintptr_t)sample.start + part) % sample.size;
+        const char *word = sample.start + (part * sample.size + chance) / TC_PAGES_TRIED;
+        size_t offset = (size_t)(word - sample.span_start);
+        word -= (is_slab ? offset % sample.block_size : offset) % TC_PAGE;
+        empty += !page_holds_data(word, tc_stagger_at(sample.span_start));
     }
     return empty <= 1;
+}
+
+bool tc_range_looks_filled(const char *start, size_t size)
+{
+    return looks_filled((struct tc_given){start, start, size, SIZE_MAX});
 }
 
 static struct tc_size_group *group_of(struct tc_usage *usage, size_t block_size)
@@ -45,47 +46,79 @@ static struct tc_size_group *group_of(struct tc_usage *usage, size_t block_size)
     return &usage->groups[tc_min(group, TC_SIZE_GROUPS - 1)];
 }
 
-void tc_usage_note(struct tc_usage *usage, size_t block_size, const char *start, size_t size)
+/* Reading an empty sample costs page faults, so a long run of them is mostly passed over. */
+static bool passes_over(struct tc_size_group *group)
 {
+    size_t in_vain = tc_load(&group->in_vain);
+    bool passes = in_vain >= TC_SAMPLES_IN_VAIN && in_vain % TC_SAMPLES_IN_VAIN &&
+                  !tc_load(&group->sample.size);
+    if (passes)
+        tc_store(&group->in_vain, in_vain + 1);
+    return passes;
+}
+
+void tc_usage_note(struct tc_usage *usage, struct tc_given range)
+{
+    size_t block_size = range.block_size;
     struct tc_size_group *group = group_of(usage, block_size);
+    if (passes_over(group))
+        return;
     size_t *bytes = block_size <= TC_PAGE ? &group->filled : &group->unchecked;
-    tc_store(bytes, tc_load(bytes) + size);
-    /*
-     * An early sample has had time to be filled. A block's rounding, and a slab's tail, never is.
-     */
-    if (block_size > TC_PAGE && !tc_load(&group->sample_size)) {
-        tc_store(&group->sample, start);
-        tc_store(&group->sample_size, tc_max(size / block_size / 2, 1) * tc_min(block_size, size));
+    tc_store(bytes, tc_load(bytes) + range.size);
+    /* The first range has had the most time to be filled. A block's rounding and a slab's later
+     * blocks may never be. */
+    if (block_size > TC_PAGE && !tc_load(&group->sample.size)) {
+        size_t reached = tc_max(range.size / block_size / 2, 1) * block_size;
+        reached = tc_excess(reached, (size_t)(range.start - range.span_start));
+        tc_store(&group->sample.span_start, range.span_start);
+        tc_store(&group->sample.start, range.start);
+        tc_store(&group->sample.block_size, block_size);
+        tc_store(&group->sample.size, tc_min(tc_min(reached, range.size), TC_MOST_SAMPLED));
     }
 }
 
 static void look(struct tc_size_group *group, size_t least_unchecked)
 {
     size_t unchecked = tc_load(&group->unchecked);
-    size_t sample_size = tc_load(&group->sample_size);
-    if (unchecked < least_unchecked || sample_size < TC_PAGE)
+    struct tc_given sample = {tc_load(&group->sample.span_start), tc_load(&group->sample.start),
+                              tc_load(&group->sample.size), tc_load(&group->sample.block_size)};
+    if (unchecked < least_unchecked || !sample.size || !sample.block_size)
         return;
-    bool filled = tc_range_looks_filled(tc_load(&group->sample), sample_size);
+    bool filled = looks_filled(sample);
     tc_store(&group->filled, filled ? tc_load(&group->filled) + unchecked : 0);
+    tc_store(&group->in_vain, filled ? 0 : tc_load(&group->in_vain) + 1);
     tc_store(&group->unchecked, 0);
-    tc_store(&group->sample_size, 0);
+    tc_store(&group->sample.size, 0);
+}
+
+static bool is_sampled(const struct tc_size_group *group, const char *start, size_t size)
+{
+    uintptr_t sample = (uintptr_t)tc_load(&group->sample.start);
+    return sample < (uintptr_t)start + size &&
+           (uintptr_t)start < sample + tc_load(&group->sample.size);
 }
 
 void tc_usage_before_loss(struct tc_usage *usage, const char *start, size_t size)
 {
-    for (struct tc_size_group *group = usage->groups; group < usage->groups + TC_SIZE_GROUPS;
-         group++) {
-        uintptr_t sample = (uintptr_t)tc_load(&group->sample);
-        if (sample < (uintptr_t)start + size &&
-            (uintptr_t)start < sample + tc_load(&group->sample_size))
-            look(group, 0);
+    for (size_t i = 0; i < TC_SIZE_GROUPS; i++) {
+        if (is_sampled(&usage->groups[i], start, size))
+            look(&usage->groups[i], 0);
+    }
+}
+
+void tc_usage_note_shrink(struct tc_usage *usage, const char *end, size_t lost)
+{
+    for (size_t i = 0; i < TC_SIZE_GROUPS; i++) {
+        struct tc_given *sample = &usage->groups[i].sample;
+        if (is_sampled(&usage->groups[i], end, lost))
+            tc_store(&sample->size, tc_excess((uintptr_t)end, (uintptr_t)tc_load(&sample->start)));
     }
 }
 
 size_t tc_usage_filled(struct tc_usage *usage, size_t block_size)
 {
     struct tc_size_group *group = group_of(usage, block_size);
-    look(group, LOOK_EVERY);
+    look(group, TC_SAMPLE_EVERY);
     return tc_load(&group->filled);
 }
 
@@ -95,11 +128,5 @@ size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used)
     if (tc_load(&tc_options.strategy) == TC_SPEED ||
         (tc_load(&tc_options.debug) && block_size <= TC_SMALL_MAX))
         return used + block_size >= TC_REGION ? SIZE_MAX : 0;
-    size_t similar = tc_usage_filled(usage, block_size);
-    size_t known = 0;
-    for (size_t group = 0; similar && group < TC_SIZE_GROUPS; group++) {
-        look(&usage->groups[group], LOOK_EVERY);
-        known += tc_load(&usage->groups[group].filled);
-    }
-    return tc_stake(similar, known, used);
+    return tc_usage_filled(usage, block_size);
 }

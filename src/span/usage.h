@@ -15,17 +15,26 @@
 /* Up to a page, then each four times as large as the one before. */
 #define TC_SIZE_GROUPS 10
 
+/* A range of zeroes that went to a large block, or to a slab of blocks. */
+struct tc_given {
+    const char *span_start, *start;
+    size_t size, block_size;
+};
+
 struct tc_usage {
     struct tc_size_group {
         size_t filled;    /* bytes, since a sample was last found with an empty page */
         size_t unchecked; /* bytes that the sample stands for */
-        const char *sample;
-        size_t sample_size;
+        size_t in_vain;   /* samples that were found empty or passed over, in a row */
+        struct tc_given sample;
     } groups[TC_SIZE_GROUPS];
 };
 
-/* Records that a range of zeroes has been given out for blocks of this size. */
-void tc_usage_note(struct tc_usage *usage, size_t block_size, const char *start, size_t size);
+/* Records that such a range has been given out. */
+void tc_usage_note(struct tc_usage *usage, struct tc_given range);
+
+/* What a block gives back by shrinking to `end` was not wasted, so it leaves the samples. */
+void tc_usage_note_shrink(struct tc_usage *usage, const char *end, size_t lost);
 
 /* Looks at any sample in a range whose contents are about to go. */
 void tc_usage_before_loss(struct tc_usage *usage, const char *start, size_t size);
@@ -33,7 +42,8 @@ void tc_usage_before_loss(struct tc_usage *usage, const char *start, size_t size
 /* Looks at the sample if that is due. */
 size_t tc_usage_filled(struct tc_usage *usage, size_t block_size);
 
-/* The bytes that may be bet on such blocks, in a space with `used` bytes in use. */
+/* The bytes that may be bet on such blocks: as many as have been filled. That is in a space with
+ * `used` bytes in use. */
 size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used);
 
 /* Whether nearly all the pages that it tries, all over a range, hold data. */

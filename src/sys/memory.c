@@ -11,7 +11,14 @@
 #include <sys/mman.h>
 
 /* Not in every C library's headers. */
-enum { ADVICE_COLD = 20, ADVICE_POPULATE_WRITE = 23, ADVICE_COLLAPSE = 25 };
+enum {
+    ADVICE_KEEP_ON_FORK = 19,
+    ADVICE_COLD = 20,
+    ADVICE_POPULATE_WRITE = 23,
+    ADVICE_COLLAPSE = 25,
+    ADVICE_GUARD_REMOVE = 103,
+    MAP_AT_FREE_ADDRESS = 0x100000 /* MAP_FIXED_NOREPLACE */
+};
 
 size_t tc_page_size;
 TC_SHOW(tc_page_size);
@@ -74,6 +81,34 @@ char *tc_memory_remap(char *start, size_t size, size_t new_size)
     return address_or_null(call(SYS_mremap, start, size, (long)new_size, MREMAP_MAYMOVE, 0));
 }
 
+bool tc_memory_move(char *start, size_t size, char *to)
+{
+    return call(SYS_mremap, start, size, (long)size, MREMAP_MAYMOVE | MREMAP_FIXED, (long)to) >= 0;
+}
+
+/* Kernels before 4.17 take the address only as a hint. */
+bool tc_memory_map_at(char *start, size_t size)
+{
+    long flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_AT_FREE_ADDRESS;
+    char *got = address_or_null(call(SYS_mmap, start, size, PROT_READ | PROT_WRITE, flags, -1));
+    if (got == start)
+        tc_memory_allow_huge_pages(start, size, false);
+    else if (got)
+        tc_memory_unmap(got, size);
+    return got == start;
+}
+
+bool tc_memory_reset_advice(char *start, size_t size)
+{
+    static const uint8_t DEFAULTS[] = {ADVICE_KEEP_ON_FORK, MADV_DODUMP,      MADV_NORMAL,
+                                       MADV_NOHUGEPAGE,     MADV_UNMERGEABLE, ADVICE_GUARD_REMOVE};
+    if (call(SYS_madvise, start, size, MADV_DOFORK, 0, 0) == -ENOMEM)
+        return false;
+    for (size_t i = 0; i < TC_COUNT_OF(DEFAULTS); i++)
+        advise(start, size, DEFAULTS[i]);
+    return true;
+}
+
 enum tc_purge_result tc_memory_try_purge(char *start, size_t size)
 {
     long result = call(SYS_madvise, start, size, MADV_DONTNEED, 0, 0);
@@ -113,6 +148,11 @@ void tc_memory_invite_huge_pages(char *start, size_t size)
     /* It also refuses in a mapping that has never had a page. */
     tc_memory_populate(start, tc_page_size);
     tc_store(&tc_huge_pages_refused, huge_pages_are_refused(start));
+}
+
+void tc_memory_collapse(char *start, size_t size)
+{
+    advise(start, size, ADVICE_COLLAPSE);
 }
 
 /* Told that one of its small pages is cold, the kernel splits a huge page. */

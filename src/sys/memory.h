@@ -36,6 +36,15 @@ char *tc_memory_reserve(char *start, size_t size);
 bool tc_memory_open(char *start, size_t size);
 /* Resizes a range, moving it if need be. NULL leaves it as it was. */
 char *tc_memory_remap(char *start, size_t size, size_t new_size);
+/*
+ * Moves pages of one mapping over others, and unmaps their old place. After a failure the pages
+ * are where they were, but the kernel may have unmapped the range at `to`.
+ */
+bool tc_memory_move(char *start, size_t size, char *to);
+/* Maps just this range, unless anything is mapped there. */
+bool tc_memory_map_at(char *start, size_t size);
+/* Undoes whatever madvise has set. False if a part of the range is not mapped. */
+bool tc_memory_reset_advice(char *start, size_t size);
 
 enum tc_purge_result { TC_PURGED, TC_PURGE_MET_LOCK, TC_PURGE_FAILED };
 
@@ -52,6 +61,8 @@ void tc_memory_populate(char *start, size_t size);
 void tc_memory_allow_huge_pages(char *start, size_t size, bool allow);
 /* Opens an untouched range, aligned to huge pages and all the caller's own, to huge pages. */
 void tc_memory_invite_huge_pages(char *start, size_t size);
+/* Copies the small pages of a range that is open to huge pages into those, from Linux 6.1. */
+void tc_memory_collapse(char *start, size_t size);
 /*
  * Call it before giving a range back. The kernel would keep all of a huge page that the range
  * covers only in part, though RSS would fall.

@@ -3,11 +3,8 @@
 #ifndef TC_SYS_SLICE_H
 #define TC_SYS_SLICE_H
 
-#include "base/bits.h"
+#include "base/tuning.h"
 #include "sys/clock.h"
-
-/* Longer gives memory back in fewer calls, and stalls each for longer. A last step may overrun. */
-#define TC_SLICE_US 400
 
 struct tc_slice {
     uint64_t end_us;

@@ -116,11 +116,8 @@ size_t tc_user_slab_purge(struct tc_user_slab *slab)
     pages &= ~(uint64_t)slab->purged;
     if (!pages)
         return 0;
-    if (!slab->purged) {
-        tc_span_withdraw_advice(span);
-        tc_space_withdraw_advice(&tc_spaces[span->space]);
-        tc_memory_split_around(span->start, span->size);
-    }
+    if (!slab->purged)
+        tc_prepare_to_give_back(span->start, span->size);
     slab->purged |= (uint16_t)pages;
     slab->limit = slab->next; /* so that the next block comes by way of a count of these pages */
     return tc_purge_pages(span->start, pages);

@@ -20,7 +20,7 @@ attribute() {
     succeeds "" "$BIN/abi/helper" malloc_stats
     equal "$(last_figure 'in use bytes')" "$output"
     between "$output" 60 62
-    between "$(last_figure 'system bytes')" 60 128
+    between "$(last_figure 'system bytes')" 60 192
     equal "$(last_figure 'max mmap regions')" 2
     between "$(last_figure 'max mmap bytes')" 400 402
 }

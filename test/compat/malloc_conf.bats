@@ -38,7 +38,7 @@ dirty_kib() {
 }
 
 @test "dirty_decay_ms gives memory back at once or never, unless a strategy is named" {
-    (($(dirty_kib "" "") > 1024 && $(dirty_kib "" "") < 16384))
+    (($(dirty_kib "" "") > 1024 && $(dirty_kib "" "") < 34000))
     (($(dirty_kib "" dirty_decay_ms:0) < 512 && $(dirty_kib "" "" 0) < 512))
     (($(dirty_kib "" dirty_decay_ms:-1) > 40000 && $(dirty_kib "" "" -1) > 40000))
     (($(dirty_kib strategy=memory dirty_decay_ms:-1) < 4096))

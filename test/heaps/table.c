@@ -56,6 +56,7 @@ SCENARIO(shrinks)
             table[i] = NULL;
         }
     }
+    tcalloc_thread_flush();
     malloc_trim(0);
     size_t live = stats_now().live;
     CHECK(resident_in_blocks() > live / 10 * 13);

@@ -4,7 +4,7 @@ load common
 
 MIB=$((1 << 20))
 
-@test "no bet passes its share of what the program has touched" {
+@test "no bet passes what the program has touched" {
     for size in 64 8192 $((MIB / 8)) $((4 * MIB)); do
         runs_on plain "" "$BIN/kernel/helper" bets_stay_within_the_stake "$size"
     done
@@ -14,9 +14,10 @@ MIB=$((1 << 20))
     runs_on plain "" "$BIN/kernel/helper" bets_follow_the_size_of_block
 }
 
-@test "calloc writes to a reused block only while the program fills such blocks" {
+@test "calloc writes only to the pages of a reused block that the program has used" {
     for size in $((MIB / 4)) $((2 * MIB)); do
         runs_on plain "" "$BIN/kernel/helper" calloc_touches_what_the_program_will "$size"
+        runs_on plain "" "$BIN/kernel/helper" calloc_adds_no_page_to_a_sparse_block $((size * 8))
     done
 }
 
@@ -24,6 +25,10 @@ MIB=$((1 << 20))
     for bits in 12 17 21; do
         runs_on plain "" "$BIN/kernel/helper" huge_pages_are_split_before_a_partial_purge "$bits"
     done
+}
+
+@test "a region that was split becomes a huge page once it has filled again, and no sooner" {
+    runs_on plain "" "$BIN/kernel/helper" split_regions_become_huge_pages_once_they_fill_again
 }
 
 @test "a mapping that nothing has touched is not taken for a refusal of huge pages" {

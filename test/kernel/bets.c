@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What the heap asks of the kernel when it bets on pages, and when it takes huge pages apart. */
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "kernel/kernel.h"
 #include "span/policy.h"
 #include "support/scenario.h"
 
 /* Not in every C library's headers. */
-enum { ADVICE_COLD = 20, ADVICE_POPULATE_WRITE = 23 };
+enum { ADVICE_COLD = 20, ADVICE_POPULATE_WRITE = 23, ADVICE_COLLAPSE = 25 };
 
 static size_t touched, bytes_bet, bytes_purged;
 
@@ -19,7 +20,8 @@ static void add_up_advice(const char *start, size_t size, int advice)
     if (advice == MADV_HUGEPAGE || advice == ADVICE_POPULATE_WRITE) {
         bytes_bet += size;
         /* Blocks in the cache count as touched a little before they are. */
-        CHECK_AT_MOST(size, (touched + 256 * KIB) / TC_BET_SHARE);
+        CHECK_AT_MOST(size,
+                      (touched + 256 * KIB) / (advice == MADV_HUGEPAGE ? 1 : TC_PREFAULT_SHARE));
     }
 }
 
@@ -94,9 +96,17 @@ SCENARIO(calloc_touches_what_the_program_will)
     size_t size = parse_number(arguments[0]);
 
     kernel_watch_advice(add_up_advice);
-    CHECK(replace_zeroed(size, 100) == 0);
     CHECK(replace_zeroed(size, size) >= size / tc_page_size - 1 && bytes_purged == 0);
-    CHECK(replace_zeroed(size, 100) == 0);
+}
+
+/* Argument: the same. Pages that are only read stay the kernel's one page of zeroes. */
+SCENARIO(calloc_adds_no_page_to_a_sparse_block)
+{
+    size_t size = parse_number(arguments[0]);
+    size_t before = resident_bytes();
+
+    replace_zeroed(size, 100);
+    CHECK_AT_MOST(resident_bytes(), before + size / 4);
 }
 
 static void need_huge_pages_allowed(void)
@@ -163,6 +173,43 @@ SCENARIO(huge_pages_are_split_before_a_partial_purge)
             ALLOC(free)(blocks[i]);
     ALLOC(malloc_trim)(0);
     CHECK(splits > 0);
+}
+
+static size_t collapsed;
+
+static void add_up_collapses(const char *start, size_t size, int advice)
+{
+    (void)start;
+    collapsed += advice == ADVICE_COLLAPSE && size == TC_REGION ? size : 0;
+}
+
+static size_t collapsed_after_light_work(size_t enough, uint64_t most_ms)
+{
+    for (uint64_t end = milliseconds() + most_ms; collapsed < enough && milliseconds() < end;) {
+        for (size_t i = 0; i < 100; i++)
+            ALLOC(free)(ALLOC(malloc)(16));
+        usleep(1000);
+    }
+    return collapsed;
+}
+
+SCENARIO(split_regions_become_huge_pages_once_they_fill_again)
+{
+    static char *blocks[32 * KIB];
+
+    need_huge_pages_allowed();
+    kernel_watch_advice(add_up_collapses);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        blocks[i] = memset(ALLOC(malloc)(KIB), 1, KIB);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        if (i % 1000)
+            ALLOC(free)(blocks[i]);
+    ALLOC(malloc_trim)(0);
+    CHECK(collapsed_after_light_work(1, 600) == 0);
+
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        memset(ALLOC(malloc)(KIB), 1, KIB);
+    CHECK_AT_MOST(20 * MIB, collapsed_after_light_work(20 * MIB, 20000));
 }
 
 /* On the scattered machine, where no mapping merges with one that has been touched. */

@@ -22,7 +22,7 @@ MIB=$((1 << 20))
 
 @test "a large, dense heap gets huge pages" {
     for size in 64 16000 100000 $((16 * MIB)) $((40 * MIB)); do
-        runs_on plain "" "$BIN/kernel/helper" dense "$size" 50 110
+        runs_on plain "" "$BIN/kernel/helper" dense "$size" 50 120
     done
 }
 

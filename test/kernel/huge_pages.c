@@ -101,9 +101,7 @@ SCENARIO(dense)
     size_t least_percent = parse_number(arguments[1]);
     size_t total = 0;
 
-    /* No block is bet on as a whole until it is a small enough share of the heap. */
-    for (size_t i = 0; i < TC_BET_SHARE; i++)
-        touched_block(size, size);
+    touched_block(size, size); /* the evidence */
     need_huge_pages(least_percent ? DENSE_HEAP : TC_HUGE_PAGE_SIZE);
     size_t before = huge_bytes();
     for (; total < DENSE_HEAP; total += size)

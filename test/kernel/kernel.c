@@ -51,11 +51,13 @@ static const struct machine {
     bool always_huge;
     bool starts_exhausted;
     bool unreliable; /* one call in four fails, but for mmap */
+    bool old;        /* Linux 4.4: no advice above MADV_DODUMP, and no MAP_FIXED_NOREPLACE */
 } machines[] = {
     {.name = "plain"},
     {"moving", .always_moves = true},
     {"exhausted", .starts_exhausted = true},
     {"unreliable", .unreliable = true},
+    {"old", .old = true},
     {"pages-16k", .page_size = 16 * KIB},
     {"pages-64k", .page_size = 64 * KIB},
     {"39-bits", .place = below_39_bits, .largest = 16 * GIB},
@@ -69,6 +71,9 @@ static const struct machine *machine;
 static size_t calls, calls_by_kind[CALL_KINDS], refusals, placements;
 static size_t first_refused, refused_count;
 static advice_watcher *watch_advice;
+static enum aftermath aftermath = TARGET_IS_UNMAPPED;
+static char *stranger;
+static size_t stranger_size;
 
 /* Relaxed, so that the count does not order the threads and hide their races. */
 #define NEXT(counter) __atomic_fetch_add(&(counter), 1, __ATOMIC_RELAXED)
@@ -82,6 +87,16 @@ void kernel_refuse(size_t n, size_t count)
 size_t kernel_refusals(void)
 {
     return refusals;
+}
+
+void kernel_set_aftermath(enum aftermath chosen)
+{
+    aftermath = chosen;
+}
+
+void kernel_check_stranger(void)
+{
+    CHECK(!stranger || is_filled(stranger, stranger_size, 's'));
 }
 
 size_t kernel_calls(enum kernel_call kind)
@@ -145,44 +160,61 @@ static char *remap(char *start, size_t size, size_t new_size)
     return mremap(start, size, new_size, MREMAP_MAYMOVE | MREMAP_FIXED, target);
 }
 
-static long perform(enum kernel_call kind, char *start, size_t size, long argument)
+static void refuse_move(char *target, size_t size)
+{
+    if (aftermath != TARGET_STAYS)
+        munmap(target, size);
+    if (aftermath == TARGET_GOES_TO_A_STRANGER) {
+        CHECK(map_at((uintptr_t)target, size) == target);
+        stranger = memset(target, 's', size);
+        stranger_size = size;
+    }
+}
+
+static long perform(enum kernel_call kind, char *start, size_t size, long argument, char *target)
 {
     switch (kind) {
     case CALL_MAP:
-        return (long)map(size);
+        if (start && machine->old)
+            return (long)mmap(start, size, (int)argument, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        return (long)(start ? map_at((uintptr_t)start, size) : map(size));
     case CALL_UNMAP:
         return munmap(start, size);
     case CALL_REMAP:
         return (long)remap(start, size, (size_t)argument);
+    case CALL_MOVE:
+        return (long)mremap(start, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, target);
     default:
         if (watch_advice)
             watch_advice(start, size, (int)argument);
-        return madvise(start, size, (int)argument);
+        return madvise(start, size, machine->old && argument > MADV_DODUMP ? -1 : (int)argument);
     }
 }
 
-static long hook(long number, long start, long size, long argument, long flags, long descriptor)
+static long hook(long number, long start, long size, long argument, long flags, long target)
 {
     static const long numbers[] = {SYS_mmap, SYS_munmap, SYS_mremap, SYS_madvise};
     enum kernel_call kind = CALL_MAP;
 
-    (void)flags;
-    (void)descriptor;
-    while (kind < CALL_KINDS && numbers[kind] != number)
+    while (kind < CALL_MOVE && numbers[kind] != number)
         kind++;
-    CHECK(kind < CALL_KINDS);
+    CHECK(kind < CALL_MOVE);
+    if (kind == CALL_REMAP && flags & MREMAP_FIXED)
+        kind = CALL_MOVE;
     CHECK((size_t)start % tc_page_size == 0 && (size_t)size % tc_page_size == 0);
     NEXT(calls_by_kind[kind]);
     size_t call = NEXT(calls);
     bool unlucky = machine->unreliable && kind != CALL_MAP && tc_scramble(call) % 4 == 0;
+    int saved_errno = errno;
+    long result = kind == CALL_ADVISE ? -EAGAIN : -ENOMEM;
     if (unlucky || (call >= first_refused && call - first_refused < refused_count)) {
         NEXT(refusals);
-        return -ENOMEM;
-    }
-    int saved_errno = errno;
-    long result = perform(kind, (char *)start, (size_t)size, argument);
-    if (result == -1)
+        if (kind == CALL_MOVE)
+            refuse_move((char *)target, (size_t)size);
+    } else if ((result = perform(kind, (char *)start, (size_t)size, argument, (char *)target)) ==
+               -1) {
         result = -errno;
+    }
     errno = saved_errno;
     return result;
 }

@@ -4,16 +4,22 @@
  * The variable MACHINE names what it emulates; kernel.c has the list. Any call with an address
  * or a size that is not a multiple of the emulated page fails the test.
  */
-#ifndef TEST_SEAM_KERNEL_H
-#define TEST_SEAM_KERNEL_H
+#ifndef TEST_KERNEL_KERNEL_H
+#define TEST_KERNEL_KERNEL_H
 
 #include <stddef.h>
 
-enum kernel_call { CALL_MAP, CALL_UNMAP, CALL_REMAP, CALL_ADVISE, CALL_KINDS };
+enum kernel_call { CALL_MAP, CALL_UNMAP, CALL_REMAP, CALL_ADVISE, CALL_MOVE, CALL_KINDS };
+
+/* What becomes of the range that a refused move was to replace. */
+enum aftermath { TARGET_STAYS, TARGET_IS_UNMAPPED, TARGET_GOES_TO_A_STRANGER, AFTERMATHS };
 
 /* Refuses `count` calls, starting with the n-th from now. The next call is the 0th. */
 void kernel_refuse(size_t n, size_t count);
 size_t kernel_refusals(void);
+void kernel_set_aftermath(enum aftermath chosen);
+/* Fails if the range that went to a stranger has been unmapped, purged or written. */
+void kernel_check_stranger(void);
 size_t kernel_calls(enum kernel_call kind);
 
 /* Has a function see each madvise before it is made. */

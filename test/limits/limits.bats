@@ -80,9 +80,9 @@ IN_256_MIB=(prlimit --as=$((256 << 20)) --stack=$((8 << 20)))
     passes "" "$HELPER" grows_in_steps 2 65536 $((128 << 20))
 }
 
-@test "a huge buffer that is filled and freed again and again is reused" {
+@test "a huge buffer that is filled and freed again and again is reused, with the purge thread" {
     skip_in_debug_build
-    passes "" "$HELPER" refills_one_huge_buffer
+    passes purge_thread "$HELPER" refills_one_huge_buffer
 }
 
 @test "blocks that are resized at random come to reuse their gaps" {
@@ -102,7 +102,7 @@ IN_256_MIB=(prlimit --as=$((256 << 20)) --stack=$((8 << 20)))
     done
 }
 
-@test "malloc_trim in a tight loop leaves the few pages that are about to be used" {
+@test "malloc_trim leaves a slight cache alone, so that a loop of them faults no pages in" {
     skip_in_debug_build
     passes "" "$HELPER" trims_in_a_loop
 }

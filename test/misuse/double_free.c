@@ -48,6 +48,7 @@ SCENARIO(twice_after_trim)
 {
     void *block = freed_victim(arguments);
 
+    tcalloc_thread_flush();
     malloc_trim(0);
     release(arguments, block);
 }
@@ -58,6 +59,7 @@ SCENARIO(twice_after_purge)
     void *block = malloc(parse_number(arguments[0]));
 
     free(opaque(block));
+    tcalloc_thread_flush();
     malloc_trim(0);
     release(arguments, block);
 }

@@ -71,6 +71,7 @@ SCENARIO(trim_takes_blocks_in_transit)
     pthread_barrier_wait(&parked);
     for (size_t i = 0; i < BATCH_BLOCKS / 2; i++)
         free(blocks[i]);
+    tcalloc_thread_flush();
     malloc_trim(0);
     CHECK(mallinfo2().fsmblks == 0);
 }

@@ -53,6 +53,7 @@ SCENARIO(forks_in_generations)
             _exit(0);
         }
     }
+    tcalloc_thread_flush();
     malloc_trim(0);
     tcalloc_check_heap();
     CHECK(mallinfo2().fsmblks == 0);
@@ -90,6 +91,7 @@ SCENARIO(forks_beside_busy_caches)
             await_child(child);
             continue;
         }
+        tcalloc_thread_flush();
         malloc_trim(0);
         tcalloc_check_heap();
         CHECK(mallinfo2().fsmblks == 0);

@@ -46,7 +46,7 @@ static void stop_at_each_step_of_free(void *unused)
 {
     (void)unused;
     for (;; stops++) {
-        block = malloc(MIB);
+        block = malloc(5 * MIB); /* too large for any cache */
         if (!stop_at_step(free_block, 1 + stops * stride, let_the_fork_begin))
             break;
         sem_post(&freed);
@@ -72,7 +72,7 @@ static void *work(void *without_cache)
 {
     pthread_key_t key;
 
-    free(opaque(malloc(MIB)));
+    free(opaque(malloc(5 * MIB)));
     CHECK(pthread_key_create(&key, stop_at_each_step_of_free) == 0);
     if (without_cache)
         pthread_setspecific(key, without_cache);

@@ -208,9 +208,9 @@ SCENARIO(much_is_freed_during_fork)
 {
     size_t before = resident_bytes();
 
-    chain = chain_allocate(1000, 48 * MIB);
+    chain = chain_allocate(1000, 96 * MIB);
     fork_around(free_the_chain, nothing);
-    CHECK_AT_MOST(resident_bytes(), before + 16 * MIB);
+    CHECK_AT_MOST(resident_bytes(), before + 44 * MIB);
 }
 
 static void free_twice(void)

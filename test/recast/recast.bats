@@ -11,11 +11,11 @@ in_every_scene() {
     for state in mixed trimmed outlived; do
         for sizes in "${GENERATIONS[@]}"; do
             # shellcheck disable=SC2086
-            passes debug=0,stack_depth=0 "${@:2}" "$BIN/recast/helper" "$1" "$state" $sizes
+            passes debug=0,stack_depth=0,huge_pages=off "${@:2}" "$BIN/recast/helper" "$1" "$state" $sizes
         done
     done
     use_library checked
-    passes debug=0,stack_depth=0 "${@:2}" "$BIN/recast/helper" "$1" mixed 112 48 640
+    passes debug=0,stack_depth=0,huge_pages=off "${@:2}" "$BIN/recast/helper" "$1" mixed 112 48 640
 }
 
 @test "a free of any address but a live block's is caught" {
@@ -71,6 +71,6 @@ in_every_scene() {
 }
 
 @test "a debug block made as its slab's last survivor goes has the right mark" {
-    TCALLOC_OPTIONS=debug=0,stack_depth=0 timeout "$TIME_LIMIT" \
+    TCALLOC_OPTIONS=debug=0,stack_depth=0,huge_pages=off timeout "$TIME_LIMIT" \
         "$BIN/recast/inside" makes_a_debug_block_as_the_last_survivor_goes
 }

@@ -76,6 +76,7 @@ static void trim_when_told(void)
 {
     await(to_child);
     usleep(QUIET_MICROSECONDS);
+    tcalloc_thread_flush();
     malloc_trim(0);
 }
 
@@ -100,6 +101,7 @@ static void run_child(void)
     CHECK(class_of_size(SIZE).cached_blocks < cached);
     /* A bin whose `head` a call has written since the closing takes one more visit. */
     usleep(QUIET_MICROSECONDS);
+    tcalloc_thread_flush();
     malloc_trim(0);
     CHECK(class_of_size(SIZE).cached_blocks == 0);
     for (size_t i = 0; i < COUNT_OF(blocks); i++)
@@ -111,6 +113,7 @@ static void run_child(void)
         let_go(&blocks[i]);
     for (size_t i = 0; i < THREADS; i++)
         join_thread(threads[i]);
+    tcalloc_thread_flush();
     malloc_trim(0);
     tcalloc_check_heap();
     CHECK(class_of_size(SIZE).slabs == 0);

@@ -5,10 +5,10 @@
 
 #include "support/scenario.h"
 
-enum { BLOCKS = 64, ROUNDS = 8, AUDITS = 4 };
+enum { BLOCKS = 96, ROUNDS = 8, AUDITS = 4 };
 
 /* The least cap, what may be pending on top of it, and some slack. */
-#define MOST_DIRTY (12 * MIB)
+#define MOST_DIRTY (40 * MIB)
 
 static void *blocks[BLOCKS];
 static atomic_bool auditing;

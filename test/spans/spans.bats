@@ -49,3 +49,19 @@ crowd() {
     passes_on_both strategy=memory,huge_pages=off MALLOC_TRIM_THRESHOLD_=100000000 \
         "$HELPER" mappings_stay_few
 }
+
+@test "a request that cannot be met makes no holes" {
+    passes "" "$HELPER" a_hopeless_request_makes_no_holes
+}
+
+@test "blocks with mappings of their own keep to the budget of mappings" {
+    passes "" "$HELPER" own_mappings_keep_to_the_budget
+}
+
+@test "advice on a block that glibc would have unmapped ends with that block" {
+    local dont_fork=10 wipe_on_fork=18
+    for size in $((256 << 10)) $((4 << 20)) $((64 << 20)); do
+        passes "" "$HELPER" advice_ends_with_its_block "$size" "$dont_fork"
+        passes "" "$HELPER" advice_ends_with_its_block "$size" "$wipe_on_fork"
+    done
+}

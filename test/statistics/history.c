@@ -77,10 +77,15 @@ SCENARIO(history_leaves_out_what_the_kernel_refused)
     CHECK(stats_now().peak == before.peak);
     check_near(stats_now().purged, 0);
 
-    void *locked = filled_block(6 * MIB, 1);
-    if (mlock(locked, 6 * MIB) != 0)
-        skip_test("memory cannot be locked here");
-    free(locked);
+    /* A locked run of a region or more would be unmapped instead, so these lie apart. */
+    void *locked[6];
+    for (size_t i = 0; i < COUNT_OF(locked); i++) {
+        if (mlock(locked[i] = filled_block(MIB, 1), MIB) != 0)
+            skip_test("memory cannot be locked here");
+        filled_block(MIB / 2, 1);
+    }
+    for (size_t i = 0; i < COUNT_OF(locked); i++)
+        free(locked[i]);
     malloc_trim(0);
     check_near(stats_now().purged, 0);
     free(block);

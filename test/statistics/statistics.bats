@@ -84,7 +84,7 @@ assert classes[1024]["live_blocks"] in range(1000, 1010) and classes[4 << 20]["l
 }
 
 @test "growth and purges that the kernel refused are not counted" {
-    passes_on_both debug=0 "$HELPER" history_leaves_out_what_the_kernel_refused
+    passes_on_both debug=0,huge_pages=0 "$HELPER" history_leaves_out_what_the_kernel_refused
 }
 
 @test "a full disk or a bad argument gives an error number" {

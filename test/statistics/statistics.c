@@ -52,6 +52,7 @@ SCENARIO(counts_by_class)
                 free(blocks[i]);
         }
         CHECK(class_of(*size).live_blocks == before.live_blocks + (count + 7) / 8);
+        tcalloc_thread_flush();
         malloc_trim(0);
         struct tcalloc_class_stats sparse = class_of(*size);
         CHECK(sparse.fullness[0] + 2 >= sparse.slabs && !sparse.cached_blocks);

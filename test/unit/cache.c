@@ -118,3 +118,20 @@ Test(budget, bounds_all_caches_together_and_gets_it_all_back)
     assert_equal(fill_sleepers(sleepers), held);
     assert_equal(sleepers[0]->held, first_share);
 }
+
+static size_t cached_after_pairs(size_t size, size_t step)
+{
+    for (size_t i = 0; i < 10; i++)
+        ALLOC(free)(ALLOC(malloc)(size + i * step));
+    return tc_thread_cache()->medium.bytes;
+}
+
+Test(cache, one_large_block_stays_only_while_its_size_is_asked_for_again_and_again)
+{
+    assert_equal(cached_after_pairs(MIB, TC_PAGE), 0);
+    assert_equal(cached_after_pairs(MIB, 0), MIB);
+    void *larger = ALLOC(malloc)(MIB + 1);
+    assert_ordered(ALLOC(malloc_usable_size)(larger), >, MIB);
+    assert_equal(tc_thread_cache()->medium.bytes, 0);
+    assert_equal(cached_after_pairs(TC_MOST_REPEATED + 1, 0), 0);
+}

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The policies: what must hold of them however they are tuned. */
+#include "arena/idle.h"
 #include "arena/shelf.h"
 #include "cache/medium.h"
 #include "heap/heap.h"
@@ -8,29 +9,24 @@
 
 PLAIN_SUITE(policy);
 
-Test(policy, misses_raise_the_least_that_is_purged_in_slabs_up_to_a_bound)
-{
-    assert_equal(tc_least_to_purge(0, TC_MAX_ARENAS), TC_LEAST_SURPLUS);
-    assert_equal(tc_least_to_purge(TC_MIB, 1), TC_LEAST_SURPLUS + TC_MIB);
-    assert_equal(tc_least_to_purge(SIZE_MAX / 2, 1), tc_least_to_purge(SIZE_MAX / 4, 1));
-}
-
-Test(policy, a_purge_ends_under_the_cap)
+Test(policy, the_allowance_grows_with_live_memory_and_is_least_at_a_peak)
 {
     uint64_t random = 1;
 
     for (size_t i = 0; i < 30000; i++) {
         tc_options.strategy = i % 3;
-        struct tc_purge_policy policy = tc_purge_policy();
         size_t live = random_size(&random, 0, 46);
-        size_t keep = random_size(&random, 0, 40) - 1;
-        size_t cap = tc_dirty_cap(policy, live, keep);
-        assert_ordered(tc_dirty_target(policy, live, keep), <, cap);
-        assert_ordered(tc_dirty_cap_in_growth(policy, live, keep, live, live), <=, cap);
-        assert_ordered(cap, <=, tc_dirty_cap(policy, 2 * live, keep));
-        assert_ordered(tc_dirty_cap_in_growth(policy, live, keep, 0, TC_PAGE), <=,
-                       tc_dirty_cap_in_growth(policy, live, keep, 0, live + TC_PAGE));
+        struct tc_allowance allowed = tc_idle_allowance(tc_idle_policy(), live);
+        struct tc_allowance with_more = tc_idle_allowance(tc_idle_policy(), 2 * live);
+        assert_true(0 < allowed.at_peak && allowed.at_peak <= allowed.always);
+        assert_true(allowed.always <= with_more.always && allowed.at_peak <= with_more.at_peak);
     }
+}
+
+Test(policy, by_default_the_allowance_is_what_the_manual_promises)
+{
+    assert_equal(tc_idle_allowance(tc_idle_policy(), 0).always, 32 * MIB);
+    assert_equal(tc_idle_allowance(tc_idle_policy(), 600 * MIB).always, 182 * MIB);
 }
 
 Test(policy, a_growing_cache_is_charged_enough_and_seldom)
@@ -45,35 +41,23 @@ Test(policy, a_growing_cache_is_charged_enough_and_seldom)
     assert_ordered(changes, <=, 21);
 }
 
-Test(policy, misses_do_not_raise_the_peak_without_end)
-{
-    const struct tc_purge_policy policy = {.floor = 4 * TC_MIB, .live_shift = 2};
-    size_t cap = tc_dirty_cap_in_growth(policy, 64 * TC_MIB, 1024 * TC_MIB, 0, TC_KIB);
-    assert_ordered(cap, <, 8 * TC_MIB);
-    assert_equal(tc_dirty_cap_in_growth(policy, 64 * TC_MIB, 4096 * TC_MIB, 0, TC_KIB), cap);
-}
-
-Test(policy, a_soft_limit_only_lowers_a_cap_and_never_to_nothing)
+Test(policy, a_soft_limit_only_lowers_the_allowance_and_never_to_nothing)
 {
     uint64_t random = 9;
+    struct tc_idle_policy policy = tc_idle_policy();
 
     for (size_t i = 0; i < 30000; i++) {
-        size_t cap = random_size(&random, 0, 40);
         size_t limit = random_size(&random, 20, 40);
-        size_t rest = random_below(&random, 2 * limit);
-        size_t missed = random_size(&random, 0, 40);
-        size_t lowered = tc_cap_under_soft_limit(cap, limit, rest, missed);
-        assert_equal(tc_cap_under_soft_limit(cap, 0, rest, missed), cap);
-        assert_true(lowered <= cap && lowered >= tc_min(cap, TC_LEAST_UNDER_SOFT_LIMIT));
-        if (rest > limit) {
-            assert_ordered(lowered, >=, tc_min(cap, missed));
-            continue;
-        }
-        assert_ordered(lowered, <=, tc_cap_under_soft_limit(cap, limit, rest / 2, missed));
-        assert_true(lowered == cap || rest + cap > limit / 10 * 9);
-        /* The limit holds, but for the share that a pool always gets. */
-        assert_true(rest + lowered <= limit ||
-                    lowered <= tc_max(rest / TC_IDLE_SHARE, TC_LEAST_UNDER_SOFT_LIMIT));
+        size_t live = random_below(&random, 2 * limit);
+        policy.soft_limit = 0;
+        size_t unlimited = tc_idle_allowance(policy, live).always;
+        policy.soft_limit = limit;
+        size_t lowered = tc_idle_allowance(policy, live).always;
+        assert_true(lowered <= unlimited && lowered >= TC_LEAST_UNDER_SOFT_LIMIT);
+        assert_true(lowered == unlimited || live + unlimited > limit / 10 * 9);
+        /* The limit holds, but for the share that may always stay. */
+        assert_true(live > limit || live + lowered <= limit ||
+                    lowered <= tc_max(live / TC_SOFT_LIMIT_SHARE, TC_LEAST_UNDER_SOFT_LIMIT));
     }
 }
 
@@ -91,20 +75,6 @@ Test(policy, mappings_grow_with_the_space_and_all_but_the_least_are_whole_region
         assert_ordered(step, <=, TC_MOST_MAPPING);
         /* Or a space would map and unmap the same range by turns. */
         assert_true(!tc_clean_is_surplus(step, 0, 0));
-    }
-}
-
-Test(policy, a_stake_needs_evidence_and_stays_within_its_share)
-{
-    uint64_t random = 3;
-
-    for (size_t i = 0; i < 30000; i++) {
-        size_t similar = random_size(&random, 0, 40) - 1;
-        size_t known = similar + random_size(&random, 0, 40);
-        size_t used = random_size(&random, 0, 40);
-        size_t stake = tc_stake(similar, known, used);
-        assert_true(stake <= similar && stake * TC_BET_SHARE <= tc_min(known, used));
-        assert_equal(stake > 0, similar > 0 && tc_min(known, used) >= TC_BET_SHARE);
     }
 }
 

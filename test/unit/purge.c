@@ -12,7 +12,7 @@ HEAP_SUITE(purge);
 
 static void end_period(void)
 {
-    tc_purge_end_period();
+    tc_purge_end_period(0);
     assert_true(tc_purge_owed(&TC_ENDLESS_SLICE));
 }
 
@@ -42,7 +42,7 @@ Test(purge, a_span_gives_whole_regions_before_its_ragged_ends)
     size_t purged = 0;
 
     free_span(large);
-    assert_equal(tc_space_purge_one(tc_spaces, TC_PAGE), TC_REGION);
+    assert_equal(tc_space_purge_one(tc_spaces, TC_PAGE, TC_ANY_SPANS), TC_REGION);
     for (char *page = start; page < end; page += tc_page_size) {
         assert_equal(is_resident(page), page < tc_align_up(start, TC_REGION) ||
                                             is_resident(tc_align_down(page, TC_REGION)));
@@ -84,6 +84,40 @@ Test(purge, a_steady_heap_of_mixed_sizes_stops_faulting_pages_in)
             fresh += (*slot)->zero ? (*slot)->size : 0;
         }
     }
-    /* The less that may lie idle, the more often no gap fits: 1% if that is 1/32. */
-    assert_ordered(fresh, <, asked * TC_IDLE_SHARE / 3200);
+    assert_ordered(fresh, <, asked / 100);
+}
+
+Test(purge, growth_past_the_peak_is_paid_for_with_dirty_spans)
+{
+    struct tc_span *spans[40];
+
+    tc_options.huge_pages = false;
+    for (size_t i = 0; i < COUNT_OF(spans); i++)
+        spans[i] = new_span(MIB);
+    inside_gate(tc_upkeep_review(0));
+    for (size_t i = 0; i < COUNT_OF(spans); i += 2)
+        free_span(spans[i]);
+    inside_gate(tc_upkeep_review(0));
+    assert_equal(tc_spaces->dirty, 20 * MIB);
+
+    new_span(10 * MIB);
+    inside_gate(tc_upkeep_review(10 * MIB));
+    assert_equal(tc_resident_bytes(), 40 * MIB);
+}
+
+Test(purge, misses_never_raise_what_may_stay)
+{
+    for (int round = 0; round < 20; round++) {
+        struct tc_span *spans[100];
+        for (size_t i = 0; i < COUNT_OF(spans); i++) {
+            spans[i] = new_span(MIB);
+            inside_gate(tc_upkeep_review(MIB));
+        }
+        for (size_t i = 0; i < COUNT_OF(spans); i++) {
+            free_span(spans[i]);
+            inside_gate(tc_upkeep_review(MIB));
+        }
+        assert_ordered(tc_resident_bytes(), >, 16 * MIB);
+        assert_ordered(tc_resident_bytes(), <=, 33 * MIB);
+    }
 }

@@ -113,7 +113,6 @@ Test(spans, a_free_that_finds_the_lock_held_is_finished_by_the_holder)
 {
     struct tc_span *spans[] = {new_span(TC_PAGE), new_span(TC_PAGE), new_span(TC_PAGE)};
 
-    tc_purge_review(&TC_ENDLESS_SLICE);
     tc_space_lock(tc_spaces);
     for (size_t i = 0; i < COUNT_OF(spans); i++) {
         run_in_thread(free_from_afar, spans[i]);
@@ -162,6 +161,6 @@ Test(spans, a_remapped_block_leaves_its_space_and_its_old_address)
     assert_equal(tc_span_containing(tc_span_end(span) - 1), span);
     assert_true(span->start == old || !tc_span_containing(old));
     check_heap();
-    tc_huge_free(span);
+    tc_huge_free(span, 0);
     assert_equal(tc_resident_bytes(), 0);
 }

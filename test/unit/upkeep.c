@@ -2,6 +2,7 @@
 /* When upkeep is due, and how it is cut into slices. */
 #include "heap/upkeep.h"
 
+#include "arena/idle.h"
 #include "span/purge.h"
 #include "unit/suite.h"
 
@@ -53,8 +54,8 @@ static void tick_after(uint64_t milliseconds)
 static void tick_until_nearly_due(void)
 {
     tick_after(1);
-    tick_after(tc_purge_policy().period_ms);
-    tick_after(tc_purge_policy().period_ms - tc_upkeep_round_ms());
+    tick_after(tc_idle_policy().period_ms);
+    tick_after(tc_idle_policy().period_ms - tc_upkeep_round_ms());
     advance_clock(tc_upkeep_round_ms());
 }
 
@@ -101,7 +102,7 @@ static size_t dirty_bytes(void)
 static void make_dirty_regions(void)
 {
     tc_options.strategy = TC_SPEED;
-    free_span(new_span(tc_purge_policy().floor / 2));
+    free_span(new_span(32 * MIB));
 }
 
 Test(upkeep, dirty_spans_are_purged_in_slices)
@@ -124,7 +125,7 @@ Test(upkeep, the_purge_thread_does_all_that_is_due)
 
 static size_t bytes_over_the_cap(void)
 {
-    return tc_excess(dirty_bytes(), tc_dirty_cap(tc_purge_policy(), tc_bytes_in_use(), 0));
+    return tc_excess(dirty_bytes(), tc_idle_allowance(tc_idle_policy(), tc_bytes_in_use()).always);
 }
 
 /* Every other span stays in use, so that no one step can purge the rest. */

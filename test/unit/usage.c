@@ -29,7 +29,7 @@ static size_t stake_after(struct tc_usage *usage, size_t size, size_t filled, si
 
     for (char *block = area; block < area + total; block += size) {
         tc_usage_stake(usage, size, SIZE_MAX);
-        tc_usage_note(usage, size, block, size);
+        tc_usage_note(usage, (struct tc_given){block, block, size, size});
         memset(block, 1, filled);
     }
     return tc_usage_stake(usage, size, SIZE_MAX);
@@ -41,9 +41,8 @@ Test(usage, the_stake_follows_the_evidence_both_ways)
         struct tc_usage usage = {0};
         assert_equal(stake_after(&usage, size, 1, 16 * MIB), 0);
         assert_equal(stake_after(&usage, size, size / 2, 16 * MIB), 0);
-        size_t stake = stake_after(&usage, size, size, 16 * MIB);
-        assert_true(stake > 0 && stake <= 16 * MIB / TC_BET_SHARE);
-        assert_ordered(tc_usage_stake(&usage, size, MIB), <=, MIB / TC_BET_SHARE);
+        size_t stake = stake_after(&usage, size, size, 32 * MIB);
+        assert_true(stake > 0 && stake <= 32 * MIB);
         assert_equal(stake_after(&usage, size, 1, 16 * MIB), 0);
     }
 }
@@ -52,13 +51,23 @@ Test(usage, evidence_counts_only_for_blocks_of_about_its_size)
 {
     struct tc_usage usage = {0};
 
-    assert_equal(stake_after(&usage, KIB, KIB, 8 * MIB), 8 * MIB / TC_BET_SHARE);
+    assert_equal(stake_after(&usage, KIB, KIB, 8 * MIB), 8 * MIB);
     assert_ordered(stake_after(&usage, MIB, MIB, 8 * MIB), >, 0);
     assert_equal(tc_usage_stake(&usage, 64 * KIB, SIZE_MAX), 0);
     assert_equal(tc_usage_stake(&usage, 16 * MIB, SIZE_MAX), 0);
     assert_equal(tc_usage_stake(&usage, SIZE_MAX, SIZE_MAX), 0);
     assert_equal(stake_after(&usage, 64 * KIB, 1, 8 * MIB), 0);
     assert_true(tc_usage_stake(&usage, KIB, SIZE_MAX) && tc_usage_stake(&usage, MIB, SIZE_MAX));
+}
+
+Test(usage, what_a_block_gives_back_by_shrinking_is_not_held_against_it)
+{
+    struct tc_usage usage = {0};
+    char *block = memset(tc_memory_map(4 * MIB), 1, MIB);
+
+    tc_usage_note(&usage, (struct tc_given){block, block, 4 * MIB, 4 * MIB});
+    tc_usage_note_shrink(&usage, block + MIB, 3 * MIB);
+    assert_ordered(tc_usage_filled(&usage, 4 * MIB), >, 0);
 }
 
 Test(usage, the_speed_strategy_needs_no_evidence_but_spares_a_small_heap)

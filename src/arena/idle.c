@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Measuring idle memory, and purging what is over the allowance. */
+#include "arena/idle.h"
+
+#include "arena/arena.h"
+#include "span/bets.h"
+#include "span/purge.h"
+#include "span/regions.h"
+#include "sys/options.h"
+
+#define NO_SHARE 63
+#define NO_CAP (PTRDIFF_MAX / 2)
+
+static const struct tc_idle_policy POLICIES[] = {
+    [TC_SPEED] = TC_IDLE_FOR_SPEED,
+    [TC_BALANCED] = TC_IDLE_FOR_BALANCE,
+    [TC_MEMORY] = TC_IDLE_FOR_MEMORY,
+};
+
+/* As the last review left them. A lost update only shifts a purge. */
+static struct {
+    size_t peak; /* the most that has been held in this period */
+    size_t in_slabs;
+} last TC_LINE_ALIGNED;
+
+/* held = live + dirty + in_slabs, where `live` has the cached blocks too. */
+struct heap {
+    size_t held, live, dirty, in_slabs;
+    struct tc_allowance allowed;
+};
+
+/* A trim threshold is a promise that so much stays. */
+static size_t trim_threshold(void)
+{
+    bool never = tc_load(&tc_options.decay_ms) == TC_DECAY_NEVER;
+    return never ? NO_CAP : tc_load(&tc_options.trim_threshold);
+}
+
+struct tc_idle_policy tc_idle_policy(void)
+{
+    size_t strategy = tc_load(&tc_options.strategy);
+    size_t decay_ms = tc_load(&tc_options.decay_ms);
+    struct tc_idle_policy policy = POLICIES[strategy];
+    /* With the purge thread, age alone brings a process down that makes no more calls. */
+    if (strategy == TC_SPEED || (strategy == TC_BALANCED && tc_load(&tc_options.purge_thread)))
+        policy.always.floor = NO_CAP;
+    if (!decay_ms)
+        policy.always = (struct tc_idle_cap){0, NO_SHARE};
+    /* Unused memory is gone within two periods. */
+    if (decay_ms < TC_DECAY_NEVER)
+        policy.period_ms =
+            (unsigned)tc_min(tc_max(decay_ms / 2, TC_LEAST_PERIOD_MS), TC_MOST_PERIOD_MS);
+    if (trim_threshold() != TC_UNSET)
+        policy.always.floor = policy.at_peak.floor = trim_threshold();
+    policy.soft_limit = tc_load(&tc_options.soft_limit);
+    return policy;
+}
+
+static struct heap measure(void)
+{
+    struct heap heap = {tc_resident_bytes(), tc_bytes_out(), .dirty = tc_bytes_dirty()};
+    heap.in_slabs = tc_excess(heap.held, heap.live + heap.dirty);
+    heap.allowed = tc_idle_allowance(tc_idle_policy(), heap.live);
+    return heap;
+}
+
+/* Much of the free bytes in slabs may share pages with live blocks, so dirty spans keep a part. */
+static size_t dirty_cap(struct heap heap)
+{
+    return tc_max(tc_excess(heap.allowed.always, heap.in_slabs), heap.allowed.at_peak);
+}
+
+static size_t excess_in_slabs(struct heap heap)
+{
+    return tc_excess(heap.in_slabs,
+                     tc_max(tc_excess(heap.allowed.always, heap.dirty), heap.allowed.at_peak));
+}
+
+/*
+ * Growth past the peak is paid for with idle memory. Returns whether that has been done. A little
+ * goes unpaid, or a program whose gaps are all too short would purge and fault them in for ever.
+ */
+static bool pay_for_growth(struct heap heap, struct tc_slice *slice)
+{
+    size_t due = tc_excess(heap.held, tc_load(&last.peak));
+    if (!due)
+        return true;
+    tc_store(&last.peak, heap.held - due + due / TC_UNPAID_SHARE);
+    due -= due / TC_UNPAID_SHARE;
+    /* The rest of a region that a space has just taken for a huge page is about to be used. */
+    size_t open = tc_huge_pages_are_on() ? tc_load(&tc_spaces_in_use) * TC_REGION : 0;
+    size_t half = heap.allowed.at_peak;
+    size_t in_pieces = tc_min(2 * half - tc_min(heap.in_slabs, half), heap.allowed.always);
+    due = tc_excess(due, tc_purge_down_to(tc_max(half, open), due, TC_ONLY_REGIONS, slice));
+    due = tc_excess(due, tc_purge_down_to(tc_max(in_pieces, open), due, TC_ANY_SPANS, slice));
+    due = tc_min(due, tc_excess(heap.in_slabs, half));
+    if (due && tc_arenas_purge_surplus(due, slice) < due && tc_slice_is_over(slice))
+        return false;
+    tc_store(&last.peak, tc_max(tc_load(&last.peak), tc_resident_bytes()));
+    return true;
+}
+
+/* It leaves a part of the cap free, so that the next purge is not due at once. */
+static bool hold_dirty_cap(struct heap heap, struct tc_slice *slice)
+{
+    size_t cap = dirty_cap(heap);
+    if (heap.dirty <= cap)
+        return true;
+    size_t purged =
+        tc_purge_down_to(cap - cap / TC_HEADROOM_SHARE, heap.dirty, TC_ANY_SPANS, slice);
+    return heap.dirty - tc_min(purged, heap.dirty) <= cap || !tc_slice_is_over(slice);
+}
+
+/*
+ * A program that is freeing everything would pay for purges in slabs that are about to empty. So a
+ * review takes only as much as has been freed in slabs since the last, and leaves the rest to a
+ * sweep.
+ */
+static void hold_slabs(struct heap heap, struct tc_slice *slice)
+{
+    size_t freed = tc_excess(heap.in_slabs, tc_load(&last.in_slabs));
+    size_t due = tc_min(excess_in_slabs(heap), freed);
+    if (due) {
+        slice->own_bytes = tc_max(slice->own_bytes, due);
+        tc_arenas_purge_surplus(due, slice);
+    }
+}
+
+void tc_idle_review(struct tc_slice *slice)
+{
+    tc_sharing_count(TC_GLOBAL_WRITES);
+    bool done = pay_for_growth(measure(), slice);
+    done &= hold_dirty_cap(measure(), slice);
+    hold_slabs(measure(), slice);
+    if (!done)
+        tc_store(&tc_review_is_due, true);
+
+    struct heap heap = measure();
+    tc_store(&last.in_slabs, heap.in_slabs);
+    /* Spans and slabs share the headroom, and the allowance falls as live memory turns idle. */
+    size_t headroom = tc_excess(heap.allowed.always, heap.dirty + heap.in_slabs) / 4;
+    tc_purge_watch_for(headroom);
+    tc_arenas_watch_for(headroom);
+}
+
+size_t tc_idle_room_for(size_t size)
+{
+    struct heap heap = measure();
+    heap.allowed = tc_idle_allowance(tc_idle_policy(), tc_excess(heap.live, size));
+    return tc_min(size, tc_excess(dirty_cap(heap), heap.dirty));
+}
+
+void tc_idle_end_period(void)
+{
+    tc_arenas_end_period();
+    tc_purge_end_period(trim_threshold() == TC_UNSET ? 0 : trim_threshold());
+    tc_store(&last.peak, tc_resident_bytes());
+    tc_store(&tc_review_is_due, true);
+}
+
+bool tc_idle_sweep(struct tc_slice *slice)
+{
+    if (!tc_purge_owed(slice) || !tc_arenas_purge_owed(slice))
+        return false;
+    size_t due = excess_in_slabs(measure());
+    return !due || tc_arenas_purge_surplus(due, slice) >= due || !tc_slice_is_over(slice);
+}
