@@ -146,8 +146,10 @@ void tc_arenas_drain_stores(bool only_unused);
 /* Has a review come before the slabs together have gained about so many free bytes. */
 void tc_arenas_watch_for(size_t headroom);
 
-/* Purges up to so many bytes in the slabs of classes with a surplus, and returns how many. */
-size_t tc_arenas_purge_surplus(size_t bytes, struct tc_slice *slice);
+/* Purges up to so many bytes in the slabs of classes with a surplus, and returns how many.
+ * With `only_if_cheap`, a class stops at the first slab that has blocks out on most of its pages.
+ */
+size_t tc_arenas_purge_surplus(size_t bytes, bool only_if_cheap, struct tc_slice *slice);
 
 /* The free blocks that a class has not needed throughout the period are then owed to the kernel. */
 void tc_arenas_end_period(void);

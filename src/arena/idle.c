@@ -85,16 +85,17 @@ static bool pay_for_growth(struct heap heap, struct tc_slice *slice)
     size_t due = tc_excess(heap.held, tc_load(&last.peak));
     if (!due)
         return true;
-    tc_store(&last.peak, heap.held - due + due / TC_UNPAID_SHARE);
-    due -= due / TC_UNPAID_SHARE;
+    size_t unpaid = heap.dirty + heap.in_slabs < heap.allowed.always ? due / TC_UNPAID_SHARE : 0;
+    tc_store(&last.peak, heap.held - due + unpaid);
+    due -= unpaid;
     /* The rest of a region that a space has just taken for a huge page is about to be used. */
     size_t open = tc_huge_pages_are_on() ? tc_load(&tc_spaces_in_use) * TC_REGION : 0;
     size_t half = heap.allowed.at_peak;
     size_t in_pieces = tc_min(2 * half - tc_min(heap.in_slabs, half), heap.allowed.always);
     due = tc_excess(due, tc_purge_down_to(tc_max(half, open), due, TC_ONLY_REGIONS, slice));
     due = tc_excess(due, tc_purge_down_to(tc_max(in_pieces, open), due, TC_ANY_SPANS, slice));
-    due = tc_min(due, tc_excess(heap.in_slabs, half));
-    if (due && tc_arenas_purge_surplus(due, slice) < due && tc_slice_is_over(slice))
+    due = tc_min(due, tc_excess(heap.in_slabs, half + open));
+    if (due && tc_arenas_purge_surplus(due, false, slice) < due && tc_slice_is_over(slice))
         return false;
     tc_store(&last.peak, tc_max(tc_load(&last.peak), tc_resident_bytes()));
     return true;
@@ -122,7 +123,7 @@ static void hold_slabs(struct heap heap, struct tc_slice *slice)
     size_t due = tc_min(excess_in_slabs(heap), freed);
     if (due) {
         slice->own_bytes = tc_max(slice->own_bytes, due);
-        tc_arenas_purge_surplus(due, slice);
+        tc_arenas_purge_surplus(due, true, slice);
     }
 }
 
@@ -163,5 +164,5 @@ bool tc_idle_sweep(struct tc_slice *slice)
     if (!tc_purge_owed(slice) || !tc_arenas_purge_owed(slice))
         return false;
     size_t due = excess_in_slabs(measure());
-    return !due || tc_arenas_purge_surplus(due, slice) >= due || !tc_slice_is_over(slice);
+    return !due || tc_arenas_purge_surplus(due, false, slice) >= due || !tc_slice_is_over(slice);
 }

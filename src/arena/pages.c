@@ -38,6 +38,13 @@ static uint64_t pages_in_use(const struct tc_slab *slab)
     return pages;
 }
 
+bool tc_slab_is_mostly_free_pages(const struct tc_slab *slab)
+{
+    size_t half = slab->span->size / 2;
+    return tc_slab_bytes_out(slab) <= half &&
+           (size_t)__builtin_popcountll(pages_in_use(slab)) * TC_PAGE <= half;
+}
+
 size_t tc_purge_pages(char *start, uint64_t pages)
 {
     size_t bytes = (size_t)__builtin_popcountll(pages) * TC_PAGE;

@@ -11,6 +11,8 @@
  */
 size_t tc_slab_purge(struct tc_arena *arena, struct tc_slab *slab);
 
+bool tc_slab_is_mostly_free_pages(const struct tc_slab *slab);
+
 /* Purges the pages from `start` whose bits are set, and returns their bytes. */
 size_t tc_purge_pages(char *start, uint64_t pages);
 

@@ -101,29 +101,30 @@ bool tc_shelf_restock_by_recast(struct tc_arena *arena, size_t cls)
 }
 
 /* Purges one of the shelf's emptiest slabs. Returns false if it has none that is worth a look. */
-static bool purge_one(struct tc_arena *arena, size_t cls, size_t *bytes)
+static bool purge_one(struct tc_arena *arena, size_t cls, bool only_if_cheap, size_t *bytes)
 {
     tc_arena_lock(arena);
     struct tc_slab *slab = tc_shelf_emptiest(&arena->shelves[cls], false);
-    if (slab)
+    bool worth_it = slab && (!only_if_cheap || tc_slab_is_mostly_free_pages(slab));
+    if (worth_it)
         *bytes += tc_slab_purge(arena, slab);
+    else if (slab)
+        tc_shelf_refile(arena, slab);
     tc_arena_unlock(arena);
-    return slab;
+    return worth_it;
 }
 
 /* Each shelf with a surplus gives in turn, and the search ends where slabs have no free page. */
-size_t tc_arenas_purge_surplus(size_t bytes, struct tc_slice *slice)
+size_t tc_arenas_purge_surplus(size_t bytes, bool only_if_cheap, struct tc_slice *slice)
 {
     size_t purged = 0;
     tc_for_each_arena (arena) {
         for (uint64_t shelves = tc_load(&arena->roomy_shelves); shelves; shelves &= shelves - 1) {
             size_t cls = tc_lowest_bit(shelves);
-            struct tc_shelf *shelf = &arena->shelves[cls];
-            size_t surplus = look_at_surplus(shelf, cls);
-            size_t goal = tc_min(bytes, purged + surplus);
+            size_t goal = tc_min(bytes, purged + look_at_surplus(&arena->shelves[cls], cls));
             for (size_t before = purged; purged < goal && !tc_slice_is_over(slice);
                  before = purged) {
-                if (!purge_one(arena, cls, &purged))
+                if (!purge_one(arena, cls, only_if_cheap, &purged))
                     break;
                 tc_slice_gave_back(slice, tc_max(purged - before, TC_SLAB_UNIT));
             }
