@@ -5,6 +5,7 @@
 #include "span/bets.h"
 #include "span/mappings.h"
 #include "span/regions.h"
+#include "span/resident.h"
 #include "span/supply.h"
 #include "sys/clock.h"
 
@@ -78,18 +79,20 @@ static bool map_destination(struct move *move)
 
 /*
  * A failed move may have left a hole in the destination, which another thread can map at once. If
- * we cannot map it, it is either theirs or still ours, so it is never touched again.
+ * we cannot map it, it is either theirs or still ours, so it is never touched again. Returns
+ * whether it was a hole, which shows that no page has moved.
  */
-static void recover_destination(struct move *move)
+static bool recover_destination(struct move *move)
 {
     char *doubtful = move->start + move->done;
     move->refused = true;
     if (tc_memory_map_at(doubtful, TC_REGION))
-        return;
+        return true;
     tc_store(&stopped, true);
     if (move->done + TC_REGION < move->size)
         tc_memory_unmap(doubtful + TC_REGION, move->size - move->done - TC_REGION);
     move->size = move->done;
+    return false;
 }
 
 /* A region at a time, since most kernels move no more than one mapping in a call. */
@@ -109,7 +112,11 @@ static void move_piece(struct move *move, struct tc_span *piece)
         if (from + TC_REGION == end)
             tc_mappings_note_hole(from, TC_REGION);
         if (!tc_memory_move(from, TC_REGION, to)) {
-            recover_destination(move);
+            /* A region of several mappings may have moved in part, and so have holes as well. */
+            if (!recover_destination(move)) {
+                tc_resident_write_off(TC_REGION, false);
+                from += TC_REGION;
+            }
             break;
         }
         move->done += TC_REGION;

@@ -160,15 +160,23 @@ static char *remap(char *start, size_t size, size_t new_size)
     return mremap(start, size, new_size, MREMAP_MAYMOVE | MREMAP_FIXED, target);
 }
 
-static void refuse_move(char *target, size_t size)
+static void give_to_stranger(char *start, size_t size)
 {
-    if (aftermath != TARGET_STAYS)
+    CHECK(map_at((uintptr_t)start, size) == start);
+    stranger = memset(start, 's', size);
+    stranger_size = size;
+}
+
+static void refuse_move(char *start, size_t size, char *target)
+{
+    if (aftermath == HALF_MOVES_AND_ITS_HOLE_GOES_TO_A_STRANGER) {
+        CHECK(mremap(start, size / 2, size / 2, MREMAP_MAYMOVE | MREMAP_FIXED, target) == target);
+        give_to_stranger(start, size / 2);
+    } else if (aftermath != TARGET_STAYS) {
         munmap(target, size);
-    if (aftermath == TARGET_GOES_TO_A_STRANGER) {
-        CHECK(map_at((uintptr_t)target, size) == target);
-        stranger = memset(target, 's', size);
-        stranger_size = size;
     }
+    if (aftermath == TARGET_GOES_TO_A_STRANGER)
+        give_to_stranger(target, size);
 }
 
 static long perform(enum kernel_call kind, char *start, size_t size, long argument, char *target)
@@ -210,7 +218,7 @@ static long hook(long number, long start, long size, long argument, long flags, 
     if (unlucky || (call >= first_refused && call - first_refused < refused_count)) {
         NEXT(refusals);
         if (kind == CALL_MOVE)
-            refuse_move((char *)target, (size_t)size);
+            refuse_move((char *)start, (size_t)size, (char *)target);
     } else if ((result = perform(kind, (char *)start, (size_t)size, argument, (char *)target)) ==
                -1) {
         result = -errno;

@@ -12,7 +12,14 @@
 enum kernel_call { CALL_MAP, CALL_UNMAP, CALL_REMAP, CALL_ADVISE, CALL_MOVE, CALL_KINDS };
 
 /* What becomes of the range that a refused move was to replace. */
-enum aftermath { TARGET_STAYS, TARGET_IS_UNMAPPED, TARGET_GOES_TO_A_STRANGER, AFTERMATHS };
+enum aftermath {
+    TARGET_STAYS,
+    TARGET_IS_UNMAPPED,
+    TARGET_GOES_TO_A_STRANGER,
+    /* From Linux 6.17, a move of several mappings can fail after the first. */
+    HALF_MOVES_AND_ITS_HOLE_GOES_TO_A_STRANGER,
+    AFTERMATHS
+};
 
 /* Refuses `count` calls, starting with the n-th from now. The next call is the 0th. */
 void kernel_refuse(size_t n, size_t count);
