@@ -4,17 +4,26 @@
 
 #include "span/collapse.h"
 #include "span/regions.h"
+#include "sys/futex.h"
 #include "sys/options.h"
 
-/* Regions by number, so that one atomic operation changes a whole entry. Zero is none. */
+/* Milliseconds to wait for a held entry. In a child, its holder may not exist. */
+#define MOST_WAITS 1000
+
+/*
+ * Regions by number, so that one atomic operation changes a whole entry. Zero is none. An entry is
+ * held while a thread gives advice on regions that are not its own, and their owners wait for that:
+ * advice that came after they had unmapped them could reach anyone's memory.
+ */
 union invitation {
     uint64_t word;
     struct {
-        uint32_t first, end;
+        uint32_t first, end : 31, held : 1;
     };
 };
 
 static uint64_t invitations[TC_INVITATIONS];
+static uint64_t held_region;
 
 bool tc_huge_pages_are_on(void)
 {
@@ -28,18 +37,43 @@ struct tc_bet tc_bet_on(struct tc_space *space, size_t block_size)
     return (struct tc_bet){stake, stake >= TC_REGION && tc_huge_pages_are_on()};
 }
 
-static union invitation regions_under(const char *start, size_t size)
+static union invitation regions_between(size_t first, size_t end)
 {
-    return (union invitation){
-        .first = (uint32_t)((uintptr_t)start / TC_REGION),
-        .end = (uint32_t)(((uintptr_t)start + size + TC_REGION - 1) / TC_REGION)};
+    return (union invitation){.first = (uint32_t)first, .end = end & INT32_MAX};
 }
 
-static void withdraw(union invitation range)
+static union invitation regions_under(const char *start, size_t size)
 {
-    if (range.word) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        tc_memory_allow_huge_pages((char *)(range.first * TC_REGION),
-                                   (range.end - range.first) * TC_REGION, false);
+    return regions_between((uintptr_t)start / TC_REGION,
+                           ((uintptr_t)start + size + TC_REGION - 1) / TC_REGION);
+}
+
+static bool overlap(union invitation a, union invitation b)
+{
+    return a.first < b.end && b.first < a.end;
+}
+
+static uint64_t as_held(union invitation range)
+{
+    range.held = true;
+    return range.word;
+}
+
+/* Empties an entry if it overlaps the range. */
+static void withdraw(uint64_t *entry, union invitation range)
+{
+    unsigned waits = 0;
+    for (union invitation old; old.word = tc_load_ordered(entry), overlap(old, range);) {
+        if (old.held && waits++ < MOST_WAITS) {
+            tc_sleep_ms(1);
+        } else if (tc_compare_swap(entry, &old.word, as_held(old))) {
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+            tc_memory_allow_huge_pages((char *)(old.first * TC_REGION),
+                                       (old.end - old.first) * TC_REGION, false);
+            tc_compare_swap(entry, &(uint64_t){as_held(old)}, 0);
+            return;
+        }
+    }
 }
 
 /* Joins a neighbour if there is one, and otherwise takes the place of the oldest. */
@@ -49,14 +83,15 @@ static void remember(const char *start, size_t size)
     union invitation range = regions_under(start, size);
     for (size_t i = 0; i < TC_INVITATIONS; i++) {
         union invitation old = {tc_load(&invitations[i])};
-        union invitation both = {.first = (uint32_t)tc_min(old.first, range.first),
-                                 .end = (uint32_t)tc_max(old.end, range.end)};
-        if (old.first <= range.end && range.first <= old.end &&
+        union invitation both =
+            regions_between(tc_min(old.first, range.first), tc_max(old.end, range.end));
+        if (!old.held && old.first <= range.end && range.first <= old.end &&
             tc_compare_swap(&invitations[i], &old.word, both.word))
             return;
     }
     uint64_t *oldest = &invitations[tc_atomic_add(&next, 1) % TC_INVITATIONS];
-    withdraw((union invitation){tc_exchange(oldest, range.word)});
+    while (!tc_compare_swap(oldest, &(uint64_t){0}, range.word))
+        withdraw(oldest, regions_between(0, INT32_MAX));
 }
 
 void tc_invite(char *start, size_t size)
@@ -65,18 +100,20 @@ void tc_invite(char *start, size_t size)
     remember(start, size);
 }
 
+void tc_hold_region(const char *region)
+{
+    (void)tc_exchange(&held_region, region ? as_held(regions_under(region, TC_REGION)) : 0);
+}
+
 void tc_withdraw_invitations(const char *start, size_t size)
 {
     union invitation range = regions_under(start, size);
-    for (size_t i = 0; i < TC_INVITATIONS; i++) {
-        union invitation old = {tc_load(&invitations[i])};
-        while (old.first < range.end && range.first < old.end) {
-            if (tc_compare_swap(&invitations[i], &old.word, 0)) {
-                withdraw(old);
-                break;
-            }
-        }
-    }
+    /* It writes, so that a thread that holds a region later sees what the caller has taken. */
+    __atomic_fetch_add(&held_region, 0, __ATOMIC_SEQ_CST);
+    /* This comes first, since the holder may add an invitation. */
+    withdraw(&held_region, range);
+    for (size_t i = 0; i < TC_INVITATIONS; i++)
+        withdraw(&invitations[i], range);
 }
 
 void tc_prepare_to_give_back(char *start, size_t size)

@@ -28,7 +28,13 @@ bool tc_huge_pages_are_on(void);
 /* Invites a range whose contents must stay. */
 void tc_invite(char *start, size_t size);
 
-/* Withdraws every invitation that overlaps the range. */
+/*
+ * Keeps others from giving back any of a region, until the next call; NULL holds none. It does not
+ * stop those that have begun, whose spans are BUSY or have purged pages. For one thread at a time.
+ */
+void tc_hold_region(const char *region);
+
+/* Withdraws every invitation that overlaps the range, and waits for others' advice on it. */
 void tc_withdraw_invitations(const char *start, size_t size);
 
 /* Call it before a range is purged, unmapped or moved. */

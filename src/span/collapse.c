@@ -56,14 +56,14 @@ static char *end_of_resident_span(const char *p)
     enum tc_span_state state = tc_span_state(span);
     char *start = tc_load(&span->start);
     size_t size = tc_load(&span->size);
-    bool resident = state == TC_SPAN_SLAB
-                        ? !tc_load(&span->purged_pages)
-                        : state >= TC_SPAN_DIRTY && state != TC_SPAN_HUGE && size < TC_REGION &&
-                              tc_load(&span->kind) == TC_ORDINARY;
+    bool resident = state == TC_SPAN_SLAB ? !tc_load(&span->purged_pages)
+                                          : state >= TC_SPAN_DIRTY && state != TC_SPAN_BUSY &&
+                                                state != TC_SPAN_HUGE && size < TC_REGION &&
+                                                tc_load(&span->kind) == TC_ORDINARY;
     return resident && (size_t)(p - start) < size ? start + size : NULL;
 }
 
-/* A hint, since nothing is locked. A wrong one costs memory, and changes no contents. */
+/* For a held region, which then stays ours. Nothing is locked, so the rest is a hint. */
 static bool is_full(char *region)
 {
     char *p = region;
@@ -77,10 +77,12 @@ bool tc_collapse_due(struct tc_slice *slice)
 {
     while (due_count && !tc_slice_is_over(slice)) {
         char *region = due[--due_count];
+        tc_hold_region(region);
         if (tc_huge_pages_are_on() && is_full(region)) {
             tc_invite(region, TC_REGION);
             tc_memory_collapse(region, TC_REGION);
         }
+        tc_hold_region(NULL);
     }
     return !due_count;
 }

@@ -80,6 +80,9 @@ bool tc_purge_owed(struct tc_slice *slice)
             if (tc_slice_is_over(slice))
                 return false;
             size_t purged = purge_step(space, owed, TC_ANY_SPANS, slice);
+            /* The space's threshold was set for what was dirty then. */
+            if (purged)
+                tc_store(&tc_review_is_due, true);
             if (purged || !tc_slice_is_over(slice))
                 tc_store(&space->owed, purged ? tc_excess(owed, purged) : 0);
         }
