@@ -33,6 +33,16 @@ suppressing() {
     passes debug=0 "$HELPER" held_by_ordinary_block
 }
 
+@test "a block of moved pages is scanned whole, and a mapping in their hole is a root" {
+    passes "$QUICK,quarantine=0" "$HELPER" held_by_moved_pages
+}
+
+@test "a free in the hole that moved pages leave is reported" {
+    passes "$QUICK,quarantine=0" "$HELPER" frees_in_a_hole
+    aborts debug=0 "$HELPER" frees_in_a_hole
+    says 'double free of .* or invalid pointer'
+}
+
 @test "stacks that share a mapping, or lie on the heap, give no false leak" {
     passes_on_both "$QUICK" "$HELPER" stacks_in_one_mapping running
     passes "$QUICK" "$HELPER" stacks_in_one_mapping ended

@@ -162,3 +162,64 @@ SCENARIO(held_by_ordinary_block)
     tcalloc_debug_end();
     CHECK(tcalloc_check_leaks() == 0);
 }
+
+#define GAP (6 * MIB)
+#define MOVED (11 * MIB)
+
+static char *volatile around_gaps[8];
+static void *volatile *volatile moved;
+
+/* Builds `moved` from the pages of freed blocks. Returns a page that they have left unmapped. */
+FRAME char *move_pages(void)
+{
+    char *hole = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(around_gaps); i++)
+        around_gaps[i] = filled_block(GAP, 1);
+    for (size_t i = 0; i < COUNT_OF(around_gaps); i += 2)
+        free(around_gaps[i]);
+    moved = opaque(malloc(MOVED));
+    for (size_t i = 0; i < COUNT_OF(around_gaps); i += 2) {
+        char *page = around_gaps[i] + GAP / 2;
+        page -= (uintptr_t)page % page_size();
+        hole = msync(page, 1, MS_ASYNC) == 0 ? hole : page;
+        around_gaps[i] = NULL;
+    }
+    CHECK(moved != NULL && hole != NULL);
+    return hole;
+}
+
+/* Leaves one block held by each MiB of the moved one, and one by a mapping in the hole. */
+static void *hold_in_moved_pages(void *unused)
+{
+    char *hole = move_pages();
+    void *volatile *mapping =
+        mmap(hole, page_size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    CHECK((char *)mapping == hole);
+    *mapping = malloc(10);
+    for (size_t offset = MIB; offset <= MOVED; offset += MIB)
+        moved[offset / sizeof *moved - 1] = malloc(10);
+    return unused;
+}
+
+SCENARIO(held_by_moved_pages)
+{
+    catch_reports();
+    run_in_thread(hold_in_moved_pages, NULL);
+    CHECK(tcalloc_check_leaks() == 0);
+    moved = NULL;
+    CHECK(tcalloc_check_leaks() == 1 + MOVED / MIB);
+}
+
+SCENARIO(frees_in_a_hole)
+{
+    catch_reports();
+    char *hole = move_pages();
+    free(opaque(hole));
+    CHECK(count_caught() == 1);
+    CHECK(mmap(hole, page_size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == hole);
+    free(opaque(hole));
+    CHECK(count_caught() == 1);
+    tcalloc_check_heap();
+}

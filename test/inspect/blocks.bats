@@ -82,6 +82,13 @@ load common
     shows '^  type +shop::Order$'
 }
 
+@test "a block of moved pages is found and counted, and their hole is not" {
+    start
+    move_pages
+    knows_moved_pages --pid="$PID"
+    agrees
+}
+
 @test "--block gives the stacks of debug, guarded and sampled blocks" {
     for options in debug guard=1; do
         start "$options"

@@ -136,3 +136,37 @@ link_server() {
         -Wl,-u,tcalloc_print_stats "$objects" "$@" 2>/dev/null || skip "cannot link with $*"
     SERVER=./linked LIBRARY=
 }
+
+# move_pages: $MOVED is an 11 MiB block built from freed pages, and $HOLE an address that they left.
+move_pages() {
+    local blocks=() i range
+    for i in {0..7}; do
+        ask keep $((6 << 20)) 1
+        blocks+=("$REPLY")
+    done
+    for i in 0 2 4 6; do
+        ask free "${blocks[i]}"
+    done
+    ask keep $((11 << 20)) 1
+    MOVED=$REPLY
+    for i in 0 2 4 6; do
+        printf -v HOLE %#x $((blocks[i] + (3 << 20)))
+        while read -r range _; do
+            ((HOLE < 16#${range%-*} || HOLE >= 16#${range#*-})) || continue 2
+        done <"/proc/$PID/maps"
+        return 0
+    done
+    fail "no pages have moved"
+}
+
+# knows_moved_pages ARGUMENT: which names the process or its core.
+knows_moved_pages() {
+    local offset
+    for offset in 1 $((5 << 20)) $(((11 << 20) - 1)); do
+        exits 0 "$1" --block="$(printf %x $((MOVED + offset)))"
+        shows "is $offset bytes? into a live block$"
+        shows "^  start +$MOVED$"
+    done
+    exits 1 "$1" --block="$HOLE"
+    shows 'is in no block'
+}

@@ -55,6 +55,18 @@ damaged() {
     answers_alike dump_with_gdb
 }
 
+@test "a core has a block of moved pages, and not their hole" {
+    start
+    move_pages
+    look --types
+    types=$output
+    if kernel_dumps_here; then dump_by_abort; else dump_with_gdb; fi
+    stop
+    exits 0 --core=core --types
+    equal "$output$stderr" "$types"
+    knows_moved_pages --core=core
+}
+
 @test "and that of a stripped, static program" {
     link_server -static
     start

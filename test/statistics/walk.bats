@@ -6,6 +6,10 @@ load common
     in_each_mode walk_is_exact
 }
 
+@test "the walk and the statistics are right about moved pages, and the holes that they leave" {
+    passes debug=0 "$HELPER" walk_finds_a_moved_block
+}
+
 @test "the visitor may allocate, and is not shown its own blocks" {
     in_each_mode visitor_may_allocate
 }

@@ -160,3 +160,37 @@ SCENARIO(cannot_list)
 {
     CHECK(tcalloc_report_between(0, tcalloc_serial_now()) == SIZE_MAX);
 }
+
+static bool is_mapped(char *address)
+{
+    return msync(address - (uintptr_t)address % page_size(), 1, MS_ASYNC) == 0;
+}
+
+SCENARIO(walk_finds_a_moved_block)
+{
+    char *freed[4];
+    char *hole = NULL;
+    size_t others = walk();
+
+    for (size_t i = 0; i < 2 * COUNT_OF(freed); i++)
+        blocks[i] = filled_block(6 * MIB, 1);
+    for (size_t i = 0; i < COUNT_OF(freed); i++) {
+        free(freed[i] = blocks[2 * i]);
+        blocks[2 * i] = NULL;
+    }
+    struct tcalloc_stats before = stats_now();
+    blocks[0] = filled_block(11 * MIB, 2);
+    for (size_t i = 0; i < COUNT_OF(freed); i++)
+        hole = is_mapped(freed[i] + 3 * MIB) ? hole : freed[i] + 3 * MIB;
+    CHECK(hole != NULL);
+    CHECK(stats_now().live == before.live + malloc_usable_size(blocks[0]));
+    check_walk(others);
+
+    hole -= (uintptr_t)hole % page_size();
+    CHECK(mmap(hole, page_size(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == hole);
+    check_walk(others);
+    free(blocks[0]);
+    blocks[0] = NULL;
+    CHECK(stats_now().live == before.live);
+    check_walk(others);
+}
