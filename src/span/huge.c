@@ -97,6 +97,12 @@ struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignm
         tc_memory_unmap(start, size);
         return NULL;
     }
+    /*
+     * An invitation splits the mapping, and mremap needs it whole again. The kernel joins the parts
+     * only if it was written to before the split. The last page is the least likely to be invited.
+     */
+    if (bet.huge_pages && (size % TC_REGION || size > bet.stake))
+        *(volatile char *)(start + size - 1) = 0;
     tc_bet_place(space, span, size, bet);
     tc_usage_note(&space->usage, (struct tc_given){start, start, size, size});
     tc_span_enter(space, span, TC_SPAN_HUGE);

@@ -20,6 +20,12 @@ HELPER=$BIN/kernel/helper
     runs_on plain huge_pages=off "$HELPER" moves_need_no_room_under_the_limit
 }
 
+@test "a huge block that was invited to huge pages still grows without a copy" {
+    for machine in plain old scattered; do
+        runs_on "$machine" "" "$HELPER" invited_block_grows_without_a_copy
+    done
+}
+
 @test "locks and advice that a program leaves on freed blocks do no harm" {
     runs_on plain "" "$HELPER" split_mappings_do_no_harm lock
     runs_on plain "" "$HELPER" split_mappings_do_no_harm advise

@@ -180,3 +180,18 @@ SCENARIO(moves_follow_the_model)
     check_spaces();
     CHECK(kernel_calls(CALL_MOVE) > 0);
 }
+
+/* The limit leaves no room for a copy. A bet on huge pages has split the block's mapping. */
+SCENARIO(invited_block_grows_without_a_copy)
+{
+    const size_t size = MEDIUM_MAX + 9 * MIB;
+    char *block = NULL;
+
+    for (int i = 0; i < 2; i++) {
+        CHECK((block = ALLOC(malloc)(size)) != NULL);
+        memset(block, 1, size);
+    }
+    tc_options.limit = tc_resident_bytes() + size * 3 / 4;
+    block = ALLOC(realloc)(block, size + 4 * MIB);
+    CHECK(block != NULL && is_filled(block, size, 1));
+}
