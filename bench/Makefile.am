@@ -8,7 +8,7 @@ LDADD = libcommon.a -lm
 
 EXTRA_LIBRARIES = libcommon.a
 libcommon_a_SOURCES = \
-	common/mappings.c common/mappings.h common/temporaries.h cliffs/cliff.h \
+	common/mappings.c common/mappings.h common/temporaries.h cliffs/bystanders.h cliffs/cliff.h \
 	common/memory.c common/memory.h common/status.h common/util.c common/util.h loads/gauge.c \
 	loads/gauge.h workloads/driver.c workloads/driver.h workloads/handoff.h workloads/replace.h
 # Not in the archive, which has the workloads' main().
@@ -22,7 +22,7 @@ EXTRA_PROGRAMS = \
 	debug/patterns loads/changing loads/generated stalls/stalls tests/partial_pages \
 	workloads/cold workloads/mixed cliffs/aligned cliffs/arrays cliffs/buffer cliffs/realloc \
 	cliffs/calloc cliffs/pairs cliffs/reuse_buffers cliffs/reuse_structure cliffs/temporaries \
-	cliffs/trim tests/known_holds heaps/requests
+	cliffs/arena cliffs/fork cliffs/sleepers cliffs/usable cliffs/trim tests/known_holds heaps/requests
 
 footprint_footprint_SOURCES = $(cases_sources) \
 	footprint/capped.c footprint/footprint.h footprint/handoff.c footprint/limits.c footprint/reuse.c \
@@ -32,6 +32,8 @@ footprint_footprint_SOURCES = $(cases_sources) \
 loads_generated_SOURCES = \
 	loads/crew.c loads/crew.h loads/generated.c loads/population.c loads/population.h \
 	loads/recipe.c loads/recipe.h
+
+cliffs_arena_LDADD = $(LDADD) -ldl
 
 heaps_requests_SOURCES = heaps/interface.c heaps/interface.h heaps/requests.c
 heaps_requests_LDADD = $(LDADD) -ldl

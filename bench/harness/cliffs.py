@@ -37,6 +37,10 @@ CLIFFS = [_cliff(name, parameters) for name, parameters in {
     "calloc-half": {"steps": 10_000, "size": 256 * KIB, "written": 128 * KIB},
     "calloc-huge": {"steps": 20_000, "size": 1_000_000_000, "written": 1},
     "pairs": {"steps": 5_000_000, "size": 2_000_000},
+    "usable": {"steps": 5_000_000, "live": 100, "size": 20_000},
+    "arena": {"steps": 10_000_000, "live": 1000, "min": 16, "max": KIB},
+    "sleepers": {"steps": 20_000, "sleepers": 2000, "live": 1000, "min": 16, "max": KIB},
+    "fork": {"steps": 200, "sleepers": 200},
 }.items()]
 
 
@@ -55,7 +59,9 @@ FIGURES = {"arrays": Figure("time over that of staggered arrays", 1.3),
 TIME_LIMITS = {"realloc": ("jemalloc", 1), "trim": ("glibc", 2), "aligned": ("jemalloc", 1),
                "calloc-half": ("glibc", 1.5), "calloc-huge": ("jemalloc", 1.5),
                "pairs": ("glibc", 1.5), "buffer": ("glibc", 0.5), "reuse-buffers": ("glibc", 0.5),
-               "reuse-structure": ("glibc", 0.5)}
+               "reuse-structure": ("glibc", 0.5), "usable": ("glibc", 1.25),
+               "arena": ("jemalloc", 1.25), "sleepers": ("jemalloc", 1.25),
+               "fork": ("jemalloc", 1.25)}
 # These also pass if no peer is faster.
 OR_LEVEL_WITH_BEST = ("buffer", "reuse-buffers", "reuse-structure")
 # The same as TIME_LIMITS, but how many times the peer's speed is required.
