@@ -82,23 +82,25 @@ static size_t excess_in_slabs(struct heap heap)
  */
 static bool pay_for_growth(struct heap heap, struct tc_slice *slice)
 {
-    size_t due = tc_excess(heap.held, tc_load(&last.peak));
+    size_t peak = tc_load(&last.peak);
+    size_t due = tc_excess(heap.held, peak);
     if (!due)
         return true;
     size_t unpaid = heap.dirty + heap.in_slabs < heap.allowed.always ? due / TC_UNPAID_SHARE : 0;
-    tc_store(&last.peak, heap.held - due + unpaid);
     due -= unpaid;
     /* The rest of a region that a space has just taken for a huge page is about to be used. */
     size_t open = tc_huge_pages_are_on() ? tc_load(&tc_spaces_in_use) * TC_REGION : 0;
-    size_t half = heap.allowed.at_peak;
-    size_t in_pieces = tc_min(2 * half - tc_min(heap.in_slabs, half), heap.allowed.always);
-    due = tc_excess(due, tc_purge_down_to(tc_max(half, open), due, TC_ONLY_REGIONS, slice));
-    due = tc_excess(due, tc_purge_down_to(tc_max(in_pieces, open), due, TC_ANY_SPANS, slice));
-    due = tc_min(due, tc_excess(heap.in_slabs, half + open));
-    if (due && tc_arenas_purge_surplus(due, false, slice) < due && tc_slice_is_over(slice))
-        return false;
-    tc_store(&last.peak, tc_max(tc_load(&last.peak), tc_resident_bytes()));
-    return true;
+    size_t kept = tc_max(heap.allowed.at_peak, open);
+    due = tc_excess(due, tc_purge_down_to(kept, due, TC_ONLY_REGIONS, slice));
+    /* Pieces of regions share their allowance with the slabs, whose pages are dearer to purge. */
+    kept = tc_max(tc_excess(kept, heap.in_slabs), open);
+    due = tc_excess(due, tc_purge_down_to(kept, due, TC_ANY_SPANS, slice));
+    size_t in_slabs = tc_min(due, tc_excess(heap.in_slabs, heap.allowed.at_peak + open));
+    if (in_slabs)
+        due = tc_excess(due, tc_arenas_purge_surplus(in_slabs, false, slice));
+    bool out_of_time = due && tc_slice_is_over(slice);
+    tc_store(&last.peak, peak + unpaid + (out_of_time ? 0 : due));
+    return !out_of_time;
 }
 
 /* It leaves a part of the cap free, so that the next purge is not due at once. */
@@ -138,6 +140,9 @@ void tc_idle_review(struct tc_slice *slice)
 
     struct heap heap = measure();
     tc_store(&last.in_slabs, heap.in_slabs);
+    /* A heap that is over its allowance pays for all growth, whatever its peak has been. */
+    if (done && heap.dirty + heap.in_slabs > heap.allowed.always)
+        tc_store(&last.peak, heap.held);
     /* Spans and slabs share the headroom, and the allowance falls as live memory turns idle. */
     size_t headroom = tc_excess(heap.allowed.always, heap.dirty + heap.in_slabs) / 4;
     tc_purge_watch_for(headroom);

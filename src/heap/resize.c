@@ -25,8 +25,8 @@ static void shrink_to(struct tc_span *span, size_t size)
 static bool would_leave_scrap(const struct tc_span *span, size_t size)
 {
     const struct tc_span *next = tc_pagemap_get(tc_span_end(span), 0);
-    return size <= TC_CACHED_MAX && span->size - size <= TC_CACHED_MAX &&
-           !(next && tc_load(&next->free_in));
+    size_t free_behind = next && tc_load(&next->free_in) ? tc_load(&next->size) : 0;
+    return size <= TC_CACHED_MAX && span->size - size + free_behind <= TC_CACHED_MAX;
 }
 
 static bool shrink(struct tc_span *span, size_t size)

@@ -44,7 +44,7 @@ void tc_upkeep_review_now(size_t own_bytes)
         return;
     size_t growth = tc_resident_take_growth();
     /* A free adds its bytes to the idle ones, and lowers the allowance by a share of them too. */
-    struct tc_slice slice = tc_slice_begin(own_bytes + (growth ? 0 : own_bytes));
+    struct tc_slice slice = tc_slice_begin(2 * own_bytes);
     tc_idle_review(&slice);
     /* A thread that has just freed much may be about to go quiet, with few calls to tick on. */
     if (!growth && tc_thread_cache())

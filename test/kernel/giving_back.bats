@@ -17,3 +17,11 @@ HELPER=$BIN/kernel/helper
 @test "the cap on dirty memory holds for the frees that follow a purge by age" {
     runs_on plain "" "$HELPER" cap_holds_after_a_purge_by_age
 }
+
+@test "it also holds after a large free, while other threads make the heap grow" {
+    runs_on plain huge_pages=off "$HELPER" cap_holds_after_a_large_free_while_growth_is_pending
+}
+
+@test "a request is not refused as hopeless while its room is being purged" {
+    runs_on plain "" "$HELPER" a_request_is_not_hopeless_while_its_room_is_being_purged
+}

@@ -2,6 +2,7 @@
 /* What must hold while memory goes back to the kernel, and afterwards. */
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "kernel/kernel.h"
@@ -10,6 +11,7 @@
 #include "span/purge.h"
 #include "span/regions.h"
 #include "support/scenario.h"
+#include "sys/options.h"
 
 static char *region;
 static int awaited_advice;
@@ -100,4 +102,54 @@ SCENARIO(cap_holds_after_a_purge_by_age)
         ALLOC(free)(blocks[--live]);
         CHECK_AT_MOST(tc_bytes_dirty(), 33 * MIB + tc_bytes_in_use() / 4);
     }
+}
+
+/* The growth stands for any other thread's. */
+SCENARIO(cap_holds_after_a_large_free_while_growth_is_pending)
+{
+    char *blocks[160];
+
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        blocks[i] = memset(ALLOC(malloc)(MIB), 1, MIB);
+    char *large[6];
+    for (size_t i = 0; i < COUNT_OF(large); i++)
+        large[i] = memset(ALLOC(malloc)(30 * MIB), 1, 30 * MIB);
+    for (size_t i = 0; i < COUNT_OF(blocks); i += 2)
+        ALLOC(free)(blocks[i]);
+    for (size_t i = 0; i < COUNT_OF(large); i++) {
+        tc_resident.growth = TC_PAGE;
+        ALLOC(free)(large[i]);
+        CHECK_AT_MOST(tc_bytes_dirty(), 33 * MIB + tc_bytes_in_use() / 4);
+    }
+}
+
+static atomic_bool purge_has_begun;
+
+static void hold_up_purge(const char *start, size_t size, int advice)
+{
+    (void)start, (void)size;
+    if (advice == MADV_DONTNEED && !atomic_exchange(&purge_has_begun, true))
+        usleep(100000);
+}
+
+static void *trim_all(void *unused)
+{
+    ALLOC(malloc_trim)(0);
+    return unused;
+}
+
+SCENARIO(a_request_is_not_hopeless_while_its_room_is_being_purged)
+{
+    struct rlimit limit;
+
+    tc_options.trim_threshold = 1024 * MIB;
+    ALLOC(free)(ALLOC(malloc)(400 * MIB));
+    kernel_watch_advice(hold_up_purge);
+    pthread_t trimmer = start_thread(trim_all, NULL);
+    while (!purge_has_begun)
+        usleep(100);
+    CHECK(getrlimit(RLIMIT_AS, &limit) == 0);
+    limit.rlim_cur = proc_number("/proc/self/status", "VmSize", 10) * KIB + 8 * MIB;
+    CHECK(setrlimit(RLIMIT_AS, &limit) == 0 && ALLOC(malloc)(300 * MIB) != NULL);
+    join_thread(trimmer);
 }
