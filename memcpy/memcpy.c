@@ -44,11 +44,12 @@ static struct {
     /* The quick check is valid while this points to NULL. It starts by pointing to itself. */
     struct tc_ledger_leaf **const *ledger;
     const struct tc_slab_map *slab_map;
+    const struct tc_class *classes;
     const uint64_t *magic_without_entry;
     /* memcpy uses memmove too: programs built for glibc before 2.14 count on that. */
     void *(*move)(void *to, const void *from, size_t size);
     void *(*fill)(void *to, int byte, size_t size);
-} next TC_LINE_ALIGNED = {(void *)&next, NULL, NULL, move_bytes, fill_bytes};
+} next TC_LINE_ALIGNED = {(void *)&next, NULL, NULL, NULL, move_bytes, fill_bytes};
 
 /* Preloaded alone, this library brings libtcalloc in behind libc, where it serves nobody. */
 static void warn_if_idle(void)
@@ -73,6 +74,7 @@ __attribute__((constructor(101))) static void on_load(void)
     const struct tc_bounds *bounds = tcalloc_private_bounds();
     if (strcmp(bounds->version, PACKAGE_VERSION) == 0) {
         next.slab_map = bounds->slab_map;
+        next.classes = bounds->classes;
         next.magic_without_entry = bounds->magic_without_entry;
         tc_store_release(&next.ledger, bounds->ledger);
     }
@@ -82,8 +84,8 @@ __attribute__((constructor(101))) static void on_load(void)
 TC_INLINE bool surely_fits(const void *to, size_t size)
 {
     return tc_likely(!tc_load_plain(tc_load_acquire(&next.ledger))) &&
-           tc_likely(
-               tc_bounds_surely_hold(next.slab_map, tc_load(next.magic_without_entry), to, size));
+           tc_likely(tc_bounds_surely_hold(next.slab_map, next.classes,
+                                           tc_load(next.magic_without_entry), to, size));
 }
 
 static TC_COLD void *refuse(void *to, size_t size, const char *call)

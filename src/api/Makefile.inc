@@ -6,3 +6,4 @@ rare_sources += api/bounds.c api/bounds.h api/control.c api/cxx.c api/cxx.h api/
 rare_sources += api/deepbind.c api/deepbind.h api/heaps.c api/listing.c api/moving.c api/sampling.c
 rare_sources += api/setting.c api/setting.h api/statistics.c api/tcalloc.c api/valgrind.c
 rare_sources += api/valgrind.h
+sources += api/variants.h

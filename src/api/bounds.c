@@ -32,7 +32,7 @@ static void refuse(const char *call, void *p, size_t size, const struct tc_frame
 
 TC_EXPORT const struct tc_bounds *tcalloc_private_bounds(void)
 {
-    static const struct tc_bounds bounds = {PACKAGE_VERSION, refuse, &tc_slab_map,
-                                            &tc_magic_without_entry, &tc_ledger};
+    static const struct tc_bounds bounds = {
+        PACKAGE_VERSION, refuse, &tc_slab_map, tc_classes, &tc_magic_without_entry, &tc_ledger};
     return &bounds;
 }

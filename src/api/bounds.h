@@ -18,6 +18,7 @@ struct tc_bounds {
     /* Aborts, unless the program's handler asks to carry on. `from` is the frame of `call`. */
     void (*refuse)(const char *call, void *p, size_t size, const struct tc_frame *from);
     const struct tc_slab_map *slab_map;
+    const struct tc_class *classes;
     const uint64_t *magic_without_entry;
     struct tc_ledger_leaf **const *ledger;
 };
@@ -27,16 +28,21 @@ struct tc_bounds {
  * to TC_SMALL_MAX, and no debug block exists. False means only that it takes more to tell.
  */
 TC_INLINE bool tc_bounds_surely_hold(const struct tc_slab_map *slab_map,
-                                     uint64_t magic_without_entry, const void *p, size_t size)
+                                     const struct tc_class *classes, uint64_t magic_without_entry,
+                                     const void *p, size_t size)
 {
     const struct tc_slab_entry *entry = tc_slab_map_entry_in(slab_map, p);
-    size_t offset = (uintptr_t)p - tc_load_plain(&entry->start);
-    uint64_t slab_magic = entry->magic;
-    /* With both values at hand there is no branch, which heap and stack writes would mispredict. */
-    __asm__("" : "+r"(slab_magic), "+r"(magic_without_entry));
-    uint64_t magic = offset < TC_SLAB_MAX ? slab_magic : magic_without_entry;
-    /* The product's low half tells how far into its block `p` is; a carry leaves the block. */
-    return (uint32_t)(offset * magic) + (size - 1) * magic <= UINT32_MAX;
+    size_t to_slab_end = tc_load_plain(&entry->end) - 1 - (uintptr_t)p;
+    uint64_t in_slab = to_slab_end < TC_SLAB_MAX ? UINT64_MAX : 0;
+    /* In a slab that has no inverse, a block may end at any byte, as a factor of 2^32 or more says.
+     */
+    uint64_t slab_magic = classes[tc_class_of_code(entry->code)].magic | (uint64_t)!entry->inverse
+                                                                             << 32;
+    /* With masks there is no branch, which writes to the heap and the stack would mispredict. */
+    uint64_t magic = (slab_magic & in_slab) | (magic_without_entry & ~in_slab);
+    size_t to_end = (to_slab_end & in_slab) | (~(uintptr_t)p & ~in_slab);
+    /* The product's low half tells how many bytes of its block follow the one at `p`. */
+    return (size - 1) * magic <= (uint32_t)(to_end * magic);
 }
 
 #endif

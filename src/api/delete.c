@@ -10,8 +10,8 @@ const char *const tc_anchor_delete = (const char *)&tc_anchor_new;
 /* The size is checked only against the block's; see tc_slow_free_sized. */
 TC_INLINE void free_sized_for(void *p, size_t size, size_t alignment, enum tc_call call)
 {
-    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
-    if (tc_unlikely(!tc_fast_is_block(entry, p) || size > tc_classes[entry->cls].size ||
+    const struct tc_slab_entry *entry = tc_first_map_entry(p);
+    if (tc_unlikely(!tc_fast_is_block(entry, p) || size > tc_fast_usable_size(entry) ||
                     !tc_fast_push(entry, p)))
         tc_slow_free_sized(p, size, alignment, call);
 }

@@ -10,6 +10,7 @@
 #include "block/oversized.h"
 #include "block/whole.h"
 #include "debug/debug.h"
+#include "heap/exchange.h"
 #include "heap/upkeep.h"
 #include "sample/sampler.h"
 #include "sys/options.h"
@@ -17,6 +18,7 @@
 #include "trace/unwind.h"
 
 #include <errno.h>
+#include <string.h>
 
 static TC_COLD void count_towards_check(enum tc_call call, size_t every)
 {
@@ -67,31 +69,42 @@ static TC_SLOW void *allocate(size_t size, size_t alignment, bool zeroed, enum t
     return or_enomem(block);
 }
 
-/* The second tier: a cached block that is medium, or that only the countdown held back. */
-TC_INLINE void *alloc_cached(size_t size)
+/* Starts the countdown again, if it has run out with nothing to be done. */
+TC_INLINE bool skip_tick(void)
 {
     struct tc_cache *cache = tc_thread_cache();
+    return cache && cache->bins.countdown <= 0 && !tc_sampler_is_wanted(cache) &&
+           tc_upkeep_skip_tick(cache);
+}
+
+/* A block from this thread's cache or its arena, unless anything unusual is on. */
+TC_INLINE void *alloc_plainly(size_t size)
+{
     void *block;
-    if (!cache || tc_load(&cache->bins.limit) <= TC_SMALL_MAX ||
-        (cache->bins.countdown <= 0 &&
-         (tc_sampler_is_wanted(cache) || !tc_upkeep_skip_tick(cache))))
-        return NULL;
     if (size <= TC_SMALL_MAX)
-        return tc_fast_alloc(size, &block) ? block : NULL;
-    block = tc_heap_alloc_cached(cache, size);
-    cache->bins.countdown -= block != NULL;
-    return block;
+        return skip_tick() && tc_fast_alloc(size, &block) ? block : tc_refill_and_alloc(size);
+    struct tc_span *span = skip_tick() ? tc_fast_alloc_span(size) : NULL;
+    return span ? tc_span_block(span) : NULL;
+}
+
+static TC_SLOW void *alloc_uncached(size_t size, enum tc_call call)
+{
+    void *block = alloc_plainly(size);
+    return block ? block : allocate(size, TC_ALIGNMENT, false, call);
 }
 
 void *tc_slow_alloc(size_t size, enum tc_call call)
 {
-    void *block = alloc_cached(size);
-    return block ? block : allocate(size, TC_ALIGNMENT, false, call);
+    struct tc_span *span = size > TC_SMALL_MAX ? tc_fast_alloc_span(size) : NULL;
+    return span ? tc_span_block(span) : alloc_uncached(size, call);
 }
 
 void *tc_slow_alloc_zeroed(size_t size)
 {
-    return allocate(size, TC_ALIGNMENT, true, TC_CALL_CALLOC);
+    struct tc_span *span =
+        size > TC_SMALL_MAX && size < TC_LEAST_SPARSE ? tc_fast_alloc_span(size) : NULL;
+    void *block = span ? tc_span_block(span) : size <= TC_SMALL_MAX ? alloc_plainly(size) : NULL;
+    return block ? memset(block, 0, size) : allocate(size, TC_ALIGNMENT, true, TC_CALL_CALLOC);
 }
 
 void *tc_slow_alloc_aligned(size_t size, size_t alignment, enum tc_call call)
@@ -110,29 +123,48 @@ static TC_SLOW void free_any(void *p, enum tc_call call)
     tc_self.inside -= untraced;
 }
 
-/* The second tier: an ordinary block, if nothing is wrong with it and its bin has room. */
-static TC_SLOW bool free_ordinary(void *p, size_t least)
+/* Frees an ordinary block of at least so many bytes, unless anything is wrong or unusual. */
+static TC_SLOW bool free_plainly(void *p, size_t least)
 {
+    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
+    if (tc_fast_is_block(entry, p))
+        return least <= tc_fast_usable_size(entry) &&
+               (tc_fast_push(entry, p) || tc_flush_and_free(p, tc_load(&entry->key)));
+    /* A debug block would only pay for lookups that are sure to fail. */
+    if (tc_debug_blocks_wanted())
+        return false;
     struct tc_span *span = tc_slab_map_find(p) ? NULL : tc_heap_live_span(p);
     return span ? least <= tc_span_usable(span) && tc_heap_try_free_span(span, p)
-                : tc_fast_free_by_slab(p, least);
+                : tc_free_by_slab(p, least);
 }
 
-void tc_slow_free(void *p, enum tc_call call)
+static TC_SLOW void free_uncached(void *p, enum tc_call call)
 {
-    if (!p)
-        return;
-    if (tc_user_heaps_exist() && tc_heaps_try_free(p))
-        return;
-    /* A debug block would only pay for lookups that are sure to fail. */
-    if (tc_debug_blocks_wanted() || !free_ordinary(p, 0))
+    if (p && !(tc_user_heaps_exist() && tc_heaps_try_free(p)) && !free_plainly(p, 0))
         free_any(p, call);
 }
 
-void tc_slow_free_sized(void *p, size_t size, size_t alignment, enum tc_call call)
+/* The span of a live ordinary block, if the fast paths are on. */
+TC_INLINE struct tc_span *span_for_fast_free(const void *p)
+{
+    return tc_likely(tc_load(&tc_thread_bins->limit)) ? tc_heap_live_span(p) : NULL;
+}
+
+/* It begins with the second paths: for a larger slab map than the first, and for spans. */
+void tc_slow_free(void *p, enum tc_call call)
+{
+    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
+    if (tc_fast_is_block(entry, p) && tc_fast_push(entry, p))
+        return;
+    struct tc_span *span = span_for_fast_free(p);
+    if (!span || !tc_fast_free_span(span, p))
+        free_uncached(p, call);
+}
+
+static TC_SLOW void free_sized_uncached(void *p, size_t size, size_t alignment, enum tc_call call)
 {
     /* Any size up to the block's will do for delete; see block/kinds.c. */
-    if (!p || (tc_call_is_delete(call) && !tc_debug_blocks_wanted() && free_ordinary(p, size)))
+    if (!p || (tc_call_is_delete(call) && free_plainly(p, size)))
         return;
     struct tc_block block;
     begin_call(call);
@@ -153,6 +185,18 @@ void tc_slow_free_sized(void *p, size_t size, size_t alignment, enum tc_call cal
     tc_block_free(&block, kind->check(&block, call));
 }
 
+void tc_slow_free_sized(void *p, size_t size, size_t alignment, enum tc_call call)
+{
+    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
+    if (alignment == 1 && tc_fast_is_block(entry, p) &&
+        tc_small_size_fits(size, tc_fast_usable_size(entry)) && tc_fast_push(entry, p))
+        return;
+    struct tc_span *span = alignment == 1 ? span_for_fast_free(p) : NULL;
+    if (!span || size < span->requested || size > tc_span_usable(span) ||
+        !tc_fast_free_span(span, p))
+        free_sized_uncached(p, size, alignment, call);
+}
+
 void *tc_slow_realloc(void *p, size_t size)
 {
     if (!p)
@@ -171,8 +215,14 @@ void *tc_slow_realloc(void *p, size_t size)
     return or_enomem(tc_block_resize(&block, size, event));
 }
 
-size_t tc_slow_usable_size(void *p)
+static TC_SLOW size_t look_up_usable_size(void *p)
 {
     struct tc_block block;
     return p && tc_block_expect(TC_CALL_USABLE_SIZE, p, &block) ? block.size : 0;
+}
+
+size_t tc_slow_usable_size(void *p)
+{
+    const struct tc_span *span = tc_heap_live_span(p);
+    return span ? tc_span_usable(span) : look_up_usable_size(p);
 }

@@ -6,8 +6,7 @@
 #ifndef TC_API_SLOW_H
 #define TC_API_SLOW_H
 
-#include "heap/fast.h"
-#include "heap/heap.h"
+#include "api/variants.h"
 #include "trace/event.h"
 
 /* For a slow path elsewhere: what each of the others does first. */

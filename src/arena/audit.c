@@ -2,6 +2,7 @@
 /* The slabs' and shelves' invariants. */
 #include "arena/audit.h"
 
+#include "arena/entries.h"
 #include "arena/recast.h"
 #include "arena/shelf.h"
 
@@ -65,15 +66,15 @@ static void audit_survivors(struct tc_damage *damage, const struct tc_slab *slab
 static void audit_entries(struct tc_damage *damage, const struct tc_slab *slab)
 {
     const struct tc_span *span = slab->span;
-    uint32_t carved = tc_slab_needs_slow_free(slab) ? 0 : slab->carved;
+    uint64_t inverse =
+        tc_slab_needs_slow_free(slab) ? 0 : tc_inverse_of(tc_classes[tc_slab_class(slab)].size);
     for (char *unit = span->start; unit < tc_span_end(span); unit += TC_SLAB_UNIT) {
         const struct tc_slab_entry *entry = tc_slab_map_entry(unit);
         tc_audit(damage, tc_span_containing(unit) == span, "a slab is not registered", unit);
         tc_audit(damage,
                  entry->slab != slab ||
-                     (entry->start == (uintptr_t)span->start &&
-                      (slab->survivors || entry->key == slab->key) &&
-                      entry->bound == carved * tc_classes[tc_slab_class(slab)].step),
+                     (entry->end == tc_entries_end(slab) &&
+                      (slab->survivors || entry->key == slab->key) && entry->inverse == inverse),
                  "the slab map is out of date", unit);
     }
 }

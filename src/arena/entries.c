@@ -14,20 +14,18 @@ static bool collided, unlisted_slabs;
 #define for_each_unit(unit, span) \
     for (char *(unit) = (span)->start; (unit) < tc_span_end(span); (unit) += TC_SLAB_UNIT)
 
-/*
- * A free that began before a recast may still read the key, so that stays as long as a survivor
- * does. The largest magic tells the checked memcpy that a block may end anywhere.
- */
+/* A free that began before a recast may still read the key, so that stays as long as a survivor
+ * does. */
 static void fill(struct tc_slab_entry *entry, const struct tc_slab *slab)
 {
-    const struct tc_class *shape = &tc_classes[tc_slab_class(slab)];
+    size_t size = tc_classes[tc_slab_class(slab)].size;
     if (tc_slab_needs_slow_free(slab))
-        tc_store(&entry->bound, 0);
+        tc_store(&entry->inverse, 0);
     if (!slab->survivors && entry->key != slab->key)
         tc_store(&entry->key, slab->key);
-    tc_store(&entry->magic, slab->survivors ? UINT32_MAX : shape->magic);
-    if (!tc_slab_needs_slow_free(slab))
-        tc_store_release(&entry->bound, (uint32_t)slab->carved * shape->step);
+    tc_store_release(&entry->end, tc_entries_end(slab));
+    if (!tc_slab_needs_slow_free(slab) && !entry->inverse)
+        tc_store_release(&entry->inverse, tc_inverse_of(size));
 }
 
 /* Returns whether the slab got all its entries. */
@@ -42,7 +40,6 @@ static bool claim_in(const struct tc_slab_map *map, struct tc_slab *slab)
             continue;
         }
         fill(entry, slab);
-        tc_store_release(&entry->start, (uintptr_t)slab->span->start);
     }
     return whole;
 }
@@ -67,8 +64,8 @@ void tc_entries_release(const struct tc_slab *slab)
         struct tc_slab_entry *entry = tc_slab_map_entry(unit);
         if (tc_load(&entry->slab) != slab)
             continue;
-        tc_store(&entry->bound, 0);
-        tc_store(&entry->start, 0);
+        tc_store(&entry->inverse, 0);
+        tc_store(&entry->end, 0);
         tc_store_release(&entry->slab, NULL);
     }
 }
@@ -78,7 +75,7 @@ void tc_entries_suspend(const struct tc_slab *slab)
     for_each_unit (unit, slab->span) {
         struct tc_slab_entry *entry = tc_slab_map_entry(unit);
         if (tc_load(&entry->slab) == slab)
-            tc_store(&entry->bound, 0);
+            tc_store(&entry->inverse, 0);
     }
     tc_compiler_barrier();
 }
@@ -135,5 +132,10 @@ void tc_entries_move_to(struct tc_slab_map map)
     tc_spans_walk(move_slab, &move);
     tc_store_release(&tc_slab_map.entries, map.entries);
     tc_store_release(&tc_slab_map.mask, map.mask);
+    /* Only entries in use are written, since the others' pages may never have been touched. */
+    for (size_t i = 0; i < TC_FIRST_SLAB_MAP_ENTRIES; i++) {
+        if (tc_tables.first_slab_map[i].inverse)
+            tc_store(&tc_tables.first_slab_map[i].inverse, 0);
+    }
     tc_store(&tc_magic_without_entry, move.whole ? ENDS_AT_A_LINE : ENDS_ANYWHERE);
 }

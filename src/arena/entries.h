@@ -14,6 +14,13 @@ extern TC_HIDDEN uint64_t tc_magic_without_entry;
 /* For slabs that never get an entry, as a user heap's. It needs the side heap's lock. */
 void tc_entries_expect_unlisted_slabs(void);
 
+/* Where a slab's entries say that its blocks end. A recast one may have survivors anywhere. */
+TC_INLINE uintptr_t tc_entries_end(const struct tc_slab *slab)
+{
+    size_t carved_bytes = (size_t)slab->carved * tc_classes[tc_slab_class(slab)].size;
+    return (uintptr_t)slab->span->start + (slab->survivors ? slab->span->size : carved_bytes);
+}
+
 void tc_entries_claim(struct tc_slab *slab);
 void tc_entries_release(const struct tc_slab *slab);
 

@@ -99,23 +99,24 @@ static size_t free_own_blocks(struct tc_arena *arena, struct flush *flush, void 
     for (void **next = blocks, **end = blocks + count; next < end;) {
         void **run = next;
         const struct tc_slab_entry *entry = tc_slab_map_entry(*run);
-        uintptr_t start = tc_load(&entry->start);
-        struct tc_slab *slab = tc_load_acquire(&entry->slab);
-        if (tc_unlikely((uintptr_t)*run - start >= TC_SLAB_MAX)) {
-            slab = tc_slab_of(*run);
-            start = slab ? (uintptr_t)tc_load(&tc_load(&slab->span)->start) : 0;
-        }
+        bool listed = tc_entry_covers(entry, *run);
+        struct tc_slab *slab = tc_likely(listed) ? tc_load_acquire(&entry->slab) : tc_slab_of(*run);
         if (tc_unlikely(slab && tc_load(&slab->arena) != own)) {
             blocks[others++] = *next++;
             continue;
         }
         /* A second free that found the mark overwritten shows here, or in the bitmap. */
         size_t free_before = slab ? slab->free : 0;
-        if (tc_unlikely(slab && slab->survivors))
+        if (tc_unlikely(slab && slab->survivors)) {
             next = free_in_recast(arena, slab, cls, *run) ? run + 1 : NULL;
-        else
-            next =
-                slab && tc_slab_class(slab) == cls ? free_run(slab, start, shape, run, end) : NULL;
+        } else if (tc_likely(slab && tc_slab_class(slab) == cls)) {
+            /* The entry is at hand, and the span's record seldom is. */
+            uintptr_t start = tc_likely(listed) ? entry->end - (size_t)slab->carved * shape.size
+                                                : (uintptr_t)slab->span->start;
+            next = free_run(slab, start, shape, run, end);
+        } else {
+            next = NULL;
+        }
         if (tc_unlikely(!next)) {
             flush->freed_twice = *run;
             return 0;
@@ -147,7 +148,7 @@ static void prefetch_records(size_t cls, void *const *blocks, size_t count)
     for (size_t i = 0; i < count; i++) {
         const struct tc_slab_entry *entry = tc_slab_map_entry(blocks[i]);
         uintptr_t slab = (uintptr_t)tc_load(&entry->slab);
-        size_t index = tc_block_index((uintptr_t)blocks[i] - tc_load(&entry->start), magic);
+        size_t index = tc_block_index((uintptr_t)blocks[i] % TC_SLAB_UNIT, magic);
         __builtin_prefetch((void *)slab, 1);
         __builtin_prefetch((void *)(slab + offsetof(struct tc_slab, bitmap) + index / CHAR_BIT), 1);
     }

@@ -55,7 +55,7 @@ struct tc_spot tc_survivor_at(const struct tc_survivors *survivors, size_t offse
  */
 TC_INLINE struct tc_spot tc_slab_look(const struct tc_slab *slab, size_t offset)
 {
-    uint8_t cls = (uint8_t)tc_load(&slab->key);
+    uint8_t cls = (uint8_t)tc_class_of_key(tc_load(&slab->key));
     const struct tc_class *shape = &tc_classes[cls];
     size_t index = tc_block_index(offset, shape->magic);
     struct tc_spot spot = {(uint32_t)(index * shape->size), shape->size, cls, TC_SPOT_UNUSED};

@@ -31,7 +31,7 @@ unsigned tc_slab_record_kind(size_t blocks)
 void tc_slab_init(struct tc_slab *slab, struct tc_span *span, uint64_t key, size_t blocks)
 {
     tc_assert(tc_is_aligned(span->start, TC_SLAB_UNIT) &&
-              blocks * tc_classes[(uint8_t)key].size <= span->size);
+              blocks * tc_classes[tc_class_of_key(key)].size <= span->size);
     /* A reader that still has the record from its last life must not believe what follows. */
     (void)tc_exchange(&slab->version, slab->version + 1);
     tc_store(&slab->span, span);
@@ -50,7 +50,7 @@ void tc_slab_init(struct tc_slab *slab, struct tc_span *span, uint64_t key, size
 void tc_slab_open(struct tc_slab *slab, struct tc_span *span, size_t cls, uint64_t serial)
 {
     tc_assert(span->state == TC_SPAN_BUSY && span->size == tc_classes[cls].slab_size);
-    tc_slab_init(slab, span, TC_MARK_TOP | tc_scramble(secret + serial) >> 16 << 8 | cls,
+    tc_slab_init(slab, span, tc_key_for_class(TC_MARK_TOP | tc_scramble(secret + serial) >> 8, cls),
                  tc_classes[cls].blocks);
     span->purged_pages = 0;
     /* A bad pointer's search may have seen the state of an earlier slab, and come to this one. */

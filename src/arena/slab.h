@@ -56,15 +56,20 @@ struct tc_slab {
     uint64_t bitmap[];
 };
 
-TC_INLINE size_t tc_slab_class(const struct tc_slab *slab)
+TC_INLINE size_t tc_class_of_key(uint64_t key)
 {
-    return (uint8_t)slab->key;
+    return tc_class_of_code((uint8_t)key);
 }
 
-/* The key's low byte is a class. That of a survivor differs from the slab's only there. */
+TC_INLINE size_t tc_slab_class(const struct tc_slab *slab)
+{
+    return tc_class_of_key(slab->key);
+}
+
+/* The key's low byte is a class's code. That of a survivor differs from the slab's only there. */
 TC_INLINE uint64_t tc_key_for_class(uint64_t key, size_t cls)
 {
-    return (key & ~(uint64_t)UINT8_MAX) | cls;
+    return (key & ~(uint64_t)UINT8_MAX) | tc_code_of_class(cls);
 }
 
 /*

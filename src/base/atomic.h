@@ -31,17 +31,26 @@
 
 /*
  * An acquire and a release for the fast paths, given a tc_compiler_barrier after the load and
- * before the store. x86-64 keeps loads in order, and stores too. Elsewhere they are sequentially
- * consistent, which on aarch64 takes no more instructions, and keeps a trailing store ahead of all
- * that follows a later leading load. Tests that set the clock cannot wait for stores to be seen,
- * so they get that form too.
+ * before the store. x86-64 keeps loads in order, and stores too.
  */
 #if defined(__x86_64__) && !TC_PREFIXED
 #define tc_load_leading(p) (*(p))
 #define tc_store_trailing(p, value) ((void)(*(p) = (value)))
 #else
-#define tc_load_leading(p) tc_load_ordered(p)
-#define tc_store_trailing(p, value) __atomic_store_n(p, value, __ATOMIC_SEQ_CST)
+#define tc_load_leading(p) tc_load_acquire(p)
+#define tc_store_trailing(p, value) tc_store_release(p, value)
+#endif
+
+/*
+ * For a store and a later load whose order matters only to a thread that waits for the store to be
+ * seen (cache/takeback.h). Tests that set the clock do not really wait, so they get a fence.
+ */
+#if TC_PREFIXED
+#define tc_store_awaited(p, value) __atomic_store_n(p, value, __ATOMIC_SEQ_CST)
+#define tc_load_awaited(p) tc_load_ordered(p)
+#else
+#define tc_store_awaited(p, value) ((void)(*(p) = (value)))
+#define tc_load_awaited(p) (*(p))
 #endif
 
 /* No later load passes an earlier one. The race detector, which knows no fences, needs none. */

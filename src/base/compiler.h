@@ -28,6 +28,12 @@
 #define tc_unlikely(condition) __builtin_expect(!!(condition), 0)
 /* Hides what the compiler knows about a variable's value. */
 #define tc_opaque(variable) __asm__ volatile("" : "+r"(variable))
+/* For a value that will be returned. gcc would spend an instruction on moving it there. */
+#ifdef __x86_64__
+#define tc_in_result_register(variable) __asm__("" : "+a"(variable))
+#else
+#define tc_in_result_register(variable) ((void)0)
+#endif
 #define TC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Otherwise the C library is taken to be musl, which does not name itself. */
@@ -57,12 +63,6 @@
 #endif
 
 /* Each of these takes one mechanism away, for the benchmark to show what it buys. */
-#ifndef TC_VARIANT_FREE_CALLS
-#define TC_VARIANT_FREE_CALLS 0
-#endif
-#ifndef TC_VARIANT_NO_CHECKS
-#define TC_VARIANT_NO_CHECKS 0
-#endif
 #ifndef TC_VARIANT_GENERAL_REALLOC
 #define TC_VARIANT_GENERAL_REALLOC 0
 #endif

@@ -175,9 +175,14 @@
 /* In each round, a pool gives up this share of its empty room. Less frees the budget sooner, and
  * misses more. */
 #define TC_EMPTY_ROOM_SHARE 8
-/* The medium part grows to hold this many blocks of a size that misses: fewer locks, more memory.
+/* The bins of spans grow to hold this many of a size that misses: fewer locks, more memory.
  */
 #define TC_MEDIUM_MOST_BLOCKS 12
+/* Or this share of what its small bins may hold, which is more in a process with few threads. */
+#define TC_SPANS_SHARE 3
+/* The spans that one bin can hold. More suits a program with many of one size, and takes addresses.
+ */
+#define TC_SPAN_BIN_ROOM 32
 /* A thread may keep one block up to this size that it asks for again and again. No purge reaches
  * it. */
 #define TC_MOST_REPEATED (4 * TC_MIB)

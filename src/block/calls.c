@@ -98,7 +98,8 @@ void tc_block_free_slab(struct tc_spent_slab slab)
             defer((struct deferred_free){.start = slab.span->start, .purged = slab.purged});
             tc_side_unlock();
         }
-    } else if (!tc_heap_try_free_span(slab.span, slab.span->start)) {
+    } else if (!tc_fast_free_span(slab.span, slab.span->start) &&
+               !tc_heap_try_free_span(slab.span, slab.span->start)) {
         tc_heap_locate(slab.span->start, &block);
         tc_block_free(&block, (struct tc_event){.call = TC_CALL_FREE});
     }

@@ -1,58 +1,60 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Filling, flushing and sizing the bins. */
 #include "cache/budget.h"
-#include "cache/medium.h"
+#include "cache/spans.h"
+#include "span/supply.h"
 
 #include <string.h>
 
-static size_t count_of(const struct tc_cache *cache, size_t cls)
+void tc_cache_flush_oldest(struct tc_cache *cache, size_t index, size_t count,
+                           const struct tc_arena *home)
 {
-    const struct tc_bins *bins = &cache->bins;
-    tc_assert(bins->base[cls] <= bins->top[cls] && bins->top[cls] <= bins->end[cls]);
-    tc_assert(bins->head[cls] == (bins->top[cls] ? bins->top[cls][-1] : NULL));
-    return (size_t)(bins->top[cls] - bins->base[cls]);
-}
-
-static void flush_oldest(struct tc_cache *cache, size_t cls, size_t count,
-                         const struct tc_arena *home)
-{
+    struct tc_bin *bin = &cache->bins.of[index];
     if (!count)
         return;
-    void **base = cache->bins.base[cls];
-    tc_assert(count <= count_of(cache, cls));
-    size_t kept = count_of(cache, cls) - count;
-    tc_arena_flush(home, cls, base, count);
-    memmove(base, base + count, kept * sizeof *base);
-    tc_bin_set_top(&cache->bins, cls, base + kept);
+    tc_assert(count <= tc_bin_count(bin));
+    size_t kept = tc_bin_count(bin) - count;
+    if (index < TC_CLASSES) {
+        tc_arena_flush(home, index, bin->base, count);
+    } else {
+        for (size_t i = 0; i < count; i++) {
+            tc_lower(&cache->bins.span_bytes, tc_span_usable(bin->base[i]));
+            tc_span_free(bin->base[i]);
+        }
+    }
+    memmove(bin->base, bin->base + count, kept * sizeof *bin->base);
+    tc_bin_set_top(bin, bin->base + kept);
 }
 
 /* Lowers a bin's capacity, and returns the bytes that it still has. */
 static size_t shrink_bin(struct tc_cache *cache, size_t cls, size_t capacity)
 {
-    flush_oldest(cache, cls, tc_excess(count_of(cache, cls), capacity), NULL);
+    struct tc_bin *bin = &cache->bins.of[cls];
+    tc_cache_flush_oldest(cache, cls, tc_excess(tc_bin_count(bin), capacity), NULL);
     cache->states[cls].pool.keep = capacity;
-    if (cache->bins.base[cls])
-        cache->bins.end[cls] = cache->bins.base[cls] + capacity;
+    if (bin->base)
+        bin->end = bin->base + capacity;
     return capacity * tc_classes[cls].size;
 }
 
-static void move_to_larger_array(struct tc_cache *cache, size_t cls, size_t room)
+void tc_cache_enlarge_bin(struct tc_cache *cache, size_t index, size_t room)
 {
-    struct tc_bins *bins = &cache->bins;
-    size_t count = count_of(cache, cls);
+    struct tc_bin *bin = &cache->bins.of[index];
+    size_t count = tc_bin_count(bin);
     cache->slots[cache->slots_used++] = NULL;
     void **array = cache->slots + cache->slots_used;
-    cache->states[cls].room = (uint16_t)room;
+    cache->states[index].room = (uint16_t)room;
     cache->slots_used += room;
     tc_assert(cache->slots_used <= tc_cache_slots());
     if (count)
-        memcpy(array, bins->base[cls], count * sizeof *array);
-    tc_store(&bins->base[cls], array);
-    tc_store(&bins->top[cls], array + count);
+        memcpy(array, bin->base, count * sizeof *array);
+    tc_store(&bin->base, array);
+    tc_store(&bin->top, array + count);
 }
 
 static bool grow_bin(struct tc_cache *cache, size_t cls, size_t missed)
 {
+    struct tc_bin *bin = &cache->bins.of[cls];
     struct tc_bin_state *state = &cache->states[cls];
     size_t size = tc_classes[cls].size;
     size_t capacity = tc_bin_grown(state->pool.keep, size, missed);
@@ -60,16 +62,16 @@ static bool grow_bin(struct tc_cache *cache, size_t cls, size_t missed)
         !tc_budget_take(cache, (capacity - state->pool.keep) * size, 0))
         return false;
     if (capacity > state->room)
-        move_to_larger_array(cache, cls, tc_bin_room(capacity, size));
-    tc_assert(capacity <= state->room && !cache->bins.base[cls][-1]);
+        tc_cache_enlarge_bin(cache, cls, tc_bin_room(capacity, size));
+    tc_assert(capacity <= state->room && !bin->base[-1]);
     state->pool.keep = capacity;
-    cache->bins.end[cls] = cache->bins.base[cls] + capacity;
+    bin->end = bin->base + capacity;
     return true;
 }
 
 size_t tc_cache_slots(void)
 {
-    size_t slots = 0;
+    size_t slots = (size_t)(TC_BINS - TC_CLASSES) * (1 + TC_SPAN_BIN_ROOM);
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         size_t size = tc_classes[cls].size;
         for (size_t room = 0; room < tc_bin_most(size); slots += 1 + room)
@@ -89,8 +91,8 @@ void *tc_cache_pop(struct tc_cache *cache, size_t cls)
 {
     if (!cache)
         return take_one(tc_arenas, cls);
-    struct tc_bins *bins = &cache->bins;
-    size_t count = count_of(cache, cls);
+    struct tc_bin *bin = &cache->bins.of[cls];
+    size_t count = tc_bin_count(bin);
     if (!count) {
         struct tc_pool *pool = &cache->states[cls].pool;
         tc_cache_spend(cache, TC_SLOW_CALL_WEIGHT);
@@ -100,22 +102,22 @@ void *tc_cache_pop(struct tc_cache *cache, size_t cls)
         size_t wanted = (pool->keep + 1) / 2;
         if (!wanted)
             return take_one(tc_cache_arena(cache), cls);
-        void **base = bins->base[cls];
+        void **base = bin->base;
         count = tc_arena_refill(tc_cache_arena(cache), cls, base + wanted, wanted);
         if (!count)
             return NULL;
         if (count < wanted)
             memmove(base, base + wanted - count, count * sizeof *base);
     }
-    tc_bin_set_top(bins, cls, bins->base[cls] + count - 1);
-    return *bins->top[cls];
+    tc_bin_set_top(bin, bin->base + count - 1);
+    return *bin->top;
 }
 
 static void flush_half(struct tc_cache *cache, size_t cls)
 {
     struct tc_pool *pool = &cache->states[cls].pool;
     size_t count = (pool->keep + 1) / 2;
-    flush_oldest(cache, cls, count, cache->arena);
+    tc_cache_flush_oldest(cache, cls, count, cache->arena);
     tc_pool_note_spill(pool, count);
 }
 
@@ -130,7 +132,7 @@ static bool is_foreign(const struct tc_cache *cache, const void *block)
 
 void tc_cache_push(struct tc_cache *cache, size_t cls, void *block)
 {
-    if (cache && cache->bins.top[cls] == cache->bins.end[cls]) {
+    if (cache && cache->bins.of[cls].top == cache->bins.of[cls].end) {
         struct tc_bin_state *state = &cache->states[cls];
         bool first = !state->used;
         tc_cache_spend(cache, TC_SLOW_CALL_WEIGHT);
@@ -140,16 +142,16 @@ void tc_cache_push(struct tc_cache *cache, size_t cls, void *block)
         else if (!grow_bin(cache, cls, 0))
             flush_half(cache, cls);
     }
-    if (!cache || cache->bins.top[cls] == cache->bins.end[cls]) {
+    if (!cache || cache->bins.of[cls].top == cache->bins.of[cls].end) {
         tc_arena_flush(NULL, cls, &block, 1);
         return;
     }
-    tc_bin_push(&cache->bins, cls, cache->bins.top[cls], block);
+    tc_bin_push(&cache->bins.of[cls], cache->bins.of[cls].top, block);
 }
 
 static void shrink_all(struct tc_cache *cache, size_t halves_kept)
 {
-    size_t held = tc_medium_shrink(&cache->medium, cache->medium.pool.keep * halves_kept / 2);
+    size_t held = tc_cache_shrink_spans(cache, cache->span_pool.keep * halves_kept / 2);
     for (size_t cls = 0; cls < TC_CLASSES; cls++)
         held += shrink_bin(cache, cls, cache->states[cls].pool.keep * halves_kept / 2);
     tc_budget_hold(cache, held);
@@ -171,11 +173,14 @@ void tc_cache_flush(struct tc_cache *cache)
  */
 void tc_cache_end_period(struct tc_cache *cache)
 {
-    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-        size_t unused = tc_pool_end_period(&cache->states[cls].pool, count_of(cache, cls));
-        flush_oldest(cache, cls, unused, NULL);
+    size_t span_bytes = cache->bins.span_bytes;
+    for (size_t index = 0; index < TC_BINS; index++) {
+        size_t count = tc_bin_count(&cache->bins.of[index]);
+        tc_cache_flush_oldest(cache, index, tc_pool_end_period(&cache->states[index].pool, count),
+                              NULL);
     }
-    tc_medium_end_period(&cache->medium);
+    cache->span_pool.low = span_bytes - cache->bins.span_bytes;
+    tc_pool_end_period(&cache->span_pool, span_bytes);
     shrink_all(cache, cache->refused ? 1 : 2);
     cache->refused = false;
 }

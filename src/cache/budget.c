@@ -33,7 +33,7 @@ void tc_budget_hold(struct tc_cache *cache, size_t bytes)
 
 static bool is_within_share(const struct tc_cache *cache, size_t more_in_bins, size_t more_medium)
 {
-    size_t medium = cache->medium.pool.keep;
+    size_t medium = cache->span_pool.keep;
     return tc_cache_is_within(cache->share, cache->held - medium + more_in_bins,
                               medium + more_medium);
 }

@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The thread cache: a bin of free blocks for each small class, and a few medium
- * blocks.
+ * The thread cache: a bin for each class. Small classes' bins hold free blocks, and the others hold
+ * the records of free spans (cache/spans.h).
  *
  * A bin is an array of pointers, so nothing that a program writes through a
  * stale pointer can redirect malloc.
  *
- *   base <= top <= end      top - base blocks are cached; end - base is the capacity
+ *   base <= top <= end      top - base are cached; end - base is the capacity
  *   head = top[-1]          which is NULL in an empty bin, as base[-1] is
- *   held = the capacities of the bins and of the medium part, in bytes
+ *   held = the capacities of the small classes' bins, and span_pool.keep, in bytes
  *
- * Each bin is a pool (base/pool.h) counted in blocks, and the medium part one counted in bytes.
+ * A small class's bin is a pool (base/pool.h) counted in blocks. Few spans of each size fit, so
+ * their bins share one pool, counted in bytes.
  *
  * Only its thread changes a cache, or whoever finds that thread dead or asleep (cache/takeback.h).
  * Others read a few fields for statistics, so those are written atomically.
@@ -24,35 +25,35 @@
 #include <pthread.h>
 
 /*
- * What the fast paths use. `head` repeats the newest block so that malloc has it
- * after one load, not two that depend on each other: the program's next stores
- * go to that address, and later loads often wait for them.
+ * `head` repeats the newest block so that malloc has it after one load, not two that depend on each
+ * other: the program's next stores go to that address, and later loads often wait for them.
  */
-struct tc_bins {
-    void *head[TC_CLASSES];
-    void **top[TC_CLASSES];
-    void **end[TC_CLASSES];
-    long countdown; /* allocations until one goes the slow way, to see to upkeep */
-    size_t limit;   /* requests below this try the cache; zero sends all the slow way */
-    void **base[TC_CLASSES];
+struct tc_bin {
+    void *head;
+    void **top, **end, **base;
 };
+
+/* What the fast paths use. */
+struct tc_bins {
+    struct tc_bin of[TC_BINS];
+    long countdown;    /* allocations until one goes the slow way, to see to upkeep */
+    size_t limit;      /* requests below this try the cache; zero sends all the slow way */
+    size_t span_bytes; /* the usable bytes of the cached spans */
+    size_t repeated;   /* the size of the span that TC_REPEATED_BIN is for, or zero */
+};
+
+_Static_assert(sizeof(struct tc_bin) == TC_WORDS_IN_BIN * sizeof(void *), "see tc_code_of_class");
+
+TC_INLINE struct tc_bin *tc_bin_at(struct tc_bins *bins, size_t code)
+{
+    return (struct tc_bin *)((void **)bins->of + code);
+}
 
 struct tc_bin_state {
     struct tc_pool pool; /* `keep` is the capacity */
     uint16_t room;       /* the length of the array at `base` */
     uint16_t taken;      /* slots from `base` whose blocks another thread has taken back */
     bool used;           /* it has run empty or full */
-};
-
-/* Cached spans, linked through their records, by step on the scale of page counts. */
-struct tc_medium {
-    uint64_t occupied;
-    size_t bytes;
-    struct tc_pool pool;
-    size_t last_large; /* the size of the last request beyond the classes */
-    size_t repeated;   /* the same if the one before had that size too; otherwise zero */
-    bool in_use;       /* by its thread, from outside the gate */
-    struct tc_span *lists[TC_MEDIUM_STEPS];
 };
 
 /*
@@ -73,8 +74,10 @@ struct tc_cache {
     struct tc_arena *arena;
     bool inside;   /* the gate */
     uint8_t state; /* changes under the registry's lock */
-    struct tc_medium medium;
-    struct tc_bin_state states[TC_CLASSES];
+    struct tc_pool span_pool;
+    size_t span_bytes_taken; /* the part of span_bytes that another thread has taken back */
+    size_t last_large;       /* the size of the last request above TC_CACHED_MAX */
+    struct tc_bin_state states[TC_BINS];
 
     size_t held;
     size_t share; /* of the budget, as of its last tick */
@@ -106,31 +109,60 @@ TC_INLINE struct tc_cache *tc_thread_cache(void)
 }
 
 /* For a thread inside the gate. The fast paths have their own order of stores. */
-TC_INLINE void tc_bin_set_top(struct tc_bins *bins, size_t cls, void **top)
+TC_INLINE void tc_bin_set_top(struct tc_bin *bin, void **top)
 {
-    bins->head[cls] = top[-1];
-    tc_store_plain(&bins->top[cls], top);
+    bin->head = top[-1];
+    tc_store_plain(&bin->top, top);
 }
 
 /*
- * `top` is the bin's, and is below its end. It moves last, so that all below it can be taken back.
+ * Takes the newest item, unless the bin is empty or the countdown has run out. `top` moves first,
+ * so that all below it can be taken back (cache/takeback.h). Only the later look at `head` decides;
+ * the earlier one gets the item to the program without waiting behind that store.
  */
-TC_INLINE void tc_bin_push(struct tc_bins *bins, size_t cls, void **top, void *block)
+TC_INLINE bool tc_bin_pop(struct tc_bins *bins, struct tc_bin *bin, void **item)
 {
-    *top = block;
-    /* tc_opaque stops gcc from spending an instruction on an address that these accesses share. */
-    tc_opaque(cls);
-    tc_store_plain(&bins->head[cls], block);
-    tc_opaque(cls);
+    *item = tc_load_plain(&bin->head);
+    tc_in_result_register(*item);
+    void **top = (void **)((uintptr_t)bin->top - sizeof *top);
+    tc_store_awaited(&bin->top, top);
     tc_compiler_barrier();
-    tc_store_trailing(&bins->top[cls], top + 1);
+    if (tc_unlikely(!tc_load_awaited(&bin->head) || --bins->countdown < 0)) {
+        tc_store_plain(&bin->top, (void **)((uintptr_t)bin->top + sizeof *top));
+        return false;
+    }
+    tc_store_plain(&bin->head, top[-1]);
+    return true;
+}
+
+/* `top` is the bin's, and is below its end. It moves last, for the same reason. */
+TC_INLINE void tc_bin_push(struct tc_bin *bin, void **top, void *item)
+{
+    *top = item;
+    tc_store_plain(&bin->head, item);
+    tc_compiler_barrier();
+    tc_store_trailing(&bin->top, top + 1);
+}
+
+/* For the cache's own thread. */
+TC_INLINE size_t tc_bin_count(const struct tc_bin *bin)
+{
+    tc_assert(bin->base <= bin->top && bin->top <= bin->end);
+    tc_assert(bin->head == (bin->top ? bin->top[-1] : NULL));
+    return (size_t)(bin->top - bin->base);
+}
+
+/* The bytes of the spans in any thread's cache. */
+TC_INLINE size_t tc_cache_span_bytes(const struct tc_cache *cache)
+{
+    return tc_excess(tc_load(&cache->bins.span_bytes), tc_load(&cache->span_bytes_taken));
 }
 
 /* The blocks in any thread's bin. One that is just changing can read as empty. */
 TC_INLINE size_t tc_bin_peek(const struct tc_cache *cache, size_t cls)
 {
-    uintptr_t top = (uintptr_t)tc_load_ordered(&cache->bins.top[cls]);
-    size_t count = (top - (uintptr_t)tc_load(&cache->bins.base[cls])) / sizeof(void *);
+    uintptr_t top = (uintptr_t)tc_load_ordered(&cache->bins.of[cls].top);
+    size_t count = (top - (uintptr_t)tc_load(&cache->bins.of[cls].base)) / sizeof(void *);
     return count <= TC_BIN_MOST_BLOCKS ? tc_excess(count, tc_load(&cache->states[cls].taken)) : 0;
 }
 
@@ -150,6 +182,13 @@ void *tc_cache_pop(struct tc_cache *cache, size_t cls);
 
 /* Takes a marked block, making room if need be. */
 void tc_cache_push(struct tc_cache *cache, size_t cls, void *block);
+
+/* Gives a bin an array with room for so many. Its caller sets `end`. */
+void tc_cache_enlarge_bin(struct tc_cache *cache, size_t index, size_t room);
+
+/* Gives back the oldest in a bin. See tc_arena_flush for `home`. */
+void tc_cache_flush_oldest(struct tc_cache *cache, size_t index, size_t count,
+                           const struct tc_arena *home);
 
 /* Gives back what each part has not needed; and half of all capacity, if there was too little. */
 void tc_cache_end_period(struct tc_cache *cache);

@@ -8,10 +8,32 @@
 
 /* Medium blocks up to this size are rounded to a class, and cached. */
 #define TC_CACHED_MAX (256 * TC_KIB)
-/* The list for one larger block, beyond the reach of any search among the classes. */
-#define TC_REPEATED_STEP 35
-#define TC_MEDIUM_STEPS (TC_REPEATED_STEP + 1)
 _Static_assert(TC_CLASS_BITS == 3 && TC_CACHED_MAX / TC_PAGE == 64, "64 pages are step 32");
+#define TC_MEDIUM_STEPS 32
+/* A request for a span may take one from so many bins further up, at the most. */
+#define TC_SPAN_REACH 2
+
+/* The bins of the small classes are followed by one for a repeated large span, and then by those of
+ * the medium classes. The last few stay empty, so that a search may run past the largest class. */
+#define TC_REPEATED_BIN TC_CLASSES
+#define TC_BINS (TC_REPEATED_BIN + 1 + TC_MEDIUM_STEPS + TC_SPAN_REACH)
+
+/* The largest medium class that a span of this size can serve. They count from 1. */
+TC_INLINE unsigned tc_medium_step(size_t size)
+{
+    return tc_scale_step(size >> TC_PAGE_SHIFT, TC_CLASS_BITS);
+}
+
+/* The smallest that holds 1 to TC_CACHED_MAX bytes. */
+TC_INLINE unsigned tc_medium_class_of(size_t size)
+{
+    return tc_medium_step(size - 1) + 1;
+}
+
+TC_INLINE size_t tc_medium_class_size(unsigned step)
+{
+    return tc_scale_value(step, TC_CLASS_BITS) << TC_PAGE_SHIFT;
+}
 
 TC_INLINE size_t tc_bin_most(size_t size)
 {

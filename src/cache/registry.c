@@ -168,7 +168,7 @@ void tc_threads_await_outside(void)
 
 static void add_cache(struct tc_cache_totals *totals, const struct tc_cache *cache)
 {
-    totals->medium_bytes += tc_load(&cache->medium.bytes);
+    totals->medium_bytes += tc_cache_span_bytes(cache);
     for (size_t cls = 0; cls < TC_CLASSES; cls++)
         totals->blocks[cls] += tc_bin_peek(cache, cls);
 }

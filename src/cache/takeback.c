@@ -4,7 +4,7 @@
 
 #include "cache/budget.h"
 #include "cache/gate.h"
-#include "cache/medium.h"
+#include "span/supply.h"
 #include "sys/clock.h"
 
 #include <string.h>
@@ -17,10 +17,10 @@ static void close_cache(struct tc_cache *cache)
         tc_store(&cache->state, TC_CACHE_OPEN);
         return;
     }
-    tc_store_trailing(&cache->bins.limit, 0);
-    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-        tc_store_trailing(&cache->bins.end[cls], NULL);
-        tc_store_trailing(&cache->bins.head[cls], NULL);
+    tc_store_awaited(&cache->bins.limit, 0);
+    for (size_t cls = 0; cls < TC_BINS; cls++) {
+        tc_store_awaited(&cache->bins.of[cls].end, NULL);
+        tc_store_awaited(&cache->bins.of[cls].head, NULL);
     }
     cache->closed_us = tc_clock_us();
 }
@@ -32,10 +32,18 @@ static void take_slots(struct tc_cache *cache, size_t cls, size_t count,
     struct tc_bin_state *state = &cache->states[cls];
     size_t first = state->taken;
     tc_store(&state->taken, (uint16_t)(first + count));
+    if (cls >= TC_CLASSES) {
+        for (size_t slot = first; slot < first + count; slot++) {
+            struct tc_span *span = cache->bins.of[cls].base[slot];
+            tc_raise(&cache->span_bytes_taken, tc_span_usable(span));
+            tc_span_free(span);
+        }
+        return;
+    }
     /* From a copy, as a flush reorders its array, and a call under way may read a slot. */
     void *blocks[TC_FLUSH_BATCH];
     for (size_t done = 0, step; (step = tc_min(count - done, TC_COUNT_OF(blocks))); done += step) {
-        memcpy(blocks, cache->bins.base[cls] + first + done, step * sizeof *blocks);
+        memcpy(blocks, cache->bins.of[cls].base + first + done, step * sizeof *blocks);
         const void *block = tc_arena_flush_or_tell(cls, blocks, step);
         if (tc_unlikely(block))
             *found = (struct tc_freed_twice){block, tc_classes[cls].size};
@@ -46,9 +54,9 @@ static void take_slots(struct tc_cache *cache, size_t cls, size_t count,
 static bool take_bin(struct tc_cache *cache, size_t cls, struct tc_freed_twice *found)
 {
     /* `head` first: a malloc that has got past it has lowered `top` already. */
-    if (tc_load_ordered(&cache->bins.head[cls])) {
+    if (tc_load_ordered(&cache->bins.of[cls].head)) {
         /* A call that was under way has written it since, so the bin is closed once more. */
-        tc_store_trailing(&cache->bins.head[cls], NULL);
+        tc_store_awaited(&cache->bins.of[cls].head, NULL);
         return false;
     }
     size_t count = tc_bin_peek(cache, cls);
@@ -63,15 +71,14 @@ static bool take_bin(struct tc_cache *cache, size_t cls, struct tc_freed_twice *
 /* A cache stays closed, to be visited again, until all its parts have been taken. */
 static void take_blocks(struct tc_cache *cache, struct tc_freed_twice *found)
 {
-    bool all_taken = !tc_load_ordered(&cache->medium.in_use);
-    if (all_taken)
-        tc_medium_shrink(&cache->medium, 0);
-    for (size_t cls = 0; cls < TC_CLASSES; cls++)
+    bool all_taken = true;
+    for (size_t cls = 0; cls < TC_BINS; cls++)
         all_taken &= take_bin(cache, cls, found);
     if (!all_taken) {
         cache->closed_us = tc_clock_us();
         return;
     }
+    tc_store(&cache->span_pool.keep, 0);
     tc_budget_hold(cache, 0);
     tc_budget_count_awake(-1);
     tc_store(&cache->state, TC_CACHE_TAKEN);
@@ -83,9 +90,8 @@ void tc_takeback_lost(struct tc_cache *cache, struct tc_freed_twice *found)
     /* Its thread was moving the bins' contents about, to open it again. */
     if (cache->inside && cache->state != TC_CACHE_OPEN)
         return;
-    for (size_t cls = 0; cls < TC_CLASSES; cls++)
+    for (size_t cls = 0; cls < TC_BINS; cls++)
         take_slots(cache, cls, tc_bin_peek(cache, cls), found);
-    tc_medium_free_lists(&cache->medium);
 }
 
 void tc_takeback_advance(struct tc_cache *cache, uint64_t idle_ms, struct tc_freed_twice *found)
@@ -98,25 +104,30 @@ void tc_takeback_advance(struct tc_cache *cache, uint64_t idle_ms, struct tc_fre
         take_blocks(cache, found);
 }
 
+/* Closes the gap that was taken from a bin, and returns its capacity in bytes, if it has one. */
+static size_t reopen_bin(struct tc_bin *bin, struct tc_bin_state *state, size_t index)
+{
+    if (!bin->base)
+        return 0;
+    tc_assert(bin->base + state->taken <= bin->top);
+    size_t count = (size_t)(bin->top - bin->base) - state->taken;
+    if (state->taken)
+        memmove(bin->base, bin->base + state->taken, count * sizeof *bin->base);
+    tc_store(&state->taken, 0);
+    state->pool.keep = tc_max(state->pool.keep, count);
+    bin->end = bin->base + (index < TC_CLASSES ? state->pool.keep : state->room);
+    tc_bin_set_top(bin, bin->base + count);
+    return index < TC_CLASSES ? state->pool.keep * tc_classes[index].size : 0;
+}
+
 void tc_takeback_undo(struct tc_cache *cache)
 {
-    struct tc_bins *bins = &cache->bins;
-    size_t held = cache->medium.pool.keep;
-    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-        struct tc_bin_state *state = &cache->states[cls];
-        void **base = bins->base[cls];
-        if (!base)
-            continue;
-        tc_assert(base + state->taken <= bins->top[cls]);
-        size_t count = (size_t)(bins->top[cls] - base) - state->taken;
-        if (state->taken)
-            memmove(base, base + state->taken, count * sizeof *base);
-        tc_store(&state->taken, 0);
-        state->pool.keep = tc_max(state->pool.keep, count);
-        bins->end[cls] = base + state->pool.keep;
-        tc_bin_set_top(bins, cls, base + count);
-        held += state->pool.keep * tc_classes[cls].size;
-    }
+    tc_lower(&cache->bins.span_bytes, cache->span_bytes_taken);
+    tc_pool_note_spill(&cache->span_pool, cache->span_bytes_taken);
+    tc_store(&cache->span_bytes_taken, 0);
+    size_t held = cache->span_pool.keep = tc_max(cache->span_pool.keep, cache->bins.span_bytes);
+    for (size_t index = 0; index < TC_BINS; index++)
+        held += reopen_bin(&cache->bins.of[index], &cache->states[index], index);
     tc_budget_hold(cache, held);
     if (cache->state == TC_CACHE_TAKEN)
         tc_budget_count_awake(1);

@@ -3,7 +3,7 @@
 #include "compat/controls.h"
 
 #include "api/setting.h"
-#include "cache/medium.h"
+#include "cache/spans.h"
 #include "compat/arenas.h"
 #include "compat/export.h"
 #include "compat/figures.h"

@@ -125,10 +125,10 @@ static TC_SLOW void *alloc_any(struct tc_cache *cache, const struct tc_request *
 /* tc_cache_pop, with its common case in line. */
 TC_INLINE char *take_small(struct tc_cache *cache, size_t cls)
 {
-    char *base = tc_likely(cache) ? cache->bins.head[cls] : NULL;
+    char *base = tc_likely(cache) ? cache->bins.of[cls].head : NULL;
     if (tc_unlikely(!base))
         return tc_cache_pop(cache, cls);
-    tc_bin_set_top(&cache->bins, cls, cache->bins.top[cls] - 1);
+    tc_bin_set_top(&cache->bins.of[cls], cache->bins.of[cls].top - 1);
     return base;
 }
 

@@ -56,8 +56,8 @@ static TC_SLOW void release_span(const char *base)
 TC_INLINE void release_small(size_t cls, char *base)
 {
     struct tc_bins *bins = tc_thread_bins;
-    if (tc_likely(bins->top[cls] != bins->end[cls])) {
-        tc_bin_push(bins, cls, bins->top[cls], base);
+    if (tc_likely(bins->of[cls].top != bins->of[cls].end)) {
+        tc_bin_push(&bins->of[cls], bins->of[cls].top, base);
     } else {
         tc_cache_push(tc_thread_cache(), cls, base);
         tc_upkeep_review(0);

@@ -62,9 +62,8 @@ TC_INLINE uint64_t tc_zone_mark(const struct tc_block *block)
     if (tc_unlikely(block->cls == TC_NO_CLASS))
         return tc_pattern_word(TC_ZONE_BYTE);
     const struct tc_slab_entry *entry = tc_slab_map_entry(block->base);
-    /* While the bound is zero, the key may still be that of the slab's class before a recast. */
-    bool current = (uintptr_t)block->base - tc_load(&entry->start) < TC_SLAB_MAX &&
-                   tc_load_acquire(&entry->bound);
+    /* While the inverse is zero, the key may still be that of the slab's class before a recast. */
+    bool current = tc_entry_covers(entry, block->base) && tc_load_acquire(&entry->inverse);
     return tc_mark_for(block->base, tc_likely(current) ? entry->key : tc_slab_of(block->base)->key);
 }
 

@@ -73,7 +73,7 @@ static struct tc_span *alloc_huge(struct tc_space *space, size_t size, size_t al
 static struct tc_span *take_cached(struct tc_cache *cache, const struct tc_request *request,
                                    size_t size)
 {
-    struct tc_span *span = tc_medium_pop(&cache->medium, size);
+    struct tc_span *span = tc_cache_pop_span(cache, size);
     if (!span)
         return NULL;
     span->zero = false;
@@ -91,12 +91,9 @@ static struct tc_span *alloc_span(struct tc_cache *cache, const struct tc_reques
     size_t alignment = tc_max(request->alignment, TC_PAGE);
     bool huge = (tc_heap_is_huge(size) && !request->as_span && tc_mappings_allow(1)) ||
                 alignment > TC_MEDIUM_MAX;
-    struct tc_span *span;
-    if (cache && !huge) {
-        if ((span = take_cached(cache, request, size)))
-            return span;
-        tc_medium_note_miss(cache, rounded);
-    }
+    struct tc_span *span = cache && !huge ? take_cached(cache, request, size) : NULL;
+    if (span)
+        return span;
     bool staggered =
         size >= TC_LEAST_STAGGERED && request->alignment <= TC_CACHE_LINE && !request->exact;
     rounded += staggered ? TC_PAGE : 0;
@@ -152,7 +149,8 @@ static bool is_hopeless(size_t size)
 static TC_COLD void *alloc_when_short(const struct tc_request *request)
 {
     size_t spare = request->exact ? request->spare : 0;
-    if (is_hopeless(request->size))
+    /* What other threads are purging counts as in use until they have finished. */
+    if (is_hopeless(request->size) && (!tc_spaces_await_shedding() || is_hopeless(request->size)))
         return NULL;
     tc_heap_gather(tc_thread_cache());
     void *block = try_alloc(NULL, request, spare);
@@ -188,12 +186,8 @@ static void free_span(struct tc_cache *cache, struct tc_span *span)
                                : 0);
     else if (tc_unlikely(span->may_have_advice) && !tc_advice_reset(span, 0))
         tc_huge_free(span, 0);
-    else if (cache && tc_medium_wants(&cache->medium, size) &&
-             (tc_medium_has_room(&cache->medium, size) ||
-              tc_medium_make_room(&cache->medium, size)))
-        tc_medium_push(&cache->medium, span);
     else
-        tc_span_free(span);
+        tc_cache_push_span(cache, span);
     tc_upkeep_count(cache, size);
     tc_upkeep_review(size);
 }
@@ -221,29 +215,14 @@ void tc_heap_free_part_purged(struct tc_span *span, size_t purged)
     tc_span_free_part_purged(span, purged);
 }
 
-static TC_SLOW bool free_inside_gate(struct tc_cache *cache, struct tc_span *span, const void *p)
+bool tc_heap_try_free_span(struct tc_span *span, const void *p)
 {
-    if (!tc_gate_try())
+    struct tc_cache *cache = tc_thread_cache();
+    if (!cache || !tc_gate_try())
         return false;
     bool claimed = tc_heap_claim(span, p);
     if (claimed)
         free_span(cache, span);
     tc_gate_leave();
     return claimed;
-}
-
-bool tc_heap_try_free_span(struct tc_span *span, const void *p)
-{
-    struct tc_cache *cache = tc_thread_cache();
-    size_t size = tc_span_usable(span);
-    /* While the gate is closed, an earlier free of the block may have been put off. */
-    if (!cache || tc_gate_is_closed())
-        return false;
-    bool cached = tc_span_state(span) == TC_SPAN_MEDIUM && !tc_load(&span->may_have_advice) &&
-                  tc_medium_begin_use(cache) && tc_medium_wants(&cache->medium, size) &&
-                  tc_medium_has_room(&cache->medium, size) && tc_heap_claim(span, p);
-    if (cached)
-        tc_medium_push(&cache->medium, span);
-    tc_medium_end_use(cache);
-    return cached || free_inside_gate(cache, span, p);
 }

@@ -8,23 +8,25 @@
 static void audit_cache(struct tc_damage *damage, const struct tc_cache *cache)
 {
     const struct tc_bins *bins = &cache->bins;
-    size_t held = cache->medium.pool.keep;
+    size_t held = cache->span_pool.keep;
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-        held += (size_t)(bins->end[cls] - bins->base[cls]) * tc_classes[cls].size;
-        tc_audit(damage, bins->head[cls] == (bins->top[cls] ? bins->top[cls][-1] : NULL),
+        held += (size_t)(bins->of[cls].end - bins->of[cls].base) * tc_classes[cls].size;
+        tc_audit(damage, bins->of[cls].head == (bins->of[cls].top ? bins->of[cls].top[-1] : NULL),
                  "a bin's head is out of date", cache);
-        tc_batch_audit(damage, cls, bins->base[cls], (size_t)(bins->top[cls] - bins->base[cls]));
+        tc_batch_audit(damage, cls, bins->of[cls].base,
+                       (size_t)(bins->of[cls].top - bins->of[cls].base));
     }
     size_t bytes = 0;
-    for (unsigned step = 0; step < TC_MEDIUM_STEPS; step++) {
-        for (const struct tc_span *span = cache->medium.lists[step]; span; span = span->next) {
+    for (const struct tc_bin *bin = bins->of + TC_CLASSES; bin < bins->of + TC_BINS; bin++) {
+        for (void **slot = bin->base; slot != bin->top; slot++) {
+            const struct tc_span *span = *slot;
             bytes += tc_span_usable(span);
-            if (!tc_audit(damage, span->state == TC_SPAN_CACHED && bytes <= cache->medium.bytes,
+            if (!tc_audit(damage, span->state == TC_SPAN_CACHED && bytes <= cache->bins.span_bytes,
                           "a cached span is not free", span->start))
                 return;
         }
     }
-    tc_audit(damage, held == cache->held && bytes == cache->medium.bytes,
+    tc_audit(damage, held == cache->held && bytes == cache->bins.span_bytes,
              "a cache's counters and its blocks disagree", cache);
 }
 

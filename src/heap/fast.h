@@ -1,35 +1,21 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The fast paths. They are inlined into the exported functions, and have no
- * call, lock, atomic operation or stack frame. Each either does the whole job or
- * changes nothing, so that its caller can jump to a slow path.
+ * The fast paths, which have no call or lock. Those for small blocks are inlined into
+ * the exported functions with no stack frame, and those for spans into the functions that these
+ * jump to. Each either does the whole job or changes nothing, so that its caller can jump to a slow
+ * path.
  */
 #ifndef TC_HEAP_FAST_H
 #define TC_HEAP_FAST_H
 
-#include "cache/cache.h"
+#include "heap/heap.h"
 
-/* `top` moves first, so that all below it can be taken back (cache/takeback.h). */
 TC_INLINE bool tc_fast_alloc(size_t size, void **block)
 {
     struct tc_bins *bins = tc_thread_bins;
-    if (tc_unlikely(size >= tc_load_plain(&bins->limit)))
+    if (tc_unlikely(size >= tc_load_plain(&bins->limit)) ||
+        tc_unlikely(!tc_bin_pop(bins, tc_bin_at(bins, tc_code_of(size)), block)))
         return false;
-    size_t cls = tc_class_of(size);
-    void **top = (void **)((uintptr_t)bins->top[cls] - sizeof *top);
-    /* tc_opaque stops gcc from spending an instruction on an address that these accesses share. */
-    tc_opaque(cls);
-    tc_store_trailing(&bins->top[cls], top);
-    tc_compiler_barrier();
-    tc_opaque(cls);
-    *block = tc_load_leading(&bins->head[cls]);
-    if (tc_unlikely(!*block || --bins->countdown < 0)) {
-        tc_opaque(top);
-        tc_store_plain(&bins->top[cls], (void **)((uintptr_t)top + sizeof *top));
-        return false;
-    }
-    tc_opaque(cls);
-    tc_store_plain(&bins->head[cls], top[-1]);
     *tc_mark_word(*block) = 0;
     return true;
 }
@@ -44,12 +30,8 @@ TC_INLINE bool tc_fast_alloc_aligned(size_t size, size_t alignment, void **block
 /* Whether `p` starts a carved block of the slab in its slab map entry. Does not touch `p`. */
 TC_INLINE bool tc_fast_is_block(const struct tc_slab_entry *entry, const void *p)
 {
-    size_t offset = (uintptr_t)p - tc_load_plain(&entry->start);
-    if (tc_unlikely(offset >= TC_SLAB_MAX))
-        return false;
-    if (TC_VARIANT_NO_CHECKS ? !tc_load_leading(&entry->bound)
-                             : tc_unlikely((uint32_t)offset * tc_load_plain(&entry->magic) >=
-                                           tc_load_leading(&entry->bound)))
+    if (tc_unlikely(!tc_is_whole_blocks_before(p, tc_load_plain(&entry->end),
+                                               tc_load_leading(&entry->inverse))))
         return false;
     tc_compiler_barrier();
     return true;
@@ -57,7 +39,9 @@ TC_INLINE bool tc_fast_is_block(const struct tc_slab_entry *entry, const void *p
 
 TC_INLINE size_t tc_fast_usable_size(const struct tc_slab_entry *entry)
 {
-    return tc_classes[tc_load_plain(&entry->cls)].size;
+    /* As an offset in bytes, the code needs no shift here either. */
+    size_t offset = tc_load_plain(&entry->code) * (sizeof *tc_classes / TC_WORDS_IN_BIN);
+    return ((const struct tc_class *)((const char *)tc_classes + offset))->size;
 }
 
 /* Whether `p` is a live small block, as far as the slab map can tell. */
@@ -70,43 +54,64 @@ TC_INLINE bool tc_fast_is_live(const struct tc_slab_entry *entry, void *p)
 /* Caches a block that has passed tc_fast_is_block, unless it is free already. */
 TC_INLINE bool tc_fast_push(const struct tc_slab_entry *entry, void *p)
 {
-    struct tc_bins *bins = tc_thread_bins;
-    size_t cls = tc_load_plain(&entry->cls);
-    void **top = bins->top[cls];
-    tc_opaque(cls);
-    if (tc_unlikely(top >= tc_load_plain(&bins->end[cls])))
+    struct tc_bin *bin = tc_bin_at(tc_thread_bins, tc_load_plain(&entry->code));
+    void **top = bin->top;
+    if (tc_unlikely(top >= tc_load_plain(&bin->end)))
         return false;
-    if (!TC_VARIANT_NO_CHECKS) {
-        uint64_t mark = tc_mark_for(p, tc_load_plain(&entry->key));
-        if (tc_unlikely(*tc_mark_word(p) == mark))
-            return false;
-        *tc_mark_word(p) = mark;
-    }
-    tc_bin_push(bins, cls, top, p);
+    uint64_t mark = tc_mark_for(p, tc_load_plain(&entry->key));
+    if (tc_unlikely(*tc_mark_word(p) == mark))
+        return false;
+    *tc_mark_word(p) = mark;
+    tc_bin_push(bin, top, p);
     return true;
 }
 
-/* The same behind a call, for TC_VARIANT_FREE_CALLS. */
-bool tc_fast_push_called(const struct tc_slab_entry *entry, void *p);
-
-/* The second tier: the same for a slab that is recast or purged, or has no entry. The block must
- * hold `least` bytes. */
-bool tc_fast_free_by_slab(void *p, size_t least);
-
 TC_INLINE bool tc_fast_free(void *p)
 {
-    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
-    return tc_likely(tc_fast_is_block(entry, p)) &&
-           (TC_VARIANT_FREE_CALLS ? tc_fast_push_called(entry, p) : tc_fast_push(entry, p));
+    const struct tc_slab_entry *entry = tc_first_map_entry(p);
+    return tc_likely(tc_fast_is_block(entry, p)) && tc_fast_push(entry, p);
 }
 
 /* Frees a small block if the size is one that it can have been asked for with. */
 TC_INLINE bool tc_fast_free_sized(void *p, size_t size)
 {
-    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
+    const struct tc_slab_entry *entry = tc_first_map_entry(p);
     return tc_likely(tc_fast_is_block(entry, p)) &&
            tc_likely(tc_small_size_fits(size, tc_fast_usable_size(entry))) &&
            tc_fast_push(entry, p);
+}
+
+/* For a size above TC_SMALL_MAX: the span of a block that is now live, or NULL. */
+TC_INLINE struct tc_span *tc_fast_alloc_span(size_t size)
+{
+    struct tc_bins *bins = tc_thread_bins;
+    void *span;
+    if (tc_unlikely(tc_load_plain(&bins->limit) <= TC_SMALL_MAX) ||
+        tc_unlikely(!tc_bin_pop(bins, tc_span_bin_for_request(bins, size), &span)))
+        return NULL;
+    tc_lower(&bins->span_bytes, tc_span_usable(span));
+    tc_heap_hand_out(span, size);
+    return span;
+}
+
+/*
+ * Caches the block that tc_heap_live_span found. With several threads this alone has an atomic
+ * operation, so that of two frees at the same instant only one succeeds.
+ */
+TC_INLINE bool tc_fast_free_span(struct tc_span *span, const void *p)
+{
+    struct tc_bins *bins = tc_thread_bins;
+    size_t usable = tc_span_usable(span);
+    struct tc_bin *bin = tc_span_bin_for_size(bins, usable);
+    void **top = bin ? bin->top : NULL;
+    /* While the gate is closed, an earlier free of the block may have been put off. */
+    if (tc_unlikely(!bin || top >= tc_load_plain(&bin->end) ||
+                    !tc_span_bins_have_room((struct tc_cache *)bins, usable) ||
+                    tc_span_state(span) != TC_SPAN_MEDIUM || tc_load(&span->may_have_advice) ||
+                    tc_gate_is_closed() || !tc_heap_claim(span, p)))
+        return false;
+    tc_span_bin_push(bins, bin, top, span);
+    return true;
 }
 
 #endif

@@ -8,7 +8,7 @@
 #define TC_HEAP_HEAP_H
 
 #include "cache/gate.h"
-#include "cache/medium.h"
+#include "cache/spans.h"
 #include "heap/block.h"
 #include "span/advice.h"
 #include "span/audit.h"
@@ -114,14 +114,6 @@ TC_INLINE bool tc_heap_claim_block(const struct tc_block *block)
         return false;
     *tc_mark_word(block->base) = mark;
     return true;
-}
-
-/* A medium block from the cache, or NULL. For a size above TC_SMALL_MAX. */
-TC_INLINE void *tc_heap_alloc_cached(struct tc_cache *cache, size_t size)
-{
-    struct tc_span *span = tc_medium_begin_use(cache) ? tc_medium_pop(&cache->medium, size) : NULL;
-    tc_medium_end_use(cache);
-    return span ? tc_heap_hand_out(span, size) : NULL;
 }
 
 /* `p` as a live, ordinary, medium or huge block; or NULL. */

@@ -17,7 +17,7 @@ void tc_heap_gather(struct tc_cache *cache)
 static bool is_slight(const struct tc_cache *cache)
 {
     size_t blocks = 0;
-    size_t bytes = tc_load(&cache->medium.bytes);
+    size_t bytes = tc_cache_span_bytes(cache);
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         size_t count = tc_bin_peek(cache, cls);
         blocks += count;

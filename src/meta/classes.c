@@ -10,8 +10,8 @@
 
 struct tc_class tc_classes[TC_CLASSES];
 TC_SHOW(tc_classes);
-uint8_t tc_class_by_size[TC_SMALL_MAX / TC_ALIGNMENT + 1];
-TC_SHOW(tc_class_by_size);
+uint8_t tc_code_by_size[TC_SMALL_MAX / TC_ALIGNMENT + 1];
+TC_SHOW(tc_code_by_size);
 
 static size_t slab_size_for(size_t size)
 {
@@ -19,6 +19,17 @@ static size_t slab_size_for(size_t size)
     while (slab_size < TC_SLAB_MAX && slab_size % size > slab_size / TAIL_SHARE)
         slab_size += TC_SLAB_UNIT;
     return slab_size;
+}
+
+/* Newton's method: an odd number is its own inverse to three bits, and each step doubles that. */
+uint64_t tc_inverse_of(size_t size)
+{
+    unsigned shift = tc_lowest_bit(size);
+    uint64_t odd = size >> shift;
+    uint64_t inverse = odd;
+    for (unsigned bits = 3; bits < 64; bits *= 2)
+        inverse *= 2 - odd * inverse;
+    return inverse + ((uint64_t)1 << (64 - shift));
 }
 
 void tc_classes_init(void)
@@ -32,12 +43,11 @@ void tc_classes_init(void)
             .size = (uint32_t)size,
             .magic = (uint32_t)magic,
             .slab_size = (uint32_t)slab_size,
-            .step = (uint16_t)(magic * size),
-            .blocks = (uint16_t)(slab_size / size),
+            .blocks = (uint32_t)(slab_size / size),
         };
-        tc_assert(size % TC_ALIGNMENT == 0 && slab_size <= TC_SLAB_MAX && tc_classes[cls].step > 0);
+        tc_assert(size % TC_ALIGNMENT == 0 && slab_size <= TC_SLAB_MAX);
         while (units <= size / TC_ALIGNMENT)
-            tc_class_by_size[units++] = (uint8_t)cls;
+            tc_code_by_size[units++] = tc_code_of_class(cls);
     }
-    tc_assert(units == sizeof tc_class_by_size);
+    tc_assert(units == sizeof tc_code_by_size);
 }

@@ -29,17 +29,16 @@ struct tc_slab;
 
 /* All that free needs to know about a slab; see meta/slabmap.h. */
 struct tc_slab_entry {
-    uintptr_t start;
+    uintptr_t end; /* of the blocks that have been carved */
     union {
         uint64_t key; /* mixed with a block's address, it gives the block's free mark */
-        uint8_t cls;  /* the key's low byte */
+        uint8_t code; /* the key's low byte, which names the class */
     };
-    uint32_t magic;
-    uint32_t bound; /* blocks carved * step; zero sends every free to the slow path */
+    uint64_t inverse; /* of its class; zero sends every free to the slow path */
     struct tc_slab *slab;
 };
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "cls must overlay the key's low byte");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "code must overlay the key's low byte");
 
 struct tc_tables {
     struct tc_slab_entry first_slab_map[TC_FIRST_SLAB_MAP_ENTRIES];

@@ -58,7 +58,7 @@ static struct tc_span *span_for_small(struct tc_cache *cache, size_t size, size_
     struct tc_span *span = NULL;
     tc_upkeep_count(cache, size);
     if (cache && alignment <= TC_PAGE)
-        span = tc_medium_pop(&cache->medium, size);
+        span = tc_cache_pop_span(cache, size);
     /* What is left of a staggered block lacks the alignment of a class. */
     if (span && span->offset) {
         tc_span_free(span);

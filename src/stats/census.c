@@ -41,7 +41,7 @@ static size_t count_survivors(struct tcalloc_class_stats *classes,
 
 static void count_slab(struct tcalloc_class_stats *classes, const struct tc_slab *slab, size_t size)
 {
-    size_t cls = (uint8_t)tc_load(&slab->key);
+    size_t cls = tc_class_of_key(tc_load(&slab->key));
     struct tcalloc_class_stats *row = &classes[cls];
     size_t out = tc_slab_blocks_out(slab);
     size_t bytes =

@@ -93,6 +93,16 @@ is_direct() {
     is_direct release _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm
 }
 
+@test "a cached medium block takes no call either" {
+    for size in 20000 65536 262144; do
+        for call in "allocate malloc" "release free" "release free_sized" "release _ZdlPvm"; do
+            # shellcheck disable=SC2086
+            trace $call "$size"
+            lacks "a call" "$CALL"
+        done
+    done
+}
+
 @test "malloc and free run at most 50 instructions together" {
     for size in "${SIZES[@]}"; do
         trace allocate malloc "$size"

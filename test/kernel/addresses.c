@@ -41,9 +41,9 @@ static void expect_free_to_abort(void *block)
 /* Whether the block's entry in the slab map names a slab somewhere else. */
 static bool is_displaced(const void *block)
 {
-    uintptr_t start = tc_slab_map_entry(block)->start;
+    const struct tc_slab_entry *entry = tc_slab_map_entry(block);
 
-    return start && (uintptr_t)block - start >= TC_SLAB_MAX;
+    return entry->slab && !tc_entry_covers(entry, block);
 }
 
 static size_t slab_map_entries(void)

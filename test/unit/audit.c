@@ -75,7 +75,7 @@ Test(audit, notices_damage_to_slabs)
     plant(tc_arenas->shelves[0].free, 0, "shelves");
     plant(tc_arenas->shelves[0].current, NULL, "shelves");
     if (tc_slab_map_entry(blocks[0])->slab == slab)
-        plant(tc_slab_map_entry(blocks[0])->bound, 0, "slab map");
+        plant(tc_slab_map_entry(blocks[0])->end, 0, "slab map");
 }
 
 Test(audit, notices_damage_to_stores)

@@ -9,7 +9,7 @@ HEAP_SUITE(budget);
 
 static size_t capacity(const struct tc_cache *cache, size_t cls)
 {
-    return (size_t)(cache->bins.end[cls] - cache->bins.base[cls]);
+    return (size_t)(cache->bins.of[cls].end - cache->bins.of[cls].base);
 }
 
 static void cycle(struct tc_cache *cache, size_t cls, size_t count)
@@ -65,7 +65,7 @@ Test(bins, medium_blocks_are_kept_once_they_are_reused)
 
     for (int round = 0; round < 10; round++)
         ALLOC(free)(ALLOC(malloc)(2 * TC_SMALL_MAX));
-    assert_true(cache->medium.bytes > 0 && cache->medium.bytes <= cache->medium.pool.keep);
+    assert_true(cache->bins.span_bytes > 0 && cache->bins.span_bytes <= cache->span_pool.keep);
     for (int period = 0; period < 30; period++)
         tc_cache_end_period(cache);
     assert_true(cache->held == 0 && tc_spaces->used == 0);
@@ -123,7 +123,7 @@ static size_t cached_after_pairs(size_t size, size_t step)
 {
     for (size_t i = 0; i < 10; i++)
         ALLOC(free)(ALLOC(malloc)(size + i * step));
-    return tc_thread_cache()->medium.bytes;
+    return tc_thread_cache()->bins.span_bytes;
 }
 
 Test(cache, one_large_block_stays_only_while_its_size_is_asked_for_again_and_again)
@@ -132,6 +132,6 @@ Test(cache, one_large_block_stays_only_while_its_size_is_asked_for_again_and_aga
     assert_equal(cached_after_pairs(MIB, 0), MIB);
     void *larger = ALLOC(malloc)(MIB + 1);
     assert_ordered(ALLOC(malloc_usable_size)(larger), >, MIB);
-    assert_equal(tc_thread_cache()->medium.bytes, 0);
+    assert_equal(tc_thread_cache()->bins.span_bytes, 0);
     assert_equal(cached_after_pairs(TC_MOST_REPEATED + 1, 0), 0);
 }

@@ -24,20 +24,44 @@ Test(classes, rounding_a_size_up_aligns_its_blocks)
             assert_equal(tc_classes[tc_class_of(size)].size % alignment, 0);
 }
 
-/* The bound grows with the count, so the counts on both sides of an offset stand for all. */
-Test(classes, the_bound_admits_exactly_the_starts_of_carved_blocks)
+Test(classes, the_magic_divides_every_offset_in_a_slab)
 {
     for (const struct tc_class *shape = tc_classes; shape < tc_classes + TC_CLASSES; shape++) {
         assert_true(shape->slab_size % TC_SLAB_UNIT == 0 && shape->slab_size <= TC_SLAB_MAX);
         assert_equal(shape->blocks, shape->slab_size / shape->size);
-        for (uint32_t offset = 0; offset < TC_SLAB_MAX; offset++) {
-            uint32_t index = offset / shape->size;
-            uint32_t product = offset * shape->magic;
-            bool starts_a_block = offset % shape->size == 0 && index < shape->blocks;
-            assert_equal(tc_block_index(offset, shape->magic), index);
-            assert_equal(product < (uint32_t)shape->blocks * shape->step, starts_a_block);
-            if (starts_a_block)
-                assert_true(product >= index * shape->step && product < (index + 1) * shape->step);
+        for (uint32_t offset = 0; offset < TC_SLAB_MAX; offset++)
+            assert_equal(tc_block_index(offset, shape->magic), offset / shape->size);
+    }
+}
+
+static uint64_t inverse_by_bits(uint64_t odd)
+{
+    uint64_t inverse = 1;
+
+    for (unsigned bit = 1; bit < 64; bit++)
+        inverse |= odd * inverse & (uint64_t)1 << bit;
+    return inverse;
+}
+
+/* Each product that passes comes from just one distance, so this visits all the pointers that pass.
+ */
+Test(classes, one_multiply_admits_the_starts_of_blocks_and_no_other_address)
+{
+    const uintptr_t end = (uintptr_t)1 << 40;
+
+    for (const struct tc_class *shape = tc_classes; shape < tc_classes + TC_CLASSES; shape++) {
+        uint64_t inverse = tc_inverse_of(shape->size);
+        uint64_t undo = inverse_by_bits(inverse);
+        assert_equal(inverse * undo, 1);
+        for (uint64_t product = 1; product <= TC_SLAB_MAX; product++) {
+            uint64_t distance = product * undo;
+            bool is_far = tc_min(distance, -distance) >> TC_ADDRESS_BITS;
+            assert_true(is_far || (distance % shape->size == 0 && distance < 4 * MIB));
+        }
+        for (size_t distance = 0; distance <= TC_SLAB_MAX; distance += shape->size) {
+            const void *p = (const void *)(end - distance);
+            assert_equal(tc_is_whole_blocks_before(p, end, inverse), distance > 0);
+            assert_true(!tc_is_whole_blocks_before(p, end, 0));
         }
     }
 }

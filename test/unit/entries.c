@@ -72,19 +72,23 @@ Test(entries, a_larger_map_knows_the_same_blocks)
     assert_equal(bytes_in_use(), 0);
 }
 
-Test(entries, a_free_may_read_the_old_table_or_the_old_mask)
+Test(entries, a_free_may_have_read_the_old_table_or_the_old_mask_but_later_ones_do_not)
 {
     static void *blocks[BLOCKS];
+    static struct tc_slab_entry read_before[BLOCKS];
     uint64_t random = 2;
 
     allocate_all(blocks, &random);
-    struct tc_slab_map old = tc_slab_map;
+    struct tc_slab_map half_seen = tc_slab_map;
+    for (size_t i = 0; i < BLOCKS; i++)
+        read_before[i] = *tc_slab_map_entry(blocks[i]);
     enlarge_map();
-    struct tc_slab_map half_seen = {tc_slab_map.entries, old.mask};
+    half_seen.entries = tc_slab_map.entries;
     size_t pushed = 0;
     for (size_t i = 0; i < BLOCKS; i++) {
         const struct tc_slab_entry *entry =
-            tc_slab_map_entry_in(i % 2 ? &half_seen : &old, blocks[i]);
+            i % 2 ? tc_slab_map_entry_in(&half_seen, blocks[i]) : &read_before[i];
+        assert_true(!tc_fast_is_block(tc_first_map_entry(blocks[i]), blocks[i]));
         if (tc_fast_is_block(entry, blocks[i]) && tc_fast_push(entry, blocks[i]))
             pushed++;
         else

@@ -2,7 +2,7 @@
 /* The policies: what must hold of them however they are tuned. */
 #include "arena/idle.h"
 #include "arena/shelf.h"
-#include "cache/medium.h"
+#include "cache/spans.h"
 #include "heap/heap.h"
 #include "span/purge.h"
 #include "unit/suite.h"
@@ -159,7 +159,7 @@ Test(policy, a_cached_span_holds_every_request_of_its_class)
 {
     for (size_t size = 1; size <= TC_CACHED_MAX; size++) {
         unsigned step = tc_medium_class_of(size);
-        assert_true(step < TC_MEDIUM_STEPS && tc_medium_class_size(step - 1) < size);
+        assert_true(step <= TC_MEDIUM_STEPS && tc_medium_class_size(step - 1) < size);
         assert_ordered(size, <=, tc_medium_class_size(step));
         assert_ordered(tc_medium_class_size(tc_medium_step(size)), <=, size);
     }

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/*
+ * The short way between a bin and its slabs, for a call that the fast paths have turned down only
+ * because the bin is empty or full. As there, a failure changes nothing.
+ *
+ * Whatever is unusual, such as upkeep, an order, a sampler or debug mode, shows in the bins' limit
+ * or countdown, and sends the call the long way.
+ */
+#ifndef TC_HEAP_EXCHANGE_H
+#define TC_HEAP_EXCHANGE_H
+
+#include "heap/fast.h"
+
+/* For a size of up to TC_SMALL_MAX. */
+void *tc_refill_and_alloc(size_t size);
+
+/* For a block in a slab with this key. */
+bool tc_flush_and_free(void *p, uint64_t key);
+
+/* For a slab that is recast or purged, or has no entry. The block must hold `least` bytes. */
+bool tc_free_by_slab(void *p, size_t least);
+
+#endif
