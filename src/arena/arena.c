@@ -25,6 +25,7 @@ static struct tc_arena *add_arena(void)
     arena->index = (uint8_t)index;
     arena->space = &tc_spaces[index % most_spaces];
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+        arena->shelves[cls].number = (uint16_t)(index * TC_CLASSES + cls);
         for (size_t list = 0; list < TC_SLAB_LISTS; list++)
             CDS_INIT_LIST_HEAD(&arena->shelves[cls].lists[list]);
     }
@@ -70,14 +71,15 @@ struct tc_arena *tc_arena_avoid_contention(struct tc_arena *arena)
 {
     tc_sharing_count(TC_ARENA_WRITES);
     tc_atomic_add(&arena->contended, 1);
-    /* A thread that has an arena to itself has met only a visitor, who would follow it. */
+    /* A thread that has an arena to itself met one that was freeing its blocks, as it would
+     * anywhere. */
     if (tc_load(&arena->threads) == 1)
         return arena;
     size_t allowed = arenas_allowed();
     for (size_t step = 1; step < allowed; step++) {
         struct tc_arena *other = &tc_arenas[(arena->index + step) % allowed];
         if (tc_load(&other->threads) <= tc_load(&arena->threads) &&
-            !tc_lock_is_held(&other->lock) && !tc_lock_is_held(&other->space->lock)) {
+            !tc_lock_is_held(&other->space->lock)) {
             tc_arena_leave(arena);
             tc_atomic_add(&other->threads, 1);
             return other;
@@ -95,16 +97,38 @@ size_t tc_arenas_free_bytes(void)
 {
     size_t free = 0;
     tc_for_each_arena (arena)
-        free += tc_excess(tc_load(&arena->slab_bytes), tc_load(&arena->bytes_out));
+        free += tc_load(&arena->free_bytes);
     return free;
 }
 
 void tc_arenas_watch_for(size_t headroom)
 {
     size_t share = tc_max(headroom / tc_load(&tc_arenas_in_use), TC_REVIEW_STEP);
+    tc_for_each_arena (arena)
+        tc_store(&arena->review_at, tc_load(&arena->free_bytes) + share);
+}
+
+void *tc_arena_take_record(struct tc_arena *arena, unsigned kind)
+{
+    struct tc_stash *stash = &arena->records[kind];
+    tc_lock_acquire(&arena->lock, TC_RANK_ARENA);
+    void *record = tc_stash_reserve(stash, kind, 1) ? tc_stash_take(stash) : NULL;
+    tc_lock_release(&arena->lock, TC_RANK_ARENA);
+    return record;
+}
+
+void tc_arena_put_record(struct tc_arena *arena, unsigned kind, void *record)
+{
+    tc_lock_acquire(&arena->lock, TC_RANK_ARENA);
+    tc_stash_put(&arena->records[kind], kind, record);
+    tc_lock_release(&arena->lock, TC_RANK_ARENA);
+}
+
+static void shelves_lock_step(enum tc_lock_step step)
+{
     tc_for_each_arena (arena) {
-        size_t free = tc_excess(tc_load(&arena->slab_bytes), tc_load(&arena->bytes_out));
-        tc_store(&arena->review_at, free + share);
+        tc_for_each_shelf (shelf, arena)
+            tc_lock_step(&shelf->lock, TC_RANK_SHELF, step);
     }
 }
 
@@ -112,11 +136,9 @@ void tc_arenas_watch_for(size_t headroom)
 void tc_arenas_stop_recasting(void)
 {
     tc_lock_step(&setup_lock, TC_RANK_ARENAS, TC_LOCK_ALL);
-    tc_for_each_arena (arena)
-        tc_lock_step(&arena->lock, TC_RANK_ARENA, TC_LOCK_ALL);
+    shelves_lock_step(TC_LOCK_ALL);
     tc_store_release(&tc_recasting_is_off, true);
-    tc_for_each_arena (arena)
-        tc_lock_step(&arena->lock, TC_RANK_ARENA, TC_UNLOCK_ALL);
+    shelves_lock_step(TC_UNLOCK_ALL);
     tc_lock_step(&setup_lock, TC_RANK_ARENAS, TC_UNLOCK_ALL);
 }
 
@@ -125,6 +147,7 @@ void tc_arenas_lock_step(enum tc_lock_step step)
     /* While it is held no arena is added, so those that were locked are those that are unlocked. */
     if (step != TC_UNLOCK_ALL)
         tc_lock_step(&setup_lock, TC_RANK_ARENAS, step);
+    shelves_lock_step(step);
     tc_for_each_arena (arena)
         tc_lock_step(&arena->lock, TC_RANK_ARENA, step);
     tc_for_each_space (space)

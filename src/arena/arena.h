@@ -5,8 +5,8 @@
  * nothing of thread caches: blocks come and go as arrays of pointers, and every
  * block in such an array carries its free mark.
  *
- * The lock guards the shelves and their slabs. Other threads read the counters
- * as hints. The callers of these functions hold no lock.
+ * Each shelf has a lock, which guards its slabs and its batch store. Other threads read the
+ * counters as hints. The callers of these functions hold no lock.
  */
 #ifndef TC_ARENA_ARENA_H
 #define TC_ARENA_ARENA_H
@@ -23,31 +23,33 @@ struct tc_batch_store {
 };
 
 struct tc_shelf {
+    struct tc_lock lock;
+    uint16_t number;         /* its arena's index * TC_CLASSES + its class */
     struct tc_slab *current; /* where the last refill stopped */
     size_t slabs;
     size_t free;           /* blocks in them */
+    size_t free_bytes;     /* of its slabs, that are in no block that is out */
+    size_t reported_bytes; /* the part of the arena's free_bytes that stands for those */
     size_t low;            /* the least that `free` has been in this period */
     size_t free_at_growth; /* as it was when the heap last grew; less now shows a class in demand */
     size_t owed;           /* free blocks that went unused for a period, and are yet to be purged */
+    uint64_t slabs_made;
     struct tc_batch_store store;
     struct cds_list_head lists[TC_SLAB_LISTS];
-};
+} TC_LINE_ALIGNED;
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps readers off a busy line */
 struct tc_arena {
-    struct tc_lock lock;
     uint8_t index;
     struct tc_space *space;
-    size_t stored_bytes;
-    size_t slab_bytes;
-    size_t bytes_out;       /* of its slabs' blocks that are live, cached or stored */
-    size_t review_at;       /* past so many free bytes in its slabs, it asks for a review */
-    uint64_t roomy_shelves; /* a bit for each that may have a slab with room to spare */
-    size_t contended;       /* times that a thread found it locked */
-    uint64_t slabs_made;
-    size_t threads TC_LINE_ALIGNED; /* other arenas read these two often */
-    uint64_t active_ms;             /* when one of its threads last looked at the clock */
-    struct tc_stash records[TC_RECORD_KINDS] TC_LINE_ALIGNED;
+    size_t threads;
+    uint64_t active_ms;                /* when one of its threads last looked at the clock */
+    uint64_t roomy_shelves;            /* a bit for each that may have a slab with room to spare */
+    size_t free_bytes TC_LINE_ALIGNED; /* in its slabs, to within TC_REPORT_STEP for each shelf */
+    size_t review_at;                  /* past so many, it asks for a review */
+    size_t contended;                  /* times that a thread found a shelf or the space locked */
+    struct tc_lock lock TC_LINE_ALIGNED; /* for the records */
+    struct tc_stash records[TC_RECORD_KINDS];
     struct tc_shelf shelves[TC_CLASSES];
 } TC_LINE_ALIGNED;
 
@@ -66,15 +68,39 @@ TC_COLD void tc_arenas_stop_recasting(void);
     for (struct tc_arena * (arena) = tc_arenas; \
          (arena) < tc_arenas + tc_load_acquire(&tc_arenas_in_use); (arena)++)
 
-TC_INLINE void tc_arena_lock(struct tc_arena *arena)
+TC_INLINE struct tc_shelf *tc_shelf_of(const struct tc_slab *slab)
 {
-    tc_lock_acquire(&arena->lock, TC_RANK_ARENA);
+    size_t number = tc_load(&slab->shelf);
+    return &tc_arenas[number / TC_CLASSES].shelves[number % TC_CLASSES];
 }
 
-TC_INLINE void tc_arena_unlock(struct tc_arena *arena)
+TC_INLINE struct tc_arena *tc_shelf_arena(const struct tc_shelf *shelf)
 {
-    tc_lock_release(&arena->lock, TC_RANK_ARENA);
+    return &tc_arenas[shelf->number / TC_CLASSES];
 }
+
+TC_INLINE size_t tc_shelf_class(const struct tc_shelf *shelf)
+{
+    return shelf->number % TC_CLASSES;
+}
+
+#define tc_for_each_shelf(shelf, arena)                                                         \
+    for (struct tc_shelf * (shelf) = (arena)->shelves; (shelf) < (arena)->shelves + TC_CLASSES; \
+         (shelf)++)
+
+TC_INLINE void tc_shelf_lock(struct tc_shelf *shelf)
+{
+    tc_lock_acquire(&shelf->lock, TC_RANK_SHELF);
+}
+
+TC_INLINE void tc_shelf_unlock(struct tc_shelf *shelf)
+{
+    tc_lock_release(&shelf->lock, TC_RANK_SHELF);
+}
+
+/* A spare record of this kind, or NULL. These two may be called with a shelf locked. */
+void *tc_arena_take_record(struct tc_arena *arena, unsigned kind);
+void tc_arena_put_record(struct tc_arena *arena, unsigned kind, void *record);
 
 /* Records that one of its threads is running, so that others leave its memory alone. */
 TC_INLINE void tc_arena_note_active(struct tc_arena *arena, uint64_t now_ms)
@@ -90,10 +116,10 @@ void tc_arenas_init(void);
 struct tc_arena *tc_arena_join(void);
 void tc_arena_leave(struct tc_arena *arena);
 
-/* For a thread that has found its arena locked: the arena that it is to use from now on. */
+/* For a thread that has met a lock in its arena: the arena that it is to use from now on. */
 struct tc_arena *tc_arena_avoid_contention(struct tc_arena *arena);
 
-/* The bytes of all slabs that are not out. */
+/* About the bytes of all slabs that are not out. */
 size_t tc_arenas_free_bytes(void);
 
 /* The bytes of all blocks that are live or cached. */

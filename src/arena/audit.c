@@ -12,9 +12,8 @@ struct tally {
     struct tc_damage *damage;
     struct {
         uint32_t slabs, listed;
-        size_t free;
+        size_t free, free_bytes;
     } shelves[TC_CLASSES];
-    size_t slab_bytes, bytes_out;
 };
 
 static void audit_blocks(struct tc_damage *damage, const struct tc_slab *slab)
@@ -94,8 +93,7 @@ static void count_slab(struct tc_span *span, void *context)
     tally->shelves[cls].slabs++;
     tally->shelves[cls].listed += slab->place < TC_SLAB_LISTS || slab->place == TC_SLAB_CURRENT;
     tally->shelves[cls].free += slab->free;
-    tally->slab_bytes += span->size;
-    tally->bytes_out += tc_slab_bytes_out(slab);
+    tally->shelves[cls].free_bytes += span->size - tc_slab_bytes_out(slab);
 }
 
 /* Takes from the tally what this shelf accounts for. */
@@ -104,13 +102,14 @@ static void discount_shelf(struct tally *tally, const struct tc_arena *arena, si
     const struct tc_shelf *shelf = &arena->shelves[cls];
     tally->shelves[cls].slabs -= (uint32_t)shelf->slabs;
     tally->shelves[cls].free -= shelf->free;
+    tally->shelves[cls].free_bytes -= shelf->free_bytes;
     tally->shelves[cls].listed -= shelf->current != NULL;
     for (unsigned place = 0; place < TC_SLAB_LISTS; place++) {
         const struct tc_slab *slab;
         cds_list_for_each_entry (slab, &shelf->lists[place], link) {
             tally->shelves[cls].listed--;
             if (!tc_audit(tally->damage,
-                          slab->place == place && slab->arena == arena->index &&
+                          slab->place == place && tc_shelf_of(slab) == shelf &&
                               (slab->free || place == TC_SLAB_ASIDE) && tc_slab_class(slab) == cls,
                           "a slab is on the wrong list", slab))
                 break;
@@ -144,13 +143,13 @@ void tc_arenas_audit(struct tc_damage *damage)
         tc_for_each_arena (arena)
             discount_shelf(&tally, arena, cls);
         __auto_type left = tally.shelves[cls];
-        tc_audit(damage, !left.slabs && !left.listed && !left.free,
+        tc_audit(damage, !left.slabs && !left.listed && !left.free && !left.free_bytes,
                  "the shelves and their slabs disagree", &tc_arenas->shelves[cls]);
     }
     tc_for_each_arena (arena) {
-        tally.slab_bytes -= arena->slab_bytes;
-        tally.bytes_out -= arena->bytes_out;
+        size_t reported = 0;
+        tc_for_each_shelf (shelf, arena)
+            reported += shelf->reported_bytes;
+        tc_audit(damage, reported == arena->free_bytes, "an arena and its shelves disagree", arena);
     }
-    tc_audit(damage, !tally.slab_bytes && !tally.bytes_out, "the arenas and their slabs disagree",
-             tc_arenas);
 }

@@ -6,43 +6,40 @@
 
 #include <string.h>
 
-bool tc_batch_offer(struct tc_arena *arena, size_t cls, void *const *blocks, size_t count)
+size_t tc_batch_offer(struct tc_shelf *shelf, void *const *blocks, size_t count)
 {
-    struct tc_batch_store *store = &arena->shelves[cls].store;
-    tc_arena_lock(arena);
-    bool fits = store->count + count <= store->pool.keep;
-    if (fits && !store->blocks)
-        store->blocks = tc_metadata_alloc(tc_store_cap(tc_classes[cls].size) * sizeof(void *));
-    bool taken = fits && store->blocks;
+    struct tc_batch_store *store = &shelf->store;
+    size_t cap = tc_store_cap(tc_classes[tc_shelf_class(shelf)].size);
+    tc_shelf_lock(shelf);
+    size_t taken = tc_min(count, tc_excess(store->pool.keep, store->count));
+    if (taken && !store->blocks && !(store->blocks = tc_metadata_alloc(cap * sizeof *blocks)))
+        taken = 0;
     if (taken) {
-        memcpy(store->blocks + store->count, blocks, count * sizeof *blocks);
-        tc_raise(&store->count, count);
-        tc_raise(&arena->stored_bytes, count * tc_classes[cls].size);
-    } else {
-        tc_pool_note_spill(&store->pool, count);
+        memcpy(store->blocks + store->count, blocks, taken * sizeof *blocks);
+        tc_raise(&store->count, taken);
     }
-    tc_arena_unlock(arena);
+    tc_pool_note_spill(&store->pool, count - taken);
+    tc_shelf_unlock(shelf);
     return taken;
 }
 
-size_t tc_batch_take(struct tc_arena *arena, size_t cls, void **end, size_t wanted)
+size_t tc_batch_take(struct tc_shelf *shelf, void **end, size_t wanted)
 {
-    struct tc_batch_store *store = &arena->shelves[cls].store;
+    struct tc_batch_store *store = &shelf->store;
     size_t count = tc_min(store->count, wanted);
-    tc_assert(tc_lock_is_mine(&arena->lock, TC_RANK_ARENA) && store->count <= TC_STORE_MOST_BLOCKS);
+    tc_assert(tc_lock_is_mine(&shelf->lock, TC_RANK_SHELF) && store->count <= TC_STORE_MOST_BLOCKS);
     if (count) {
         tc_lower(&store->count, count);
-        tc_lower(&arena->stored_bytes, count * tc_classes[cls].size);
         tc_pool_note_level(&store->pool, store->count);
         memcpy(end - count, store->blocks + store->count, count * sizeof *end);
     }
     return count;
 }
 
-void tc_batch_note_miss(struct tc_arena *arena, size_t cls, size_t wanted)
+void tc_batch_note_miss(struct tc_shelf *shelf, size_t wanted)
 {
-    struct tc_pool *pool = &arena->shelves[cls].store.pool;
+    struct tc_pool *pool = &shelf->store.pool;
     if (pool->spilled)
         pool->keep = tc_min(pool->keep + tc_pool_note_miss(pool, wanted),
-                            tc_store_cap(tc_classes[cls].size));
+                            tc_store_cap(tc_classes[tc_shelf_class(shelf)].size));
 }

@@ -5,13 +5,14 @@
 
 #include "arena/arena.h"
 
-/* Stores all the blocks, or none. The caller holds no lock. */
-bool tc_batch_offer(struct tc_arena *arena, size_t cls, void *const *blocks, size_t count);
+/* Stores the first blocks, as far as there is room, and returns how many. The caller holds no lock.
+ */
+size_t tc_batch_offer(struct tc_shelf *shelf, void *const *blocks, size_t count);
 
-/* Fills as tc_arena_refill does. Needs the arena's lock. */
-size_t tc_batch_take(struct tc_arena *arena, size_t cls, void **end, size_t wanted);
+/* Fills as tc_arena_refill does. Needs the shelf's lock. */
+size_t tc_batch_take(struct tc_shelf *shelf, void **end, size_t wanted);
 
 /* Records that a refill found the store empty. Needs the lock. */
-void tc_batch_note_miss(struct tc_arena *arena, size_t cls, size_t wanted);
+void tc_batch_note_miss(struct tc_shelf *shelf, size_t wanted);
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A slab's entries in the slab map. The callers hold the lock of the slab's arena. */
+/* A slab's entries in the slab map. The callers hold the lock of the slab's shelf. */
 #ifndef TC_ARENA_ENTRIES_H
 #define TC_ARENA_ENTRIES_H
 

@@ -11,25 +11,25 @@
 
 struct flush {
     size_t cls;
-    struct tc_span *emptied; /* freed once no arena is locked */
+    struct tc_span *emptied; /* freed once no shelf is locked */
     struct tc_span *emptied_purged;
     const void *freed_twice;
 };
 
-static TC_SLOW void refile(struct tc_arena *arena, struct tc_slab *slab, struct flush *flush)
+static TC_SLOW void refile(struct tc_shelf *shelf, struct tc_slab *slab, struct flush *flush)
 {
     if (slab->place == TC_SLAB_PURGING) {
         slab->refile_at = UINT16_MAX;
         return;
     }
     if (!tc_slab_is_empty(slab)) {
-        tc_shelf_note_free(arena, slab);
+        tc_shelf_note_free(shelf, slab);
         return;
     }
     struct tc_span **list = slab->purged ? &flush->emptied_purged : &flush->emptied;
     slab->span->next = *list;
     *list = slab->span;
-    tc_shelf_close(arena, slab);
+    tc_shelf_close(shelf, slab);
 }
 
 /*
@@ -62,7 +62,7 @@ TC_INLINE void **free_run(struct tc_slab *slab, uintptr_t start, struct tc_class
 }
 
 /* Frees one block of a recast slab. Returns false if it was free already. */
-static TC_SLOW bool free_in_recast(struct tc_arena *arena, struct tc_slab *slab, size_t cls,
+static TC_SLOW bool free_in_recast(struct tc_shelf *shelf, struct tc_slab *slab, size_t cls,
                                    const char *block)
 {
     size_t offset = (size_t)(block - slab->span->start);
@@ -79,36 +79,37 @@ static TC_SLOW bool free_in_recast(struct tc_arena *arena, struct tc_slab *slab,
     struct tc_survivors *spare = tc_recast_release(slab, spot);
     unsigned kind = tc_survivors_record_kind(slab->span);
     if (spare) {
-        tc_stash_put(&arena->records[kind], kind, spare);
+        tc_arena_put_record(tc_shelf_arena(shelf), kind, spare);
         slab->refile_at = 0; /* it may be empty now, with no more blocks free than before */
     } else if (slab->place == TC_SLAB_RESTING || slab->place == TC_SLAB_TRIMMED ||
                slab->place == TC_SLAB_FULL) {
-        tc_shelf_note_free(arena, slab); /* a page may be free now, though no block is */
+        tc_shelf_note_free(shelf, slab); /* a page may be free now, though no block is */
     }
     return true;
 }
 
-/* Frees this arena's blocks, moves the others to the front, and returns how many those are. */
-static size_t free_own_blocks(struct tc_arena *arena, struct flush *flush, void **blocks,
+/* Frees the blocks in this shelf's slabs, moves the others to the front, and returns how many those
+ * are. */
+static size_t free_own_blocks(struct tc_shelf *shelf, struct flush *flush, void **blocks,
                               size_t count)
 {
     size_t cls = flush->cls;
     struct tc_class shape = tc_classes[cls];
-    uint8_t own = arena->index;
+    uint16_t own = shelf->number;
     size_t others = 0;
     for (void **next = blocks, **end = blocks + count; next < end;) {
         void **run = next;
         const struct tc_slab_entry *entry = tc_slab_map_entry(*run);
         bool listed = tc_entry_covers(entry, *run);
         struct tc_slab *slab = tc_likely(listed) ? tc_load_acquire(&entry->slab) : tc_slab_of(*run);
-        if (tc_unlikely(slab && tc_load(&slab->arena) != own)) {
+        if (tc_unlikely(slab && tc_load(&slab->shelf) != own)) {
             blocks[others++] = *next++;
             continue;
         }
         /* A second free that found the mark overwritten shows here, or in the bitmap. */
         size_t free_before = slab ? slab->free : 0;
         if (tc_unlikely(slab && slab->survivors)) {
-            next = free_in_recast(arena, slab, cls, *run) ? run + 1 : NULL;
+            next = free_in_recast(shelf, slab, cls, *run) ? run + 1 : NULL;
         } else if (tc_likely(slab && tc_slab_class(slab) == cls)) {
             /* The entry is at hand, and the span's record seldom is. */
             uintptr_t start = tc_likely(listed) ? entry->end - (size_t)slab->carved * shape.size
@@ -121,21 +122,20 @@ static size_t free_own_blocks(struct tc_arena *arena, struct flush *flush, void 
             flush->freed_twice = *run;
             return 0;
         }
-        tc_raise(&arena->shelves[tc_slab_class(slab)].free, slab->free - free_before);
+        tc_raise(&shelf->free, slab->free - free_before);
+        tc_raise(&shelf->free_bytes, (size_t)(next - run) * shape.size);
         if (tc_unlikely(slab->free >= slab->refile_at))
-            refile(arena, slab, flush);
+            refile(shelf, slab, flush);
     }
-    tc_lower(&arena->bytes_out, (count - others) * shape.size);
-    if (tc_unlikely(arena->slab_bytes - arena->bytes_out > tc_load(&arena->review_at)))
-        tc_store(&tc_review_is_due, true);
+    tc_shelf_report_if_due(shelf);
     return others;
 }
 
-/* A hint until that arena is locked. */
-static struct tc_arena *arena_of(const void *block)
+/* A hint until that shelf is locked. */
+static struct tc_shelf *shelf_of(const void *block)
 {
     const struct tc_slab *slab = tc_slab_of(block);
-    return slab ? &tc_arenas[tc_load(&slab->arena)] : tc_arenas;
+    return slab ? tc_shelf_of(slab) : tc_arenas->shelves;
 }
 
 /*
@@ -165,10 +165,10 @@ const void *tc_arena_flush_or_tell(size_t cls, void **blocks, size_t count)
     if (count && !lie_close(blocks[0], blocks[count - 1]))
         prefetch_records(cls, blocks, count);
     while (count) {
-        struct tc_arena *arena = arena_of(blocks[0]);
-        tc_arena_lock(arena);
-        count = free_own_blocks(arena, &flush, blocks, count);
-        tc_arena_unlock(arena);
+        struct tc_shelf *shelf = shelf_of(blocks[0]);
+        tc_shelf_lock(shelf);
+        count = free_own_blocks(shelf, &flush, blocks, count);
+        tc_shelf_unlock(shelf);
     }
     if (tc_unlikely(flush.freed_twice))
         return flush.freed_twice;
@@ -191,19 +191,18 @@ static void free_to_slabs(size_t cls, void **blocks, size_t count)
         tc_found_double_free(freed_twice, tc_classes[cls].size);
 }
 
-static void drain_store(struct tc_arena *arena, size_t cls, bool only_unused)
+static void drain_store(struct tc_shelf *shelf, bool only_unused)
 {
-    struct tc_batch_store *store = &arena->shelves[cls].store;
-    tc_arena_lock(arena);
+    struct tc_batch_store *store = &shelf->store;
+    tc_shelf_lock(shelf);
     size_t left = only_unused ? tc_pool_end_period(&store->pool, store->count) : store->count;
-    tc_arena_unlock(arena);
+    tc_shelf_unlock(shelf);
     while (left) {
         void *blocks[TC_FLUSH_BATCH];
-        tc_arena_lock(arena);
-        size_t count =
-            tc_batch_take(arena, cls, blocks + TC_FLUSH_BATCH, tc_min(left, TC_FLUSH_BATCH));
-        tc_arena_unlock(arena);
-        free_to_slabs(cls, blocks + TC_FLUSH_BATCH - count, count);
+        tc_shelf_lock(shelf);
+        size_t count = tc_batch_take(shelf, blocks + TC_FLUSH_BATCH, tc_min(left, TC_FLUSH_BATCH));
+        tc_shelf_unlock(shelf);
+        free_to_slabs(tc_shelf_class(shelf), blocks + TC_FLUSH_BATCH - count, count);
         left = count ? left - count : 0;
     }
 }
@@ -211,25 +210,25 @@ static void drain_store(struct tc_arena *arena, size_t cls, bool only_unused)
 /* Two samples decide: a stray block in a store does no harm, and gets home in the end. */
 static struct tc_arena *store_for(const struct tc_arena *home, void *const *blocks, size_t count)
 {
-    struct tc_arena *arena = arena_of(blocks[0]);
+    struct tc_arena *arena = tc_shelf_arena(shelf_of(blocks[0]));
     bool for_another_thread = tc_load(&arena->threads) > (arena == home);
-    return for_another_thread && arena == arena_of(blocks[count - 1]) ? arena : NULL;
+    return for_another_thread && arena == tc_shelf_arena(shelf_of(blocks[count - 1])) ? arena
+                                                                                      : NULL;
 }
 
 void tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count)
 {
-    bool storable = home && count && count <= tc_store_cap(tc_classes[cls].size);
-    struct tc_arena *recipient = storable ? store_for(home, blocks, count) : NULL;
-    if (!recipient || !tc_batch_offer(recipient, cls, blocks, count))
-        free_to_slabs(cls, blocks, count);
+    struct tc_arena *recipient = home && count ? store_for(home, blocks, count) : NULL;
+    size_t stored = recipient ? tc_batch_offer(&recipient->shelves[cls], blocks, count) : 0;
+    free_to_slabs(cls, blocks + stored, count - stored);
 }
 
 void tc_arenas_drain_stores(bool only_unused)
 {
     tc_for_each_arena (arena) {
-        for (size_t cls = 0; cls < TC_CLASSES && tc_load(&arena->stored_bytes); cls++) {
-            if (tc_load(&arena->shelves[cls].store.count))
-                drain_store(arena, cls, only_unused);
+        tc_for_each_shelf (shelf, arena) {
+            if (tc_load(&shelf->store.count))
+                drain_store(shelf, only_unused);
         }
     }
 }

@@ -6,16 +6,16 @@
 #include "arena/recast.h"
 #include "arena/shelf.h"
 
-/* Locks and returns the arena of a live block, whose slab may be adopted or recast until then. */
-static struct tc_arena *lock_arena_of(const void *block, struct tc_slab **slab)
+/* Locks and returns the shelf of a live block, whose slab may be adopted or recast until then. */
+static struct tc_shelf *lock_shelf_of(const void *block, struct tc_slab **slab)
 {
     for (;;) {
-        struct tc_arena *arena = &tc_arenas[tc_load(&tc_slab_of(block)->arena)];
-        tc_arena_lock(arena);
+        struct tc_shelf *shelf = tc_shelf_of(tc_slab_of(block));
+        tc_shelf_lock(shelf);
         *slab = tc_slab_of(block);
-        if (tc_load(&(*slab)->arena) == arena->index)
-            return arena;
-        tc_arena_unlock(arena);
+        if (tc_shelf_of(*slab) == shelf)
+            return shelf;
+        tc_shelf_unlock(shelf);
     }
 }
 
@@ -38,72 +38,69 @@ static struct tc_slab *slab_to_fill(const struct tc_shelf *shelf, const struct t
     return NULL;
 }
 
-static bool is_survivor(const struct tc_slab *slab, const char *block)
-{
-    return tc_slab_look(slab, (size_t)(block - slab->span->start)).state == TC_SPOT_SURVIVOR;
-}
+/* What a block's slab was like a moment ago. */
+struct source {
+    const struct tc_slab *slab; /* only to be compared */
+    struct tc_shelf *shelf;     /* of the block's class, in that slab's arena */
+    size_t least_out;           /* the blocks that a slab must have out, for it to move there */
+    bool worth_emptying;
+};
 
 /*
  * A block moves only to a slab that is at least as full as its own. Otherwise it could go round for
  * ever among slabs that other blocks keep from emptying.
  */
-static struct tc_slab *destination(const struct tc_shelf *shelf, const struct tc_slab *slab,
-                                   const char *block)
+static struct source look_at_source(const char *block, size_t cls)
 {
-    return slab_to_fill(shelf, slab, is_survivor(slab, block) ? 0 : tc_slab_blocks_out(slab));
-}
-
-static bool would_help(const struct tc_shelf *shelf, const struct tc_slab *slab, const char *block)
-{
+    struct tc_slab *slab;
+    struct tc_shelf *shelf = lock_shelf_of(block, &slab);
+    struct source source = {slab, &tc_shelf_arena(shelf)->shelves[cls], 0, false};
     size_t size = slab->span->size;
-    if (slab == shelf->current)
-        return false;
     /* A survivor's class may have no slab left, and then gets a new one. */
-    if (is_survivor(slab, block))
-        return size - tc_slab_bytes_out(slab) >= size / TC_PACKED_SHARE;
-    return (size_t)slab->free * TC_PACKED_SHARE >= slab->blocks &&
-           shelf->free - slab->free >= tc_slab_blocks_out(slab) && destination(shelf, slab, block);
+    if (tc_slab_look(slab, (size_t)(block - slab->span->start)).state == TC_SPOT_SURVIVOR) {
+        source.worth_emptying = size - tc_slab_bytes_out(slab) >= size / TC_PACKED_SHARE;
+    } else if (slab != shelf->current) {
+        source.least_out = tc_slab_blocks_out(slab);
+        source.worth_emptying = (size_t)slab->free * TC_PACKED_SHARE >= slab->blocks &&
+                                shelf->free - slab->free >= source.least_out &&
+                                slab_to_fill(shelf, slab, source.least_out);
+    }
+    tc_shelf_unlock(shelf);
+    return source;
 }
 
 bool tc_pack_would_help(const void *block, size_t cls)
 {
-    struct tc_slab *slab;
-    struct tc_arena *arena = lock_arena_of(block, &slab);
-    bool helps = would_help(&arena->shelves[cls], slab, block);
-    tc_arena_unlock(arena);
-    return helps;
+    return look_at_source(block, cls).worth_emptying;
 }
 
 /* Past the cache and the batch store, which hold the very blocks that have just been moved. */
-static void *take_one(struct tc_arena *arena, struct tc_slab *slab)
+static void *take_one(struct tc_shelf *shelf, struct tc_slab *slab)
 {
-    size_t cls = tc_slab_class(slab);
     void *block;
-    if (slab != arena->shelves[cls].current)
-        tc_shelf_make_current(arena, slab);
+    if (slab != shelf->current)
+        tc_shelf_make_current(shelf, slab);
     if (!tc_slab_take(slab, &block + 1, 1))
         block = tc_slab_carve(slab, 1);
     if (!slab->free)
-        tc_shelf_unfile(arena, slab);
-    tc_shelf_lower_free(&arena->shelves[cls], 1);
-    tc_raise(&arena->bytes_out, tc_classes[cls].size);
+        tc_shelf_unfile(shelf, slab);
+    tc_shelf_note_taken(shelf, 1);
     return block;
 }
 
 void *tc_pack_alloc(const void *block, size_t cls)
 {
-    struct tc_slab *slab;
-    struct tc_arena *arena = lock_arena_of(block, &slab);
-    const struct tc_shelf *shelf = &arena->shelves[cls];
-    struct tc_slab *next = NULL;
+    struct source source = look_at_source(block, cls);
+    struct tc_shelf *shelf = source.shelf;
+    if (!source.worth_emptying)
+        return NULL;
+    tc_shelf_lock(shelf);
+    struct tc_slab *next = slab_to_fill(shelf, source.slab, source.least_out);
     /* Not by a recast, which would make survivors of the blocks that have just been moved. */
-    if (would_help(shelf, slab, block)) {
-        next = destination(shelf, slab, block);
-        if (!next && tc_shelf_restock_with_new(arena, cls))
-            next = shelf->current;
-    }
-    void *place = next && tc_slab_revive(next) ? take_one(arena, next) : NULL;
-    tc_arena_unlock(arena);
+    if (!next && !source.least_out && tc_shelf_restock_with_new(shelf))
+        next = shelf->current;
+    void *place = next && tc_slab_revive(next) ? take_one(shelf, next) : NULL;
+    tc_shelf_unlock(shelf);
     if (place)
         *tc_mark_word(place) = 0;
     return place;

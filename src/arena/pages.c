@@ -58,40 +58,40 @@ size_t tc_purge_pages(char *start, uint64_t pages)
 }
 
 /* Meanwhile the slab is on no list, so only frees can reach it, and they leave it where it is. */
-static size_t purge_unlocked(struct tc_arena *arena, struct tc_slab *slab, uint64_t pages)
+static size_t purge_unlocked(struct tc_shelf *shelf, struct tc_slab *slab, uint64_t pages)
 {
     struct tc_span *span = slab->span;
     bool first = !slab->purged;
     tc_entries_suspend(slab);
     slab->purged = true;
     tc_store(&span->purged_pages, span->purged_pages | pages);
-    tc_shelf_unfile(arena, slab);
+    tc_shelf_unfile(shelf, slab);
     slab->place = TC_SLAB_PURGING;
     slab->refile_at = UINT16_MAX;
-    tc_arena_unlock(arena);
+    tc_shelf_unlock(shelf);
     if (first)
         tc_prepare_to_give_back(span->start, span->size);
     size_t bytes = tc_purge_pages(span->start, pages);
-    tc_arena_lock(arena);
+    tc_shelf_lock(shelf);
     return bytes;
 }
 
-size_t tc_slab_purge(struct tc_arena *arena, struct tc_slab *slab)
+size_t tc_slab_purge(struct tc_shelf *shelf, struct tc_slab *slab)
 {
     struct tc_span *span = slab->span;
     uint64_t pages = pages_under(0, span->size) & ~pages_in_use(slab) & ~span->purged_pages;
     size_t out = tc_slab_bytes_out(slab);
-    size_t bytes = pages ? purge_unlocked(arena, slab, pages) : 0;
+    size_t bytes = pages ? purge_unlocked(shelf, slab, pages) : 0;
     if (tc_slab_bytes_out(slab) == out) {
-        tc_shelf_rest(arena, slab);
+        tc_shelf_rest(shelf, slab);
     } else if (!tc_slab_is_empty(slab)) {
-        tc_shelf_refile(arena, slab);
+        tc_shelf_refile(shelf, slab);
     } else {
         size_t purged = tc_slab_purged_bytes(slab);
-        tc_shelf_close(arena, slab);
-        tc_arena_unlock(arena);
+        tc_shelf_close(shelf, slab);
+        tc_shelf_unlock(shelf);
         tc_span_free_part_purged(span, purged);
-        tc_arena_lock(arena);
+        tc_shelf_lock(shelf);
     }
     return bytes;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The pages inside a slab on which no block is out. The callers hold the lock of its arena. */
+/* The pages inside a slab on which no block is out. The callers hold the lock of its shelf. */
 #ifndef TC_ARENA_PAGES_H
 #define TC_ARENA_PAGES_H
 
@@ -9,7 +9,7 @@
  * Purges them, and has the slab rest. Returns the bytes that were not purged already. It drops the
  * lock for the system calls, so the slab may be gone afterwards.
  */
-size_t tc_slab_purge(struct tc_arena *arena, struct tc_slab *slab);
+size_t tc_slab_purge(struct tc_shelf *shelf, struct tc_slab *slab);
 
 bool tc_slab_is_mostly_free_pages(const struct tc_slab *slab);
 

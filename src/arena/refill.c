@@ -27,20 +27,19 @@ static void mark_carving(struct carving carving, size_t size, void **end)
 }
 
 /* The slab to draw on, or NULL. */
-static struct tc_slab *next_slab(struct tc_arena *arena, size_t cls, bool may_restock)
+static struct tc_slab *next_slab(struct tc_shelf *shelf, bool may_restock)
 {
-    struct tc_shelf *shelf = &arena->shelves[cls];
     for (;;) {
         struct tc_slab *slab = shelf->current ? shelf->current : tc_shelf_first(shelf);
         if (!slab) {
-            if (!may_restock || !tc_shelf_restock(arena, cls))
+            if (!may_restock || !tc_shelf_restock(shelf))
                 return NULL;
         } else if (tc_unlikely(slab->survivors) && tc_load(&tc_recasting_is_off)) {
-            tc_shelf_set_aside(arena, slab);
+            tc_shelf_set_aside(shelf, slab);
         } else if (slab == shelf->current) {
             return slab;
         } else if ((may_restock || !slab->purged) && tc_slab_revive(slab)) {
-            tc_shelf_make_current(arena, slab);
+            tc_shelf_make_current(shelf, slab);
             return slab;
         } else {
             return NULL;
@@ -50,27 +49,27 @@ static struct tc_slab *next_slab(struct tc_arena *arena, size_t cls, bool may_re
 
 size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wanted)
 {
-    tc_arena_lock(arena);
-    size_t count = tc_batch_take(arena, cls, end, wanted);
+    struct tc_shelf *shelf = &arena->shelves[cls];
+    tc_shelf_lock(shelf);
+    size_t count = tc_batch_take(shelf, end, wanted);
     if (count) {
-        tc_arena_unlock(arena);
+        tc_shelf_unlock(shelf);
         return count;
     }
-    tc_batch_note_miss(arena, cls, wanted);
+    tc_batch_note_miss(shelf, wanted);
 
     struct carving carving = {0};
     struct tc_slab *slab;
-    while (count < wanted && !carving.count && (slab = next_slab(arena, cls, !count))) {
+    while (count < wanted && !carving.count && (slab = next_slab(shelf, !count))) {
         count += tc_slab_take(slab, end - count, wanted - count);
         if (count < wanted && slab->free)
             carving = carve(slab, wanted - count);
         if (!slab->free)
-            tc_shelf_set_aside(arena, slab);
+            tc_shelf_set_aside(shelf, slab);
     }
     tc_assert(count + carving.count <= wanted);
-    tc_shelf_lower_free(&arena->shelves[cls], count + carving.count);
-    tc_raise(&arena->bytes_out, (count + carving.count) * tc_classes[cls].size);
-    tc_arena_unlock(arena);
+    tc_shelf_note_taken(shelf, count + carving.count);
+    tc_shelf_unlock(shelf);
     mark_carving(carving, tc_classes[cls].size, end - count);
     return count + carving.count;
 }

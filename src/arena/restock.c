@@ -20,88 +20,93 @@ static bool is_unused(const struct tc_arena *arena, size_t cls, uint64_t now_ms)
 }
 
 /* Takes over a part-used slab. The second lock is only tried, so the order does not matter. */
-static bool adopt_slab(struct tc_arena *arena, size_t cls, enum need need)
+static bool adopt_slab(struct tc_shelf *shelf, enum need need)
 {
     if (tc_load(&tc_arenas_in_use) == 1)
         return false;
     uint64_t now = tc_clock_ms();
-    tc_for_each_arena (donor) {
-        bool any = need == OUT_OF_MEMORY || is_unused(donor, cls, now);
-        if (donor == arena || (!any && need == BEFORE_REUSE) ||
-            tc_load(&donor->shelves[cls].free) <= (any ? 0 : tc_classes[cls].blocks) ||
-            !tc_lock_try(&donor->lock, TC_RANK_ARENA))
+    size_t cls = tc_shelf_class(shelf);
+    tc_for_each_arena (arena) {
+        struct tc_shelf *donor = &arena->shelves[cls];
+        bool any = need == OUT_OF_MEMORY || is_unused(arena, cls, now);
+        if (donor == shelf || (!any && need == BEFORE_REUSE) ||
+            tc_load(&donor->free) <= (any ? 0 : tc_classes[cls].blocks) ||
+            !tc_lock_try(&donor->lock, TC_RANK_SHELF))
             continue;
-        struct tc_slab *slab = tc_shelf_first(&donor->shelves[cls]);
+        struct tc_slab *slab = tc_shelf_first(donor);
         if (!slab && any)
-            slab = donor->shelves[cls].current;
+            slab = donor->current;
         if (slab) {
             tc_shelf_remove(donor, slab);
-            tc_shelf_add(arena, slab);
-            tc_shelf_refile(arena, slab);
+            tc_shelf_add(shelf, slab);
+            tc_shelf_refile(shelf, slab);
         }
-        tc_arena_unlock(donor);
+        tc_shelf_unlock(donor);
         if (slab)
             return true;
     }
     return false;
 }
 
-static bool open_slab(struct tc_arena *arena, size_t cls, struct tc_span *span)
+static bool open_slab(struct tc_shelf *shelf, struct tc_span *span)
 {
-    unsigned kind = tc_slab_record_kind(tc_classes[cls].blocks);
-    if (!tc_stash_reserve(&arena->records[kind], kind, 1)) {
-        tc_arena_unlock(arena);
+    size_t cls = tc_shelf_class(shelf);
+    struct tc_slab *slab =
+        tc_arena_take_record(tc_shelf_arena(shelf), tc_slab_record_kind(tc_classes[cls].blocks));
+    if (!slab) {
+        tc_shelf_unlock(shelf);
         tc_span_free(span);
-        tc_arena_lock(arena);
+        tc_shelf_lock(shelf);
         return false;
     }
-    struct tc_slab *slab = tc_stash_take(&arena->records[kind]);
-    tc_store(&slab->arena, arena->index);
-    tc_slab_open(slab, span, cls, arena->slabs_made++ * TC_MAX_ARENAS + arena->index);
-    tc_shelf_add(arena, slab);
-    tc_shelf_make_current(arena, slab);
+    tc_store(&slab->shelf, shelf->number);
+    tc_slab_open(slab, span, cls, shelf->slabs_made++ * TC_MAX_ARENAS * TC_CLASSES + shelf->number);
+    tc_shelf_add(shelf, slab);
+    tc_shelf_make_current(shelf, slab);
     return true;
 }
 
 void tc_arena_adopt_slab(struct tc_arena *arena, struct tc_slab *slab)
 {
-    tc_arena_lock(arena);
+    struct tc_shelf *shelf = &arena->shelves[tc_slab_class(slab)];
+    tc_shelf_lock(shelf);
     /* A forked child may have caught the slab between two stores. */
     tc_store(&slab->free, (uint16_t)(slab->blocks - slab->carved));
     tc_entries_update(slab, slab);
-    tc_shelf_add(arena, slab);
-    tc_shelf_refile(arena, slab);
-    tc_arena_unlock(arena);
+    tc_shelf_add(shelf, slab);
+    tc_shelf_refile(shelf, slab);
+    tc_shelf_unlock(shelf);
 }
 
 /* NULL if memory has run out. It drops the lock for a while. */
-static struct tc_span *any_span(struct tc_arena *arena, size_t cls)
+static struct tc_span *any_span(struct tc_shelf *shelf)
 {
+    const struct tc_class *shape = &tc_classes[tc_shelf_class(shelf)];
     /* A class may never fill its first slab, so nothing is bet on that. */
-    size_t block_size = arena->shelves[cls].slabs ? tc_classes[cls].size : 0;
-    tc_arena_unlock(arena);
+    size_t block_size = shelf->slabs ? shape->size : 0;
+    tc_shelf_unlock(shelf);
     struct tc_span *span =
-        tc_span_alloc(arena->space, tc_classes[cls].slab_size, TC_SLAB_UNIT, block_size);
-    tc_arena_lock(arena);
+        tc_span_alloc(tc_shelf_arena(shelf)->space, shape->slab_size, TC_SLAB_UNIT, block_size);
+    tc_shelf_lock(shelf);
     return span;
 }
 
-bool tc_shelf_restock_with_new(struct tc_arena *arena, size_t cls)
+bool tc_shelf_restock_with_new(struct tc_shelf *shelf)
 {
-    struct tc_span *span = any_span(arena, cls);
-    return span && open_slab(arena, cls, span);
+    struct tc_span *span = any_span(shelf);
+    return span && open_slab(shelf, span);
 }
 
-TC_SLOW bool tc_shelf_restock(struct tc_arena *arena, size_t cls)
+TC_SLOW bool tc_shelf_restock(struct tc_shelf *shelf)
 {
-    size_t size = tc_classes[cls].slab_size;
-    if (adopt_slab(arena, cls, BEFORE_REUSE))
+    size_t size = tc_classes[tc_shelf_class(shelf)].slab_size;
+    if (adopt_slab(shelf, BEFORE_REUSE))
         return true;
-    struct tc_span *span = tc_span_reuse(arena->space, size, TC_SLAB_UNIT);
+    struct tc_span *span = tc_span_reuse(tc_shelf_arena(shelf)->space, size, TC_SLAB_UNIT);
     if (!span) {
-        if (adopt_slab(arena, cls, BEFORE_GROWTH) || tc_shelf_restock_by_recast(arena, cls))
+        if (adopt_slab(shelf, BEFORE_GROWTH) || tc_shelf_restock_by_recast(shelf))
             return true;
-        span = any_span(arena, cls);
+        span = any_span(shelf);
     }
-    return (span && open_slab(arena, cls, span)) || adopt_slab(arena, cls, OUT_OF_MEMORY);
+    return (span && open_slab(shelf, span)) || adopt_slab(shelf, OUT_OF_MEMORY);
 }

@@ -12,8 +12,8 @@
  * `purged`. Each slab has its own key, so a mark that an earlier slab left in reused memory can
  * never be taken for a current one.
  *
- * The lock of the slab's arena guards it. `arena` changes only under the locks
- * of both arenas. A free reads the slab with no lock, and checks `version` afterwards.
+ * The lock of the slab's shelf guards it. `shelf` changes only under the locks
+ * of both shelves. A free reads the slab with no lock, and checks `version` afterwards.
  */
 #ifndef TC_ARENA_SLAB_H
 #define TC_ARENA_SLAB_H
@@ -49,10 +49,10 @@ struct tc_slab {
     uint16_t refile_at; /* when `free` reaches this, the slab belongs in another place */
     uint16_t carved;
     uint32_t version; /* changes when the record starts anew, or its last survivor goes */
-    uint8_t arena;
-    uint8_t place;
+    uint16_t shelf;   /* its number among those of all arenas */
+    uint8_t place : 4;
+    bool purged : 1;    /* its span says which pages */
     uint8_t first_word; /* no bit is set below this word */
-    bool purged;        /* its span says which pages */
     uint64_t bitmap[];
 };
 

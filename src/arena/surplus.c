@@ -4,113 +4,108 @@
 #include "arena/recast.h"
 #include "arena/shelf.h"
 
-struct donor {
-    struct tc_arena *arena;
-    size_t cls;
-};
-
 /* The bytes that a shelf can spare at this growth of the heap. The next is compared with it. */
-static size_t look_at_surplus(struct tc_shelf *shelf, size_t cls)
+static size_t look_at_surplus(struct tc_shelf *shelf)
 {
     size_t free = tc_load(&shelf->free);
     size_t before = tc_load(&shelf->free_at_growth);
     if (free != before)
         tc_store(&shelf->free_at_growth, free);
-    return tc_shelf_surplus(free, before, tc_load(&shelf->slabs), tc_classes[cls]);
+    return tc_shelf_surplus(free, before, tc_load(&shelf->slabs),
+                            tc_classes[tc_shelf_class(shelf)]);
 }
 
 /* The shelf with the most to spare, of any class but `except`. A hint, since nothing is locked. */
-static struct donor find_donor(size_t except)
+static struct tc_shelf *find_donor(size_t except)
 {
-    struct donor best = {NULL, 0};
+    struct tc_shelf *best = NULL;
     size_t most = 0;
     tc_for_each_arena (arena) {
         for (uint64_t shelves = tc_load(&arena->roomy_shelves); shelves; shelves &= shelves - 1) {
             size_t cls = tc_lowest_bit(shelves);
-            size_t surplus = look_at_surplus(&arena->shelves[cls], cls);
+            size_t surplus = look_at_surplus(&arena->shelves[cls]);
             if (surplus > most && cls != except) {
                 most = surplus;
-                best = (struct donor){arena, cls};
+                best = &arena->shelves[cls];
             }
         }
     }
     return best;
 }
 
-/* Both arenas are locked. */
-static bool recast(struct tc_arena *arena, size_t cls, struct tc_arena *donor, struct tc_slab *slab)
+/* Both shelves are locked. */
+static bool recast(struct tc_shelf *shelf, struct tc_shelf *donor, struct tc_slab *slab)
 {
-    struct tc_stash *records = arena->records;
+    struct tc_arena *arena = tc_shelf_arena(shelf);
+    size_t cls = tc_shelf_class(shelf);
     unsigned survivors_kind = tc_survivors_record_kind(slab->span);
     unsigned slab_kind = tc_slab_record_kind(tc_recast_blocks(slab, cls));
-    if (slab->span->size - tc_slab_bytes_out(slab) < tc_classes[cls].size ||
-        !tc_stash_reserve(&records[survivors_kind], survivors_kind, 1) ||
-        !tc_stash_reserve(&records[slab_kind], slab_kind, 1))
+    if (slab->span->size - tc_slab_bytes_out(slab) < tc_classes[cls].size)
         return false;
-    struct tc_survivors *survivors = tc_stash_take(&records[survivors_kind]);
+    struct tc_survivors *survivors = tc_arena_take_record(arena, survivors_kind);
+    if (!survivors)
+        return false;
     size_t yield = tc_recast_try(slab, cls, survivors) * tc_classes[cls].size;
     /* Purged pages cost as much to use as fresh ones. */
-    if (!tc_recast_pays(tc_excess(yield, tc_slab_purged_bytes(slab)), slab->span->size) ||
-        !tc_slab_revive(slab)) {
-        tc_stash_put(&records[survivors_kind], survivors_kind, survivors);
+    bool pays = tc_recast_pays(tc_excess(yield, tc_slab_purged_bytes(slab)), slab->span->size) &&
+                tc_slab_revive(slab);
+    struct tc_slab *recast = pays ? tc_arena_take_record(arena, slab_kind) : NULL;
+    if (!recast) {
+        tc_arena_put_record(arena, survivors_kind, survivors);
         return false;
     }
-    struct tc_slab *recast = tc_stash_take(&records[slab_kind]);
     tc_shelf_remove(donor, slab);
-    tc_store(&recast->arena, arena->index);
+    tc_store(&recast->shelf, shelf->number);
     tc_recast(slab, cls, survivors, recast);
-    tc_shelf_add(arena, recast);
-    tc_shelf_make_current(arena, recast);
+    tc_shelf_add(shelf, recast);
+    tc_shelf_make_current(shelf, recast);
 
     if (slab->survivors)
-        tc_stash_put(&donor->records[survivors_kind], survivors_kind, slab->survivors);
-    slab_kind = tc_slab_record_kind(slab->blocks);
-    tc_stash_put(&donor->records[slab_kind], slab_kind, slab);
+        tc_arena_put_record(arena, survivors_kind, slab->survivors);
+    tc_arena_put_record(arena, tc_slab_record_kind(slab->blocks), slab);
     return true;
 }
 
 /* A slab that yields too little goes to the end of its list. */
-static bool recast_one_of(struct tc_arena *arena, size_t cls, struct donor donor)
+static bool recast_one_of(struct tc_shelf *shelf, struct tc_shelf *donor)
 {
     for (unsigned looks = 0; looks < TC_LOOKS / 2; looks++) {
-        struct tc_slab *slab = tc_shelf_emptiest(&donor.arena->shelves[donor.cls], looks % 2 == 0);
+        struct tc_slab *slab = tc_shelf_emptiest(donor, looks % 2 == 0);
         if (!slab && looks == 0)
-            tc_store(&donor.arena->roomy_shelves,
-                     donor.arena->roomy_shelves & ~((uint64_t)1 << donor.cls));
+            __atomic_fetch_and(&tc_shelf_arena(donor)->roomy_shelves,
+                               ~((uint64_t)1 << tc_shelf_class(donor)), __ATOMIC_RELAXED);
         if (!slab)
             continue;
-        if (recast(arena, cls, donor.arena, slab))
+        if (recast(shelf, donor, slab))
             return true;
-        (slab->place == TC_SLAB_RESTING ? tc_shelf_rest : tc_shelf_refile)(donor.arena, slab);
+        (slab->place == TC_SLAB_RESTING ? tc_shelf_rest : tc_shelf_refile)(donor, slab);
     }
     return false;
 }
 
 /* The second lock is only tried, so the order does not matter. */
-bool tc_shelf_restock_by_recast(struct tc_arena *arena, size_t cls)
+bool tc_shelf_restock_by_recast(struct tc_shelf *shelf)
 {
-    struct donor donor = tc_load(&tc_recasting_is_off) || tc_arenas_free_bytes() < TC_LEAST_SURPLUS
-                             ? (struct donor){NULL, 0}
-                             : find_donor(cls);
-    if (!donor.arena || (donor.arena != arena && !tc_lock_try(&donor.arena->lock, TC_RANK_ARENA)))
+    bool may = !tc_load(&tc_recasting_is_off) && tc_arenas_free_bytes() >= TC_LEAST_SURPLUS;
+    struct tc_shelf *donor = may ? find_donor(tc_shelf_class(shelf)) : NULL;
+    if (!donor || !tc_lock_try(&donor->lock, TC_RANK_SHELF))
         return false;
-    bool done = recast_one_of(arena, cls, donor);
-    if (donor.arena != arena)
-        tc_arena_unlock(donor.arena);
+    bool done = recast_one_of(shelf, donor);
+    tc_shelf_unlock(donor);
     return done;
 }
 
 /* Purges one of the shelf's emptiest slabs. Returns false if it has none that is worth a look. */
-static bool purge_one(struct tc_arena *arena, size_t cls, bool only_if_cheap, size_t *bytes)
+static bool purge_one(struct tc_shelf *shelf, bool only_if_cheap, size_t *bytes)
 {
-    tc_arena_lock(arena);
-    struct tc_slab *slab = tc_shelf_emptiest(&arena->shelves[cls], false);
+    tc_shelf_lock(shelf);
+    struct tc_slab *slab = tc_shelf_emptiest(shelf, false);
     bool worth_it = slab && (!only_if_cheap || tc_slab_is_mostly_free_pages(slab));
     if (worth_it)
-        *bytes += tc_slab_purge(arena, slab);
+        *bytes += tc_slab_purge(shelf, slab);
     else if (slab)
-        tc_shelf_refile(arena, slab);
-    tc_arena_unlock(arena);
+        tc_shelf_refile(shelf, slab);
+    tc_shelf_unlock(shelf);
     return worth_it;
 }
 
@@ -121,10 +116,10 @@ size_t tc_arenas_purge_surplus(size_t bytes, bool only_if_cheap, struct tc_slice
     tc_for_each_arena (arena) {
         for (uint64_t shelves = tc_load(&arena->roomy_shelves); shelves; shelves &= shelves - 1) {
             size_t cls = tc_lowest_bit(shelves);
-            size_t goal = tc_min(bytes, purged + look_at_surplus(&arena->shelves[cls], cls));
+            size_t goal = tc_min(bytes, purged + look_at_surplus(&arena->shelves[cls]));
             for (size_t before = purged; purged < goal && !tc_slice_is_over(slice);
                  before = purged) {
-                if (!purge_one(arena, cls, only_if_cheap, &purged))
+                if (!purge_one(&arena->shelves[cls], only_if_cheap, &purged))
                     break;
                 tc_slice_gave_back(slice, tc_max(purged - before, TC_SLAB_UNIT));
             }

@@ -3,21 +3,17 @@
 #include "arena/pages.h"
 #include "arena/shelf.h"
 
-#define for_each_shelf(shelf, arena)                                                            \
-    for (struct tc_shelf * (shelf) = (arena)->shelves; (shelf) < (arena)->shelves + TC_CLASSES; \
-         (shelf)++)
-
 void tc_arenas_end_period(void)
 {
     tc_for_each_arena (arena) {
-        tc_arena_lock(arena);
-        for_each_shelf (shelf, arena) {
-            if (!shelf->slabs)
+        tc_for_each_shelf (shelf, arena) {
+            if (!tc_load(&shelf->slabs))
                 continue;
+            tc_shelf_lock(shelf);
             tc_store(&shelf->owed, tc_min(shelf->low, shelf->free));
             shelf->low = shelf->free;
+            tc_shelf_unlock(shelf);
         }
-        tc_arena_unlock(arena);
     }
 }
 
@@ -25,17 +21,17 @@ void tc_arenas_end_period(void)
 bool tc_arenas_purge_owed(struct tc_slice *slice)
 {
     tc_for_each_arena (arena) {
-        for_each_shelf (shelf, arena) {
+        tc_for_each_shelf (shelf, arena) {
             while (tc_load(&shelf->owed)) {
                 if (tc_slice_is_over(slice))
                     return false;
-                tc_arena_lock(arena);
+                tc_shelf_lock(shelf);
                 struct tc_slab *slab = tc_shelf_emptiest(shelf, false);
                 bool sparse = slab && slab->place == TC_SLAB_SPARSE;
                 tc_store(&shelf->owed, sparse ? tc_excess(shelf->owed, slab->free) : 0);
                 if (sparse)
-                    tc_slab_purge(arena, slab);
-                tc_arena_unlock(arena);
+                    tc_slab_purge(shelf, slab);
+                tc_shelf_unlock(shelf);
             }
         }
     }
@@ -43,19 +39,19 @@ bool tc_arenas_purge_owed(struct tc_slice *slice)
 }
 
 /* Each slab leaves the lists that are looked at, so the lock can be dropped between them. */
-static size_t purge_shelf(struct tc_arena *arena, struct tc_shelf *shelf)
+static size_t purge_shelf(struct tc_shelf *shelf)
 {
     size_t bytes = 0;
-    tc_arena_lock(arena);
+    tc_shelf_lock(shelf);
     if (shelf->current)
-        tc_shelf_refile(arena, shelf->current);
+        tc_shelf_refile(shelf, shelf->current);
     struct tc_slab *slab;
     for (size_t left = shelf->slabs; left && (slab = tc_shelf_untrimmed(shelf)); left--) {
-        bytes += tc_slab_purge(arena, slab);
-        tc_arena_unlock(arena);
-        tc_arena_lock(arena);
+        bytes += tc_slab_purge(shelf, slab);
+        tc_shelf_unlock(shelf);
+        tc_shelf_lock(shelf);
     }
-    tc_arena_unlock(arena);
+    tc_shelf_unlock(shelf);
     return bytes;
 }
 
@@ -63,8 +59,8 @@ size_t tc_arenas_purge_all(void)
 {
     size_t bytes = 0;
     tc_for_each_arena (arena) {
-        for_each_shelf (shelf, arena)
-            bytes += tc_load(&shelf->slabs) ? purge_shelf(arena, shelf) : 0;
+        tc_for_each_shelf (shelf, arena)
+            bytes += tc_load(&shelf->slabs) ? purge_shelf(shelf) : 0;
     }
     return bytes;
 }

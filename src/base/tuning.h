@@ -147,6 +147,9 @@
 /* A class keeps this share of its slabs free for itself. Less packs better, and recasts more. */
 #define TC_CLASS_MARGIN_SHARE 32
 
+/* A shelf reports its free bytes in steps of this. Larger shares a cache line less, and blurs the
+ * count. */
+#define TC_REPORT_STEP (32 * TC_KIB)
 /* Less free than this, in all slabs together, is not worth the slower frees in recast ones. */
 #define TC_LEAST_SURPLUS (2 * TC_MIB)
 /* A recast must free this share of the slab. Less packs better, and costs more recasts. */

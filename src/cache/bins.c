@@ -101,9 +101,9 @@ void *tc_cache_pop(struct tc_cache *cache, size_t cls)
         grow_bin(cache, cls, tc_pool_note_miss(pool, (pool->keep + 1) / 2));
         size_t wanted = (pool->keep + 1) / 2;
         if (!wanted)
-            return take_one(tc_cache_arena(cache), cls);
+            return take_one(tc_cache_arena_for(cache, cls), cls);
         void **base = bin->base;
-        count = tc_arena_refill(tc_cache_arena(cache), cls, base + wanted, wanted);
+        count = tc_arena_refill(tc_cache_arena_for(cache, cls), cls, base + wanted, wanted);
         if (!count)
             return NULL;
         if (count < wanted)
@@ -127,7 +127,7 @@ static void flush_half(struct tc_cache *cache, size_t cls)
  */
 static bool is_foreign(const struct tc_cache *cache, const void *block)
 {
-    return tc_load(&tc_slab_of(block)->arena) != cache->arena->index;
+    return tc_shelf_arena(tc_shelf_of(tc_slab_of(block))) != cache->arena;
 }
 
 void tc_cache_push(struct tc_cache *cache, size_t cls, void *block)

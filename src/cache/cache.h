@@ -166,15 +166,20 @@ TC_INLINE size_t tc_bin_peek(const struct tc_cache *cache, size_t cls)
     return count <= TC_BIN_MOST_BLOCKS ? tc_excess(count, tc_load(&cache->states[cls].taken)) : 0;
 }
 
-/* The arena to allocate from, which changes if this one is found locked. */
+/* The arena to take a span from, which changes if its space is found locked. */
 TC_INLINE struct tc_arena *tc_cache_arena(struct tc_cache *cache)
 {
-    if (!cache)
-        return tc_arenas;
-    struct tc_arena *arena = cache->arena;
-    if (tc_unlikely(tc_lock_is_held(&arena->lock) || tc_lock_is_held(&arena->space->lock)))
-        cache->arena = arena = tc_arena_avoid_contention(arena);
-    return arena;
+    if (cache && tc_unlikely(tc_lock_is_held(&cache->arena->space->lock)))
+        cache->arena = tc_arena_avoid_contention(cache->arena);
+    return cache ? cache->arena : tc_arenas;
+}
+
+/* The same for blocks of a class, and its shelf. */
+TC_INLINE struct tc_arena *tc_cache_arena_for(struct tc_cache *cache, size_t cls)
+{
+    if (tc_unlikely(tc_lock_is_held(&cache->arena->shelves[cls].lock)))
+        cache->arena = tc_arena_avoid_contention(cache->arena);
+    return cache->arena;
 }
 
 /* A block with its mark still on, refilling the bin if need be. NULL if memory has run out. */

@@ -10,14 +10,13 @@
 
 static void add_arena(struct tc_stats *stats, struct tc_arena *arena)
 {
-    tc_arena_lock(arena);
-    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-        stats->free_blocks += arena->shelves[cls].free;
-        stats->cached_blocks += arena->shelves[cls].store.count;
+    tc_for_each_shelf (shelf, arena) {
+        size_t stored = tc_load(&shelf->store.count);
+        stats->free_blocks += tc_load(&shelf->free);
+        stats->slab_free += tc_load(&shelf->free_bytes);
+        stats->cached_blocks += stored;
+        stats->cached += stored * tc_classes[tc_shelf_class(shelf)].size;
     }
-    stats->slab_free += arena->slab_bytes - arena->bytes_out;
-    stats->cached += arena->stored_bytes;
-    tc_arena_unlock(arena);
     stats->by_arena[arena->index].threads = tc_load(&arena->threads);
     stats->by_arena[arena->index].contended = tc_load(&arena->contended);
     stats->arenas++;

@@ -7,7 +7,7 @@
  * no other address can pass for one of that slab's blocks. A slab that finds
  * its entry taken goes without, and is found through the page map.
  *
- * An entry is written under the lock of its slab's arena, and read with none.
+ * An entry is written under the lock of its slab's shelf, and read with none.
  * It cannot change hands while the slab has a live block. Its key changes only while its inverse
  * is zero, so a free reads the inverse first.
  */

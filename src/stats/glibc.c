@@ -29,14 +29,15 @@ static struct heap read_heap(size_t index)
 {
     const struct tc_arena *arena = &tc_arenas[index];
     const struct tc_space *space = &tc_spaces[index];
-    struct heap heap = {.fast.size = tc_load(&arena->stored_bytes),
-                        .mapped = tc_load(&space->mapped),
+    struct heap heap = {.mapped = tc_load(&space->mapped),
                         .most_mapped = tc_load(&space->most_mapped),
                         .in_use = tc_load(&space->used)};
     heap.rest.size = tc_excess(heap.mapped, heap.in_use);
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         struct amount free = free_in_slabs(arena, cls);
-        heap.fast.count += tc_load(&arena->shelves[cls].store.count);
+        size_t stored = tc_load(&arena->shelves[cls].store.count);
+        heap.fast.count += stored;
+        heap.fast.size += stored * tc_classes[cls].size;
         heap.rest.count += free.count;
         heap.rest.size += free.size;
         heap.in_use = tc_excess(heap.in_use, free.size);

@@ -35,6 +35,7 @@ enum tc_rank {
     TC_RANK_SHARD, /* of the quarantine */
     TC_RANK_CACHES,
     TC_RANK_ARENAS,
+    TC_RANK_SHELF,
     TC_RANK_ARENA,
     TC_RANK_SPACE,
     TC_RANK_PAGEMAP,
@@ -74,7 +75,7 @@ TC_INLINE uint64_t tc_rank_unit(enum tc_rank rank)
 
 TC_INLINE void tc_lock_note(enum tc_rank rank)
 {
-    bool per_arena = rank == TC_RANK_ARENA || rank == TC_RANK_SPACE;
+    bool per_arena = rank >= TC_RANK_SHELF && rank <= TC_RANK_SPACE;
     if (rank == TC_RANK_SHARD)
         tc_sharing_count(TC_SHARD_LOCKS);
     else

@@ -44,9 +44,9 @@ Test(arenas, a_store_that_nobody_draws_on_keeps_no_slab)
     take_blocks(tc_arenas, 0, blocks, count);
     for (size_t i = 0; i < count; i += 64) {
         tc_arena_flush(tc_arenas, 0, blocks + i, 64);
-        assert_equal(tc_arenas->stored_bytes, 0);
+        assert_equal(tc_arenas->shelves[0].store.count, 0);
     }
-    assert_true(tc_arenas->stored_bytes == 0 && tc_spaces->used == 0);
+    assert_true(tc_arenas->shelves[0].store.count == 0 && tc_spaces->used == 0);
 }
 
 Test(arenas, a_store_grows_only_to_its_cap_and_gives_back_what_a_period_left_unused)
@@ -66,6 +66,34 @@ Test(arenas, a_store_grows_only_to_its_cap_and_gives_back_what_a_period_left_unu
     assert_equal(store->count, cap);
     tc_arenas_drain_stores(true);
     assert_true(store->count == 0 && producer->space->used == 0);
+}
+
+Test(arenas, a_store_takes_its_part_of_a_batch_that_is_larger_than_its_cap)
+{
+    struct tc_arena *producer = second_arena();
+    size_t cls = tc_class_of(2 * KIB);
+    size_t cap = tc_store_cap(tc_classes[cls].size);
+
+    for (int round = 0; round < 2; round++) {
+        take_blocks(producer, cls, blocks, 3 * cap);
+        tc_arena_flush(tc_arenas, cls, blocks, 3 * cap);
+    }
+    assert_equal(producer->shelves[cls].store.count, cap);
+}
+
+static void *use_another_class(void *unused)
+{
+    take_blocks(tc_arenas, 1, blocks, 100);
+    tc_arena_flush(NULL, 1, blocks, 100);
+    return unused;
+}
+
+Test(arenas, a_locked_class_holds_up_no_other)
+{
+    tc_shelf_lock(&tc_arenas->shelves[0]);
+    run_in_thread(use_another_class, NULL);
+    tc_shelf_unlock(&tc_arenas->shelves[0]);
+    assert_equal(tc_spaces->used, 0);
 }
 
 Test(arenas, a_mixed_batch_goes_home_to_each)
@@ -90,7 +118,8 @@ Test(arenas, a_deserted_slab_is_adopted_even_if_purged_and_its_blocks_follow)
     tc_arena_leave(deserted);
     take_blocks(tc_arenas, 0, blocks + 1, 1);
     assert_equal(tc_slab_of(blocks[1]), tc_slab_of(blocks[0]));
-    assert_true(tc_slab_of(blocks[0])->arena == 0 && !tc_slab_of(blocks[0])->purged);
+    assert_true(tc_shelf_of(tc_slab_of(blocks[0])) == tc_arenas->shelves &&
+                !tc_slab_of(blocks[0])->purged);
     check_heap();
     tc_arena_flush(NULL, 0, blocks, 2);
     assert_true(tc_arenas->shelves[0].slabs == 0 && deserted->space->used == 0);
@@ -108,11 +137,11 @@ Test(arenas, threads_spread_evenly_over_those_allowed)
 
 static struct tc_arena *choice_under_contention(struct tc_cache *cache)
 {
-    struct tc_arena *locked = cache->arena;
+    struct tc_shelf *locked = &cache->arena->shelves[0];
 
-    tc_arena_lock(locked);
-    struct tc_arena *chosen = tc_cache_arena(cache);
-    tc_arena_unlock(locked);
+    tc_shelf_lock(locked);
+    struct tc_arena *chosen = tc_cache_arena_for(cache, 0);
+    tc_shelf_unlock(locked);
     return chosen;
 }
 
@@ -126,7 +155,7 @@ Test(arenas, a_thread_that_meets_contention_moves_if_it_shares_and_may)
     tc_arena_join();
     assert_equal(choice_under_contention(cache), tc_arenas);
     tc_options.arenas = 2;
-    assert_equal(tc_cache_arena(cache), tc_arenas);
+    assert_equal(tc_cache_arena_for(cache, 0), tc_arenas);
     assert_equal(choice_under_contention(cache), other);
     assert_true(cache->arena == other && other->threads == 2 && tc_arenas->threads == 1);
 }

@@ -49,7 +49,7 @@ static long free_during_purge(long number, long start, long size, long advice, l
 {
     size_t count = to_free_meanwhile;
 
-    assert_true(!tc_lock_is_held(&tc_arenas->lock));
+    assert_true(!tc_lock_is_held(&tc_arenas->shelves[tc_class_of(256)].lock));
     to_free_meanwhile = 0;
     give_back(tc_class_of(256), 0, count);
     return tc_syscall(number, start, size, advice, d, e, 0);
@@ -65,7 +65,7 @@ static void purge_while_freeing(size_t cls, size_t count)
     tc_memory_hook = NULL;
 }
 
-Test(trim, a_slab_takes_frees_while_it_is_purged_with_its_arena_unlocked)
+Test(trim, a_slab_takes_frees_while_it_is_purged_with_its_shelf_unlocked)
 {
     size_t cls = fill_slab();
 
@@ -115,10 +115,10 @@ static void check_purged(struct tc_span *span, void *recast_and_full)
     if (tc_span_state(span) != TC_SPAN_SLAB)
         return;
     *(size_t *)recast_and_full += span->slab->survivors && !span->slab->free;
-    struct tc_arena *arena = &tc_arenas[span->slab->arena];
-    tc_arena_lock(arena);
-    size_t missed = tc_slab_purge(arena, span->slab);
-    tc_arena_unlock(arena);
+    struct tc_shelf *shelf = tc_shelf_of(span->slab);
+    tc_shelf_lock(shelf);
+    size_t missed = tc_slab_purge(shelf, span->slab);
+    tc_shelf_unlock(shelf);
     assert_equal(missed, 0);
 }
 
