@@ -93,7 +93,7 @@ static bool pay_for_growth(struct heap heap, struct tc_slice *slice)
     size_t kept = tc_max(heap.allowed.at_peak, open);
     due = tc_excess(due, tc_purge_down_to(kept, due, TC_ONLY_REGIONS, slice));
     /* Pieces of regions share their allowance with the slabs, whose pages are dearer to purge. */
-    kept = tc_max(tc_excess(kept, heap.in_slabs), open);
+    kept = tc_max(tc_excess(kept, heap.in_slabs), tc_max(open, TC_LEAST_IN_PIECES));
     due = tc_excess(due, tc_purge_down_to(kept, due, TC_ANY_SPANS, slice));
     size_t in_slabs = tc_min(due, tc_excess(heap.in_slabs, heap.allowed.at_peak + open));
     if (in_slabs)

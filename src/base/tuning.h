@@ -35,6 +35,10 @@
 /* Growth, or idle bytes, between two reviews. More shares less between threads, and overshoots. */
 #define TC_REVIEW_STEP (256 * TC_KIB)
 
+/* At a peak, so much may stay in dirty pieces of regions. Less splits huge pages, and faults more.
+ */
+#define TC_LEAST_IN_PIECES (8 * TC_MIB)
+
 /* This share of growth raises the peak unpaid. More ends a round of purges and faults sooner. */
 #define TC_UNPAID_SHARE 16
 
