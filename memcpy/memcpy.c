@@ -45,7 +45,7 @@ static struct {
     struct tc_ledger_leaf **const *ledger;
     const struct tc_slab_map *slab_map;
     const struct tc_class *classes;
-    const uint64_t *magic_without_entry;
+    const uint64_t *magic_outside_slabs;
     /* memcpy uses memmove too: programs built for glibc before 2.14 count on that. */
     void *(*move)(void *to, const void *from, size_t size);
     void *(*fill)(void *to, int byte, size_t size);
@@ -75,7 +75,7 @@ __attribute__((constructor(101))) static void on_load(void)
     if (strcmp(bounds->version, PACKAGE_VERSION) == 0) {
         next.slab_map = bounds->slab_map;
         next.classes = bounds->classes;
-        next.magic_without_entry = bounds->magic_without_entry;
+        next.magic_outside_slabs = bounds->magic_outside_slabs;
         tc_store_release(&next.ledger, bounds->ledger);
     }
     warn_if_idle();
@@ -85,7 +85,7 @@ TC_INLINE bool surely_fits(const void *to, size_t size)
 {
     return tc_likely(!tc_load_plain(tc_load_acquire(&next.ledger))) &&
            tc_likely(tc_bounds_surely_hold(next.slab_map, next.classes,
-                                           tc_load(next.magic_without_entry), to, size));
+                                           tc_load(next.magic_outside_slabs), to, size));
 }
 
 static TC_COLD void *refuse(void *to, size_t size, const char *call)

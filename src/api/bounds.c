@@ -33,6 +33,6 @@ static void refuse(const char *call, void *p, size_t size, const struct tc_frame
 TC_EXPORT const struct tc_bounds *tcalloc_private_bounds(void)
 {
     static const struct tc_bounds bounds = {
-        PACKAGE_VERSION, refuse, &tc_slab_map, tc_classes, &tc_magic_without_entry, &tc_ledger};
+        PACKAGE_VERSION, refuse, &tc_slab_map, tc_classes, &tc_magic_outside_slabs, &tc_ledger};
     return &bounds;
 }

@@ -19,7 +19,7 @@ struct tc_bounds {
     void (*refuse)(const char *call, void *p, size_t size, const struct tc_frame *from);
     const struct tc_slab_map *slab_map;
     const struct tc_class *classes;
-    const uint64_t *magic_without_entry;
+    const uint64_t *magic_outside_slabs;
     struct tc_ledger_leaf **const *ledger;
 };
 
@@ -28,7 +28,7 @@ struct tc_bounds {
  * to TC_SMALL_MAX, and no debug block exists. False means only that it takes more to tell.
  */
 TC_INLINE bool tc_bounds_surely_hold(const struct tc_slab_map *slab_map,
-                                     const struct tc_class *classes, uint64_t magic_without_entry,
+                                     const struct tc_class *classes, uint64_t magic_outside_slabs,
                                      const void *p, size_t size)
 {
     const struct tc_slab_entry *entry = tc_slab_map_entry_in(slab_map, p);
@@ -39,7 +39,7 @@ TC_INLINE bool tc_bounds_surely_hold(const struct tc_slab_map *slab_map,
     uint64_t slab_magic = classes[tc_class_of_code(entry->code)].magic | (uint64_t)!entry->inverse
                                                                              << 32;
     /* With masks there is no branch, which writes to the heap and the stack would mispredict. */
-    uint64_t magic = (slab_magic & in_slab) | (magic_without_entry & ~in_slab);
+    uint64_t magic = (slab_magic & in_slab) | (magic_outside_slabs & ~in_slab);
     size_t to_end = (to_slab_end & in_slab) | (~(uintptr_t)p & ~in_slab);
     /* The product's low half tells how many bytes of its block follow the one at `p`. */
     return (size - 1) * magic <= (uint32_t)(to_end * magic);

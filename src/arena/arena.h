@@ -173,7 +173,8 @@ void tc_arenas_drain_stores(bool only_unused);
 void tc_arenas_watch_for(size_t headroom);
 
 /* Purges up to so many bytes in the slabs of classes with a surplus, and returns how many.
- * With `only_if_cheap`, a class stops at the first slab that has blocks out on most of its pages.
+ * With `only_if_cheap`, a class stops at the first slab that has blocks out on over a quarter of
+ * its pages.
  */
 size_t tc_arenas_purge_surplus(size_t bytes, bool only_if_cheap, struct tc_slice *slice);
 

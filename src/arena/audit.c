@@ -42,12 +42,12 @@ static void audit_survivors(struct tc_damage *damage, const struct tc_slab *slab
     for (size_t offset = 0; offset < slab->span->size; offset += TC_ALIGNMENT) {
         if (!tc_bit_is_set(tc_covered(slab->survivors), offset / TC_ALIGNMENT))
             continue;
-        struct tc_spot spot = tc_slab_look(slab, offset);
-        tc_audit(damage, spot.offset == offset && spot.size == tc_classes[spot.cls].size,
+        struct tc_slab_part part = tc_slab_part_at(slab, offset);
+        tc_audit(damage, part.offset == offset && part.size == tc_classes[part.cls].size,
                  "a survivor is no block", slab->span->start + offset);
         found.count++;
-        found.bytes += spot.size;
-        offset += spot.size - TC_ALIGNMENT;
+        found.bytes += part.size;
+        offset += part.size - TC_ALIGNMENT;
     }
     for (size_t index = 0; index < slab->blocks; index++) {
         bool blocked = tc_bits_any(tc_covered(slab->survivors), index * size / TC_ALIGNMENT,
@@ -110,7 +110,8 @@ static void discount_shelf(struct tally *tally, const struct tc_arena *arena, si
             tally->shelves[cls].listed--;
             if (!tc_audit(tally->damage,
                           slab->place == place && tc_shelf_of(slab) == shelf &&
-                              (slab->free || place == TC_SLAB_ASIDE) && tc_slab_class(slab) == cls,
+                              (slab->free || place == TC_SLAB_BLOCKED) &&
+                              tc_slab_class(slab) == cls,
                           "a slab is on the wrong list", slab))
                 break;
         }
@@ -123,12 +124,12 @@ void tc_batch_audit(struct tc_damage *damage, size_t cls, void *const *blocks, s
     for (size_t i = 0; i < count; i++) {
         char *block = blocks[i];
         const struct tc_slab *slab = tc_slab_of(block);
-        struct tc_spot spot = {.cls = TC_CLASSES};
+        struct tc_slab_part part = {.cls = TC_CLASSES};
         if (slab)
-            spot = tc_slab_look(slab, (size_t)(block - slab->span->start));
-        if (!tc_audit(damage, slab && spot.cls == cls, "a cached block has no slab", block))
+            part = tc_slab_part_at(slab, (size_t)(block - slab->span->start));
+        if (!tc_audit(damage, slab && part.cls == cls, "a cached block has no slab", block))
             return;
-        tc_audit(damage, spot.state <= TC_SPOT_SURVIVOR, "double free", block);
+        tc_audit(damage, part.state <= TC_PART_SURVIVOR, "double free", block);
         tc_audit(damage,
                  *tc_mark_word(block) == tc_mark_for(block, tc_key_for_class(slab->key, cls)),
                  LOST_MARK, block);

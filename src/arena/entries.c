@@ -7,7 +7,7 @@
 #define ENDS_AT_A_LINE (((uint64_t)1 << 32) / TC_CACHE_LINE)
 #define ENDS_ANYWHERE ((uint64_t)1 << 32)
 
-uint64_t tc_magic_without_entry = ENDS_AT_A_LINE;
+uint64_t tc_magic_outside_slabs = ENDS_AT_A_LINE;
 
 static bool collided, unlisted_slabs;
 
@@ -47,13 +47,13 @@ static bool claim_in(const struct tc_slab_map *map, struct tc_slab *slab)
 void tc_entries_expect_unlisted_slabs(void)
 {
     unlisted_slabs = true;
-    tc_store(&tc_magic_without_entry, ENDS_ANYWHERE);
+    tc_store(&tc_magic_outside_slabs, ENDS_ANYWHERE);
 }
 
 void tc_entries_claim(struct tc_slab *slab)
 {
     if (!claim_in(&tc_slab_map, slab)) {
-        tc_store(&tc_magic_without_entry, ENDS_ANYWHERE);
+        tc_store(&tc_magic_outside_slabs, ENDS_ANYWHERE);
         tc_store(&collided, true);
     }
 }
@@ -137,5 +137,5 @@ void tc_entries_move_to(struct tc_slab_map map)
         if (tc_tables.first_slab_map[i].inverse)
             tc_store(&tc_tables.first_slab_map[i].inverse, 0);
     }
-    tc_store(&tc_magic_without_entry, move.whole ? ENDS_AT_A_LINE : ENDS_ANYWHERE);
+    tc_store(&tc_magic_outside_slabs, move.whole ? ENDS_AT_A_LINE : ENDS_ANYWHERE);
 }

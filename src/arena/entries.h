@@ -9,7 +9,7 @@
  * The checked memcpy uses this in place of a class's `magic` at addresses that have no entry. There
  * blocks end where a cache line does; but once a slab has gone without an entry, at any byte.
  */
-extern TC_HIDDEN uint64_t tc_magic_without_entry;
+extern TC_HIDDEN uint64_t tc_magic_outside_slabs;
 
 /* For slabs that never get an entry, as a user heap's. It needs the side heap's lock. */
 void tc_entries_expect_unlisted_slabs(void);

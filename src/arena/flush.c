@@ -66,22 +66,22 @@ static TC_SLOW bool free_in_recast(struct tc_shelf *shelf, struct tc_slab *slab,
                                    const char *block)
 {
     size_t offset = (size_t)(block - slab->span->start);
-    struct tc_spot spot = tc_slab_look(slab, offset);
-    if (spot.offset != offset || spot.cls != cls || spot.state > TC_SPOT_SURVIVOR)
+    struct tc_slab_part part = tc_slab_part_at(slab, offset);
+    if (part.offset != offset || part.cls != cls || part.state > TC_PART_SURVIVOR)
         return false;
-    if (spot.state == TC_SPOT_OUT) {
+    if (part.state == TC_PART_OUT) {
         size_t index = tc_block_index(offset, tc_classes[cls].magic);
         tc_bits_set(slab->bitmap, index, index + 1, true);
         slab->first_word = 0;
         tc_raise(&slab->free, 1);
         return true;
     }
-    struct tc_survivors *spare = tc_recast_release(slab, spot);
+    struct tc_survivors *spare = tc_recast_release(slab, part);
     unsigned kind = tc_survivors_record_kind(slab->span);
     if (spare) {
         tc_arena_put_record(tc_shelf_arena(shelf), kind, spare);
         slab->refile_at = 0; /* it may be empty now, with no more blocks free than before */
-    } else if (slab->place == TC_SLAB_RESTING || slab->place == TC_SLAB_TRIMMED ||
+    } else if (slab->place == TC_SLAB_PURGED || slab->place == TC_SLAB_NO_FREE_PAGE ||
                slab->place == TC_SLAB_FULL) {
         tc_shelf_note_free(shelf, slab); /* a page may be free now, though no block is */
     }

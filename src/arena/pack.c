@@ -27,7 +27,7 @@ static struct tc_slab *slab_to_fill(const struct tc_shelf *shelf, const struct t
     if (slab && slab != source && tc_slab_blocks_out(slab) >= least)
         return slab;
     unsigned looks = 0;
-    for (unsigned place = 0; place < TC_SLAB_ASIDE; place++) {
+    for (unsigned place = 0; place < TC_SLAB_BLOCKED; place++) {
         cds_list_for_each_entry (slab, &shelf->lists[place], link) {
             if (slab != source && tc_slab_blocks_out(slab) >= least)
                 return slab;
@@ -57,7 +57,7 @@ static struct source look_at_source(const char *block, size_t cls)
     struct source source = {slab, &tc_shelf_arena(shelf)->shelves[cls], 0, false};
     size_t size = slab->span->size;
     /* A survivor's class may have no slab left, and then gets a new one. */
-    if (tc_slab_look(slab, (size_t)(block - slab->span->start)).state == TC_SPOT_SURVIVOR) {
+    if (tc_slab_part_at(slab, (size_t)(block - slab->span->start)).state == TC_PART_SURVIVOR) {
         source.worth_emptying = size - tc_slab_bytes_out(slab) >= size / TC_PACKED_SHARE;
     } else if (slab != shelf->current) {
         source.least_out = tc_slab_blocks_out(slab);

@@ -26,7 +26,7 @@ static uint64_t pages_in_use(const struct tc_slab *slab)
     uint64_t pages = 0;
     for (size_t index = 0; (index = tc_slab_next_block(slab, index, false)) < slab->carved;) {
         size_t end = slab->survivors ? index + 1 : tc_slab_next_block(slab, index, true);
-        if (!slab->survivors || tc_slab_look(slab, index * size).state == TC_SPOT_OUT)
+        if (!slab->survivors || tc_slab_part_at(slab, index * size).state == TC_PART_OUT)
             pages |= pages_under(index * size, end * size);
         index = end;
     }
@@ -40,9 +40,9 @@ static uint64_t pages_in_use(const struct tc_slab *slab)
 
 bool tc_slab_is_mostly_free_pages(const struct tc_slab *slab)
 {
-    size_t half = slab->span->size / 2;
-    return tc_slab_bytes_out(slab) <= half &&
-           (size_t)__builtin_popcountll(pages_in_use(slab)) * TC_PAGE <= half;
+    size_t quarter = slab->span->size / 4;
+    return tc_slab_bytes_out(slab) <= quarter &&
+           (size_t)__builtin_popcountll(pages_in_use(slab)) * TC_PAGE <= quarter;
 }
 
 size_t tc_purge_pages(char *start, uint64_t pages)
@@ -83,7 +83,7 @@ size_t tc_slab_purge(struct tc_shelf *shelf, struct tc_slab *slab)
     size_t out = tc_slab_bytes_out(slab);
     size_t bytes = pages ? purge_unlocked(shelf, slab, pages) : 0;
     if (tc_slab_bytes_out(slab) == out) {
-        tc_shelf_rest(shelf, slab);
+        tc_shelf_file_purged(shelf, slab);
     } else if (!tc_slab_is_empty(slab)) {
         tc_shelf_refile(shelf, slab);
     } else {

@@ -6,8 +6,8 @@
 #include "arena/arena.h"
 
 /*
- * Purges them, and has the slab rest. Returns the bytes that were not purged already. It drops the
- * lock for the system calls, so the slab may be gone afterwards.
+ * Purges them, and files the slab as purged. Returns the bytes that were not purged already. It
+ * drops the lock for the system calls, so the slab may be gone afterwards.
  */
 size_t tc_slab_purge(struct tc_shelf *shelf, struct tc_slab *slab);
 

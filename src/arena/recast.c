@@ -10,7 +10,7 @@ _Static_assert(offsetof(struct tc_survivors, blocked) >= sizeof(struct tc_spare)
                "spares keep the rest");
 
 /* A neighbour that goes clears its cover first and its start last, so starts are read first. */
-struct tc_spot tc_survivor_at(const struct tc_survivors *survivors, size_t offset)
+struct tc_slab_part tc_survivor_at(const struct tc_survivors *survivors, size_t offset)
 {
     const uint64_t *starts = tc_starts(survivors);
     size_t bits = tc_load(&survivors->words) * 64;
@@ -27,8 +27,8 @@ struct tc_spot tc_survivor_at(const struct tc_survivors *survivors, size_t offse
         }
     }
     size_t size = tc_min((end - first) * TC_ALIGNMENT, TC_SMALL_MAX);
-    return (struct tc_spot){(uint32_t)(first * TC_ALIGNMENT), (uint32_t)size,
-                            (uint8_t)tc_class_of(size), TC_SPOT_SURVIVOR};
+    return (struct tc_slab_part){(uint32_t)(first * TC_ALIGNMENT), (uint32_t)size,
+                                 (uint8_t)tc_class_of(size), TC_PART_SURVIVOR};
 }
 
 size_t tc_slab_blocks_out(const struct tc_slab *slab)
@@ -124,7 +124,7 @@ void tc_recast(const struct tc_slab *slab, size_t cls, struct tc_survivors *surv
     tc_entries_update(slab, recast);
 }
 
-struct tc_survivors *tc_recast_release(struct tc_slab *slab, struct tc_spot survivor)
+struct tc_survivors *tc_recast_release(struct tc_slab *slab, struct tc_slab_part survivor)
 {
     struct tc_survivors *survivors = slab->survivors;
     size_t width = width_of(tc_slab_class(slab));

@@ -8,7 +8,7 @@
  * bytes that they cover, and where each starts. Its size then tells a survivor's class.
  *
  * A recast slab gets new records, so that a free which is reading the old ones is not misled.
- * All but tc_slab_look needs the lock of the slab's arena.
+ * All but tc_slab_part_at needs the lock of the slab's arena.
  */
 #ifndef TC_ARENA_RECAST_H
 #define TC_ARENA_RECAST_H
@@ -40,49 +40,49 @@ TC_INLINE unsigned tc_survivors_record_kind(const struct tc_span *span)
 }
 
 /* What lies at an offset in a slab. */
-struct tc_spot {
+struct tc_slab_part {
     uint32_t offset, size;
     uint8_t cls;
-    enum { TC_SPOT_OUT, TC_SPOT_SURVIVOR, TC_SPOT_FREE, TC_SPOT_UNUSED } state;
+    enum { TC_PART_OUT, TC_PART_SURVIVOR, TC_PART_FREE, TC_PART_UNUSED } state;
 };
 
 /* The survivor that covers an offset. */
-struct tc_spot tc_survivor_at(const struct tc_survivors *survivors, size_t offset);
+struct tc_slab_part tc_survivor_at(const struct tc_survivors *survivors, size_t offset);
 
 /*
  * Takes no lock. The answer is right for a block that the caller holds, provided that the slab
  * and its version are the same afterwards. Whatever the record holds, nothing outside it is read.
  */
-TC_INLINE struct tc_spot tc_slab_look(const struct tc_slab *slab, size_t offset)
+TC_INLINE struct tc_slab_part tc_slab_part_at(const struct tc_slab *slab, size_t offset)
 {
     uint8_t cls = (uint8_t)tc_class_of_key(tc_load(&slab->key));
     const struct tc_class *shape = &tc_classes[cls];
     size_t index = tc_block_index(offset, shape->magic);
-    struct tc_spot spot = {(uint32_t)(index * shape->size), shape->size, cls, TC_SPOT_UNUSED};
+    struct tc_slab_part part = {(uint32_t)(index * shape->size), shape->size, cls, TC_PART_UNUSED};
     const struct tc_survivors *survivors = tc_load_acquire(&slab->survivors);
     if (tc_unlikely(survivors)) {
         size_t bits = tc_load(&survivors->words) * 64;
         if (offset / TC_ALIGNMENT < bits &&
             tc_bit_is_set(tc_covered(survivors), offset / TC_ALIGNMENT))
             return tc_survivor_at(survivors, offset);
-        if (tc_bits_any(tc_covered(survivors), spot.offset / TC_ALIGNMENT,
-                        tc_min((spot.offset + spot.size) / TC_ALIGNMENT, bits)))
-            return (struct tc_spot){(uint32_t)(offset & -TC_ALIGNMENT), TC_ALIGNMENT, cls,
-                                    TC_SPOT_UNUSED};
+        if (tc_bits_any(tc_covered(survivors), part.offset / TC_ALIGNMENT,
+                        tc_min((part.offset + part.size) / TC_ALIGNMENT, bits)))
+            return (struct tc_slab_part){(uint32_t)(offset & -TC_ALIGNMENT), TC_ALIGNMENT, cls,
+                                         TC_PART_UNUSED};
     }
     if (index < tc_load(&slab->carved))
-        spot.state = tc_slab_block_is_free(slab, index) ? TC_SPOT_FREE : TC_SPOT_OUT;
-    return spot;
+        part.state = tc_slab_block_is_free(slab, index) ? TC_PART_FREE : TC_PART_OUT;
+    return part;
 }
 
-struct tc_sighting {
-    struct tc_spot spot;
+struct tc_found_part {
+    struct tc_slab_part part;
     char *start;
-    uint64_t key; /* for the spot's class */
+    uint64_t key; /* for the part's class */
 };
 
 /* What lies at any address, if that is in a slab. Takes no lock. */
-TC_INLINE bool tc_slab_sight(const void *p, struct tc_sighting *seen)
+TC_INLINE bool tc_slab_find_part(const void *p, struct tc_found_part *seen)
 {
     for (const struct tc_slab *slab; (slab = tc_slab_of(p));) {
         uint32_t version = tc_load_acquire(&slab->version);
@@ -90,11 +90,11 @@ TC_INLINE bool tc_slab_sight(const void *p, struct tc_sighting *seen)
         char *first = tc_load(&span->start);
         size_t offset = (uintptr_t)p - (uintptr_t)first;
         size_t size = tc_min(tc_load(&span->size), TC_SLAB_MAX);
-        seen->spot = tc_slab_look(slab, offset < size ? offset : 0);
+        seen->part = tc_slab_part_at(slab, offset < size ? offset : 0);
         /* What is left over after the last block counts as a shorter one, which is never used. */
-        seen->spot.size = (uint32_t)tc_min(seen->spot.size, size - seen->spot.offset);
-        seen->start = first + seen->spot.offset;
-        seen->key = tc_key_for_class(tc_load(&slab->key), seen->spot.cls);
+        seen->part.size = (uint32_t)tc_min(seen->part.size, size - seen->part.offset);
+        seen->start = first + seen->part.offset;
+        seen->key = tc_key_for_class(tc_load(&slab->key), seen->part.cls);
         tc_loads_are_done();
         if (tc_likely(tc_slab_of(p) == slab && tc_load(&slab->version) == version))
             return offset < size;
@@ -117,6 +117,6 @@ void tc_recast(const struct tc_slab *slab, size_t cls, struct tc_survivors *surv
                struct tc_slab *recast);
 
 /* Takes a survivor back. Returns the record of survivors if that was the last, and is now spare. */
-struct tc_survivors *tc_recast_release(struct tc_slab *slab, struct tc_spot survivor);
+struct tc_survivors *tc_recast_release(struct tc_slab *slab, struct tc_slab_part survivor);
 
 #endif

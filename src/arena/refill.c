@@ -35,7 +35,7 @@ static struct tc_slab *next_slab(struct tc_shelf *shelf, bool may_restock)
             if (!may_restock || !tc_shelf_restock(shelf))
                 return NULL;
         } else if (tc_unlikely(slab->survivors) && tc_load(&tc_recasting_is_off)) {
-            tc_shelf_set_aside(shelf, slab);
+            tc_shelf_file_unusable(shelf, slab);
         } else if (slab == shelf->current) {
             return slab;
         } else if ((may_restock || !slab->purged) && tc_slab_revive(slab)) {
@@ -65,7 +65,7 @@ size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wa
         if (count < wanted && slab->free)
             carving = carve(slab, wanted - count);
         if (!slab->free)
-            tc_shelf_set_aside(shelf, slab);
+            tc_shelf_file_unusable(shelf, slab);
     }
     tc_assert(count + carving.count <= wanted);
     tc_shelf_note_taken(shelf, count + carving.count);

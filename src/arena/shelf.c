@@ -71,7 +71,8 @@ static void file(struct tc_shelf *shelf, struct tc_slab *slab, enum tc_slab_plac
     if (place == TC_SLAB_FULL)
         return;
     cds_list_add_tail(&slab->link, &shelf->lists[place]);
-    bool roomy = place != TC_SLAB_CROWDED && place != TC_SLAB_TRIMMED && place != TC_SLAB_ASIDE;
+    bool roomy =
+        place != TC_SLAB_CROWDED && place != TC_SLAB_NO_FREE_PAGE && place != TC_SLAB_BLOCKED;
     if (roomy && !(tc_load(&arena->roomy_shelves) & bit))
         __atomic_fetch_or(&arena->roomy_shelves, bit, __ATOMIC_RELAXED);
 }
@@ -80,35 +81,35 @@ void tc_shelf_refile(struct tc_shelf *shelf, struct tc_slab *slab)
 {
     size_t until;
     enum tc_slab_place place = tc_slab_place_for(slab->free, slab->blocks, &until);
-    file(shelf, slab, place == TC_SLAB_FULL && slab->survivors ? TC_SLAB_ASIDE : place, until);
+    file(shelf, slab, place == TC_SLAB_FULL && slab->survivors ? TC_SLAB_BLOCKED : place, until);
 }
 
 void tc_shelf_note_free(struct tc_shelf *shelf, struct tc_slab *slab)
 {
-    if (slab->place == TC_SLAB_RESTING && slab->refile_at) {
+    if (slab->place == TC_SLAB_PURGED && slab->refile_at) {
         size_t free_at_purge = slab->refile_at - 1u;
         size_t out_at_purge = tc_slab_blocks_out(slab) + slab->free - free_at_purge;
         size_t until = free_at_purge + tc_max(out_at_purge / TC_REST_SHARE, 1);
         if (slab->free < until) {
-            file(shelf, slab, TC_SLAB_STIRRED, until);
+            file(shelf, slab, TC_SLAB_PURGED_THEN_FREED, until);
             return;
         }
     }
     tc_shelf_refile(shelf, slab);
 }
 
-void tc_shelf_set_aside(struct tc_shelf *shelf, struct tc_slab *slab)
+void tc_shelf_file_unusable(struct tc_shelf *shelf, struct tc_slab *slab)
 {
-    file(shelf, slab, slab->survivors ? TC_SLAB_ASIDE : TC_SLAB_FULL, slab->free + 1u);
+    file(shelf, slab, slab->survivors ? TC_SLAB_BLOCKED : TC_SLAB_FULL, slab->free + 1u);
 }
 
-void tc_shelf_rest(struct tc_shelf *shelf, struct tc_slab *slab)
+void tc_shelf_file_purged(struct tc_shelf *shelf, struct tc_slab *slab)
 {
-    enum tc_slab_place place = TC_SLAB_RESTING;
-    if (!slab->free || slab->place == TC_SLAB_ASIDE)
+    enum tc_slab_place place = TC_SLAB_PURGED;
+    if (!slab->free || slab->place == TC_SLAB_BLOCKED)
         place = TC_SLAB_FULL;
     else if (slab->place == TC_SLAB_CROWDED && !slab->purged)
-        place = TC_SLAB_TRIMMED;
+        place = TC_SLAB_NO_FREE_PAGE;
     file(shelf, slab, place, slab->free + 1u);
 }
 
@@ -121,18 +122,18 @@ static struct tc_slab *first_of(const struct tc_shelf *shelf, enum tc_slab_place
 struct tc_slab *tc_shelf_first(const struct tc_shelf *shelf)
 {
     struct tc_slab *slab = NULL;
-    for (unsigned place = 0; !slab && place < TC_SLAB_ASIDE; place++)
+    for (unsigned place = 0; !slab && place < TC_SLAB_BLOCKED; place++)
         slab = first_of(shelf, place);
     return slab;
 }
 
-struct tc_slab *tc_shelf_emptiest(const struct tc_shelf *shelf, bool resting_too)
+struct tc_slab *tc_shelf_emptiest(const struct tc_shelf *shelf, bool purged_too)
 {
     struct tc_slab *slab = first_of(shelf, TC_SLAB_SPARSE);
-    if (!slab && resting_too)
-        slab = first_of(shelf, TC_SLAB_STIRRED);
-    if (!slab && resting_too)
-        slab = first_of(shelf, TC_SLAB_RESTING);
+    if (!slab && purged_too)
+        slab = first_of(shelf, TC_SLAB_PURGED_THEN_FREED);
+    if (!slab && purged_too)
+        slab = first_of(shelf, TC_SLAB_PURGED);
     if (!slab)
         slab = first_of(shelf, TC_SLAB_HALF);
     return slab ? slab : first_of(shelf, TC_SLAB_ROOMY);
@@ -142,10 +143,10 @@ struct tc_slab *tc_shelf_untrimmed(const struct tc_shelf *shelf)
 {
     struct tc_slab *slab = tc_shelf_emptiest(shelf, false);
     if (!slab)
-        slab = first_of(shelf, TC_SLAB_STIRRED);
+        slab = first_of(shelf, TC_SLAB_PURGED_THEN_FREED);
     if (!slab)
         slab = first_of(shelf, TC_SLAB_CROWDED);
-    return slab ? slab : first_of(shelf, TC_SLAB_ASIDE);
+    return slab ? slab : first_of(shelf, TC_SLAB_BLOCKED);
 }
 
 void tc_shelf_make_current(struct tc_shelf *shelf, struct tc_slab *slab)

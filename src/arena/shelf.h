@@ -44,14 +44,14 @@ void tc_shelf_refile(struct tc_shelf *shelf, struct tc_slab *slab);
 /* The same for one whose `free` has reached `refile_at`. */
 void tc_shelf_note_free(struct tc_shelf *shelf, struct tc_slab *slab);
 /* Keeps refills from a slab until one of its blocks comes back. */
-void tc_shelf_set_aside(struct tc_shelf *shelf, struct tc_slab *slab);
+void tc_shelf_file_unusable(struct tc_shelf *shelf, struct tc_slab *slab);
 /* Files one that has just been purged. Nothing looks for free pages in it until its next free. */
-void tc_shelf_rest(struct tc_shelf *shelf, struct tc_slab *slab);
+void tc_shelf_file_purged(struct tc_shelf *shelf, struct tc_slab *slab);
 
 /* The first slab of the first list that has one, or NULL. */
 struct tc_slab *tc_shelf_first(const struct tc_shelf *shelf);
 /* One of the emptiest slabs that have room to spare, or NULL. */
-struct tc_slab *tc_shelf_emptiest(const struct tc_shelf *shelf, bool resting_too);
+struct tc_slab *tc_shelf_emptiest(const struct tc_shelf *shelf, bool purged_too);
 /* A slab, other than the current one, that may have a free page to purge; or NULL. */
 struct tc_slab *tc_shelf_untrimmed(const struct tc_shelf *shelf);
 

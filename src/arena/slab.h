@@ -23,14 +23,15 @@
 
 /* Where a slab is filed on its shelf, by its free blocks. Refills try the lists in this order. */
 enum tc_slab_place {
-    TC_SLAB_ROOMY,   /* from 1/8 */
-    TC_SLAB_HALF,    /* from 3/8 */
-    TC_SLAB_CROWDED, /* too few to fill a batch cheaply */
-    TC_SLAB_TRIMMED, /* crowded, and found to have no free page since its last free */
-    TC_SLAB_SPARSE,  /* from 3/4; left alone if possible, so that it may empty */
-    TC_SLAB_STIRRED, /* purged, and has had too few frees since for upkeep to look again */
-    TC_SLAB_RESTING, /* purged since its last free */
-    TC_SLAB_ASIDE,   /* recast, and of no use to a refill; pages of blocked blocks may be free */
+    TC_SLAB_ROOMY,             /* from 1/8 */
+    TC_SLAB_HALF,              /* from 3/8 */
+    TC_SLAB_CROWDED,           /* too few to fill a batch cheaply */
+    TC_SLAB_NO_FREE_PAGE,      /* crowded, and found to have no free page since its last free */
+    TC_SLAB_SPARSE,            /* from 3/4; left alone if possible, so that it may empty */
+    TC_SLAB_PURGED_THEN_FREED, /* purged, and has had too few frees since for upkeep to look again
+                                */
+    TC_SLAB_PURGED,            /* purged since its last free */
+    TC_SLAB_BLOCKED, /* recast, and of no use to a refill; pages of blocked blocks may be free */
     TC_SLAB_LISTS,
     TC_SLAB_FULL = TC_SLAB_LISTS,
     TC_SLAB_CURRENT,

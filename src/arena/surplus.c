@@ -78,7 +78,7 @@ static bool recast_one_of(struct tc_shelf *shelf, struct tc_shelf *donor)
             continue;
         if (recast(shelf, donor, slab))
             return true;
-        (slab->place == TC_SLAB_RESTING ? tc_shelf_rest : tc_shelf_refile)(donor, slab);
+        (slab->place == TC_SLAB_PURGED ? tc_shelf_file_purged : tc_shelf_refile)(donor, slab);
     }
     return false;
 }

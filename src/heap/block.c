@@ -13,14 +13,14 @@ static void describe(struct tc_block *block, char *start, size_t size, enum tc_b
 
 static bool describe_in_slab(struct tc_block *block, const void *p)
 {
-    struct tc_sighting seen;
-    if (!tc_slab_sight(p, &seen))
+    struct tc_found_part seen;
+    if (!tc_slab_find_part(p, &seen))
         return false;
-    describe(block, seen.start, seen.spot.size,
-             seen.spot.state == TC_SPOT_UNUSED ? TC_BLOCK_UNUSED
-             : seen.spot.state == TC_SPOT_FREE ? TC_BLOCK_FREED
+    describe(block, seen.start, seen.part.size,
+             seen.part.state == TC_PART_UNUSED ? TC_BLOCK_UNUSED
+             : seen.part.state == TC_PART_FREE ? TC_BLOCK_FREED
                                                : TC_BLOCK_LIVE);
-    block->cls = seen.spot.cls;
+    block->cls = seen.part.cls;
     block->key = seen.key;
     return true;
 }

@@ -30,10 +30,10 @@ static size_t count_survivors(struct tcalloc_class_stats *classes,
     size_t bytes = 0;
     for (size_t word = 0; survivors && word < tc_load(&survivors->words); word++) {
         for (uint64_t starts = tc_load(&tc_starts(survivors)[word]); starts; starts &= starts - 1) {
-            struct tc_spot spot =
+            struct tc_slab_part part =
                 tc_survivor_at(survivors, (word * 64 + tc_lowest_bit(starts)) * TC_ALIGNMENT);
-            count_live(classes, spot.cls, 1);
-            bytes += spot.size;
+            count_live(classes, part.cls, 1);
+            bytes += part.size;
         }
     }
     return bytes;
