@@ -13,30 +13,22 @@
 /*
  * What each strategy allows: {always, at a new peak, the period in ms}, where each of the first two
  * is {bytes, how far to shift the live bytes that come on top}. More and longer save page faults.
+ * Under strategy=speed only age and peaks give memory back, so it has no figure for "always".
  */
-#define TC_IDLE_FOR_SPEED               \
-    {                                   \
-        {0, 0}, {64 * TC_MIB, 0}, 10000 \
-    }
-#define TC_IDLE_FOR_BALANCE                     \
-    {                                           \
-        {32 * TC_MIB, 2}, {3 * TC_MIB, 4}, 1000 \
-    }
-#define TC_IDLE_FOR_MEMORY            \
-    {                                 \
-        {TC_MIB, 5}, {TC_MIB, 5}, 250 \
-    }
+/* clang-format off */
+#define TC_IDLE_FOR_SPEED   {{0, 0},           {64 * TC_MIB, 0}, 10000}
+#define TC_IDLE_FOR_BALANCE {{32 * TC_MIB, 2}, {3 * TC_MIB, 4},  1000}
+#define TC_IDLE_FOR_MEMORY  {{TC_MIB, 5},      {TC_MIB, 5},      250}
+/* clang-format on */
 
-/* The bounds on a period that dirty_decay_ms sets. Shorter keeps the purge thread busy, and longer
- * the sleepers' caches. */
+/* The periods that dirty_decay_ms may set. Shorter keeps upkeep busy; longer keeps caches full. */
 #define TC_LEAST_PERIOD_MS 80
 #define TC_MOST_PERIOD_MS 3600000
 
 /* Growth, or idle bytes, between two reviews. More shares less between threads, and overshoots. */
 #define TC_REVIEW_STEP (256 * TC_KIB)
 
-/* At a peak, so much may stay in dirty pieces of regions. Less splits huge pages, and faults more.
- */
+/* What may stay at a peak in dirty pieces of regions. Less splits more huge pages. */
 #define TC_LEAST_IN_PIECES (8 * TC_MIB)
 
 /* This share of growth raises the peak unpaid. More ends a round of purges and faults sooner. */
@@ -45,15 +37,13 @@
 /* A purge goes this share of the cap below it. Further means fewer reviews, and keeps less. */
 #define TC_HEADROOM_SHARE 8
 
-/* Under soft_limit, a pool may always hold this share of live memory, and so many bytes. Less would
- * be purged at every review. */
+/* What soft_limit always leaves: a share of live memory, or bytes. Less purges at every review. */
 #define TC_SOFT_LIMIT_SHARE 32
 #define TC_LEAST_UNDER_SOFT_LIMIT TC_MIB
 
 /* Upkeep (heap/upkeep.h) */
 
-/* The time that one call gives to upkeep. Longer gives memory back in fewer calls, and stalls each.
- */
+/* The time that a call gives to upkeep. Longer needs fewer calls, and stalls each for longer. */
 #define TC_SLICE_US 400
 
 /* How often in a period the caches adapt. What they give up costs no page fault to get back. */
@@ -65,8 +55,7 @@
 /* A refill or flush counts as so many calls, so that a thread that only frees looks too. */
 #define TC_SLOW_CALL_WEIGHT 4
 
-/* A thread that has not looked for this long is quiet. Shorter takes caches from threads that run.
- */
+/* A thread that has not looked for this long is quiet. Shorter takes caches that are in use. */
 #define TC_QUIET_MS 20
 
 /* Pages (span/) */
@@ -77,8 +66,7 @@
 /* Larger blocks get a mapping of their own. Smaller ones share mappings, and each other's pages. */
 #define TC_MEDIUM_MAX (32 * TC_MIB)
 
-/* The mappings that the heap may use. More allow more moves and holes, and leave the program fewer.
- */
+/* The heap's mappings. More allow more moves and holes, and leave the program fewer. */
 #define TC_MOST_MAPPINGS 8192
 
 /* The bounds on a space's next mapping. Larger takes fewer calls, and more unused addresses. */
@@ -87,41 +75,32 @@
 
 /* A clean span of this size is worth the mapping that its hole costs. */
 #define TC_LEAST_HOLE (8 * TC_MIB)
-/* The same for a process that is out of addresses. Smaller spans are too many to look at quickly.
- */
+/* Free spans of this size go when addresses run out. Smaller ones are too many to look at. */
 #define TC_LEAST_UNMAPPED_IN_NEED (512 * TC_KIB)
 
-/* From this size a block is built from moved regions. A smaller one would use too little of them.
- */
+/* From this size a block is built from moved regions. A smaller one would waste most of one. */
 #define TC_LEAST_MOVED (4 * TC_MIB)
 /* From this size, realloc moves a block's pages in place of its bytes, and leaves a hole. */
 #define TC_LEAST_REMAPPED (2 * TC_MIB)
-/* From this size, a block that grows by mremap is rounded to huge pages, and may waste most of one.
- */
+/* From this size, mremap grows a block by whole huge pages, and may waste most of one. */
 #define TC_LEAST_ROUNDED_TO_REGIONS (16 * TC_MIB)
-/* From this size, a search for a dirty span that clean pages can complete saves more than it costs.
- */
+/* From this size, it pays to search for a dirty span that clean pages can complete. */
 #define TC_LEAST_COMPLETED (128 * TC_KIB)
 /* From this size, calloc reads a page before it clears it, since the program may never use it. */
 #define TC_LEAST_SPARSE (128 * TC_KIB)
 
-/* Fresh bytes for each sample that is read. Fewer follow the program sooner, with more system
- * calls. */
+/* Fresh bytes for each sample. Fewer follow the program sooner, with more system calls. */
 #define TC_SAMPLE_EVERY TC_MIB
-/* A block whose first so many bytes are filled counts as filled. Less bets on more blocks, and
- * each may waste most of a huge page where its data end. */
+/* Only so much of a block is judged. Less bets on more blocks, and each may waste a huge page. */
 #define TC_MOST_SAMPLED (16 * TC_MIB)
 /* After so many empty samples in a row, only one in so many is taken: fewer faults, later bets. */
 #define TC_SAMPLES_IN_VAIN 16
-/* The pages of a sample that are read, and the words of each. More judge better, with more calls.
- */
+/* The pages of a sample that are read, and the words of each: better verdicts, more calls. */
 #define TC_PAGES_TRIED 8
 #define TC_WORDS_TRIED 4
-/* Prefaulting stays under this share of what the program has filled. Less is faster, and may waste
- * more. */
+/* The most that is prefaulted, as a share of what has been filled: speed, against waste. */
 #define TC_PREFAULT_SHARE 8
-/* Invitations to huge pages that stand at once. Each may cost two mappings; an old one may still be
- * wanted. */
+/* Ranges that are open to huge pages at once. Each may cost two mappings. */
 #define TC_INVITATIONS 32
 /* Regions that go back to huge pages in a round of upkeep. Each takes about a slice. */
 #define TC_COLLAPSES_PER_ROUND 16
@@ -130,11 +109,9 @@
 #define TC_LOOKS 8
 /* Threads that cannot run at once do not contend, and a larger space finds a fit more often. */
 #define TC_SPACES_PER_CPU 2
-/* A busy space lends no dirty memory below this share of what it uses. Less packs better, and mixes
- * threads. */
+/* A busy space keeps this share of its use as dirty memory. Lending more mixes threads. */
 #define TC_UNLENT_SHARE 32
-/* Frees that may wait for a space's lock unseen by the controller. Past this, a free waits itself.
- */
+/* Freed bytes that may wait for a space's lock, unseen by the controller. More frees wait less. */
 #define TC_MOST_PENDING (4 * TC_MIB)
 
 /* Resizing (heap/) */
@@ -142,59 +119,46 @@
 /* The room that realloc adds to a block that grows in small steps: fewer copies, against memory. */
 #define TC_GROWTH_EIGHTHS 3
 #define TC_SMALL_GROWTH_EIGHTHS 2
-/* The most of a small block that realloc leaves unused. It must cover that room, rounded to a
- * class. */
+/* The most of a small block that realloc leaves unused. It must cover that room, once rounded. */
 #define TC_MOST_UNUSED_32NDS 9
 
 /* Slabs (arena/) */
 
 /* A class keeps this share of its slabs free for itself. Less packs better, and recasts more. */
 #define TC_CLASS_MARGIN_SHARE 32
-
-/* A shelf reports its free bytes in steps of this. Larger shares a cache line less, and blurs the
- * count. */
+/* A shelf reports its free bytes in such steps: fewer shared writes, against a blurred count. */
 #define TC_REPORT_STEP (32 * TC_KIB)
 /* Less free than this, in all slabs together, is not worth the slower frees in recast ones. */
 #define TC_LEAST_SURPLUS (2 * TC_MIB)
 /* A recast must free this share of the slab. Less packs better, and costs more recasts. */
 #define TC_LEAST_YIELD_SHARE 16
-/* A purged slab gets no second look until this share of its blocks is back: fewer looks, later
- * purges. */
+/* A purged slab is left alone until this share of its blocks is back: fewer looks, later purges. */
 #define TC_REST_SHARE 4
-/* A program that defragments leaves a slab with less than this share free: fewer moves, more idle
- * memory. */
+/* Compaction leaves a slab with less than this share free: fewer moves, more idle memory. */
 #define TC_PACKED_SHARE 8
-/* From this size an arena takes slabs from a thread that is only paused. Smaller would share cache
- * lines. */
+/* From this size, a paused thread's slabs may be taken. Smaller blocks would share cache lines. */
 #define TC_LEAST_UNSHARED_BLOCK 1024
-/* Each slab map has this many times the entries of the one before: fewer moves, against addresses.
- */
+/* How many times larger each slab map is than the last: fewer moves, against addresses. */
 #define TC_SLAB_MAP_GROWTH 16
 
 /* Caches (cache/) */
 
-/* Blocks share the cost of a lock in batches of this size. Larger takes fewer locks, and more
- * memory. */
+/* Blocks share the cost of a lock in batches of this size: fewer locks, against memory. */
 #define TC_BATCH_BYTES (16 * TC_KIB)
 /* Larger bins hold a whole round of a program's blocks, and keep more slabs from emptying. */
 #define TC_BIN_MOST_BLOCKS ((size_t)4096)
 #define TC_BIN_MOST_BYTES (256 * TC_KIB)
-/* In each round, a pool gives up this share of its empty room. Less frees the budget sooner, and
- * misses more. */
+/* The share of its empty room that a pool gives up in a round: spare budget, against misses. */
 #define TC_EMPTY_ROOM_SHARE 8
-/* The bins of spans grow to hold this many of a size that misses: fewer locks, more memory.
- */
+/* The bins of spans grow to hold this many of a size that misses: fewer locks, more memory. */
 #define TC_MEDIUM_MOST_BLOCKS 12
 /* Or this share of what its small bins may hold, which is more in a process with few threads. */
 #define TC_SPANS_SHARE 3
-/* The spans that one bin can hold. More suits a program with many of one size, and takes addresses.
- */
+/* The spans that one bin can hold. More suits many blocks of one size, and takes addresses. */
 #define TC_SPAN_BIN_ROOM 32
-/* A thread may keep one block up to this size that it asks for again and again. No purge reaches
- * it. */
+/* The largest block that a thread keeps when its size repeats. No purge can reach it there. */
 #define TC_MOST_REPEATED (4 * TC_MIB)
-/* malloc_trim leaves a cache with no more than this. Less gives a little back, at a cost in each
- * call. */
+/* malloc_trim leaves a cache of up to this size. Flushing it would gain little, and cost faults. */
 #define TC_UNTRIMMED_BLOCKS 512
 #define TC_UNTRIMMED_BYTES (256 * TC_KIB)
 
