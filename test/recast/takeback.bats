@@ -37,9 +37,21 @@ HELPER=$BIN/recast/helper
 }
 
 @test "no block is lost or doubled, wherever in malloc a thread is stopped" {
-    passes debug=0,cache_budget=256m "$HELPER" is_stopped_in malloc
+    passes debug=0,cache_budget=256m "$HELPER" is_stopped_in malloc small
 }
 
 @test "no block is lost or doubled, wherever in free a thread is stopped" {
-    passes debug=0,cache_budget=256m "$HELPER" is_stopped_in free
+    passes debug=0,cache_budget=256m "$HELPER" is_stopped_in free small
+}
+
+@test "no medium block is lost or doubled, wherever in malloc a thread is stopped" {
+    passes debug=0,cache_budget=1g "$HELPER" is_stopped_in malloc medium
+}
+
+@test "no medium block is lost or doubled, wherever in free a thread is stopped" {
+    passes debug=0,cache_budget=1g "$HELPER" is_stopped_in free medium
+}
+
+@test "a medium block that shrinks while it is being freed is not cached at its old size" {
+    succeeds debug=0 "$HELPER" is_resized_during_free
 }
