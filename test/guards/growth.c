@@ -24,18 +24,6 @@ static bool is_readable(const void *p)
     return syscall(SYS_rt_sigprocmask, -1, p, NULL, sizeof(uint64_t)) == 0 || errno != EFAULT;
 }
 
-static size_t mappings(void)
-{
-    FILE *maps = fopen("/proc/self/maps", "r");
-    size_t lines = 0;
-
-    CHECK(maps != NULL);
-    for (int c; (c = getc(maps)) != EOF;)
-        lines += c == '\n';
-    fclose(maps);
-    return lines;
-}
-
 static void churn(size_t size, size_t count)
 {
     while (count--)
@@ -82,7 +70,7 @@ SCENARIO(holds_many)
     CHECK(is_readable(last) && !is_readable(last + page_size()) && !is_readable(last - 8));
     free(opaque(last));
     CHECK(!is_readable(last) && stats_now().guarded == after.guarded - 1);
-    CHECK_AT_MOST(mappings(), 200);
+    CHECK_AT_MOST(count_mappings(), 200);
 }
 
 /* after|before */
@@ -136,10 +124,10 @@ SCENARIO(grows_after_fork)
     if (child == 0) {
         CHECK(is_filled(live, 48, 1) && !is_readable(live + 48) && !is_readable(freed));
         free(opaque(live));
-        size_t before = mappings();
+        size_t before = count_mappings();
         churn(48, 10000);
         CHECK(!is_readable(live) && stats_now().unguarded == 0);
-        CHECK_AT_MOST(mappings(), before + 4);
+        CHECK_AT_MOST(count_mappings(), before + 4);
         _exit(0);
     }
     await_child(child);
@@ -155,7 +143,7 @@ SCENARIO(locks_memory)
     if (all ? mlockall(MCL_CURRENT) : mlock(block, 48))
         skip_test("this process may not lock that much");
     size_t locked = proc_number("/proc/self/status", "VmLck", 10);
-    size_t before = mappings();
+    size_t before = count_mappings();
     free(opaque(block));
     CHECK(!is_readable(block));
     for (size_t i = 0; i < 1000; i++) {
@@ -163,7 +151,7 @@ SCENARIO(locks_memory)
         free(block = opaque(filled_block(48, 1)));
         CHECK(!is_readable(block));
     }
-    CHECK_AT_MOST(mappings(), before + 4);
+    CHECK_AT_MOST(count_mappings(), before + 4);
     CHECK(proc_number("/proc/self/status", "VmLck", 10) == (all ? locked : 0));
 }
 

@@ -2,23 +2,10 @@
 /* A process has some 65,000 mappings, and the heap must leave most of them to the program. */
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdio.h>
 
 #include "support/scenario.h"
 
 enum { GAPS = 20000, BUDGET = 8192, SLACK = 100 };
-
-static size_t count_mappings(void)
-{
-    FILE *maps = fopen("/proc/self/maps", "r");
-    size_t count = 0;
-
-    CHECK(maps != NULL);
-    for (int byte; (byte = getc(maps)) != EOF;)
-        count += byte == '\n';
-    fclose(maps);
-    return count;
-}
 
 static void make_gaps(size_t size)
 {

@@ -107,6 +107,21 @@ uint64_t milliseconds(void)
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
+size_t count_mappings(void)
+{
+    char text[4096];
+    size_t lines = 0;
+    int maps = open("/proc/self/maps", O_RDONLY);
+
+    CHECK(maps >= 0);
+    for (ssize_t length; (length = read(maps, text, sizeof text)) > 0;) {
+        while (length--)
+            lines += text[length] == '\n';
+    }
+    close(maps);
+    return lines;
+}
+
 size_t page_size(void)
 {
     return (size_t)sysconf(_SC_PAGESIZE);

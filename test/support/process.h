@@ -30,6 +30,7 @@ void await_child(pid_t child);
 size_t proc_number(const char *path, const char *name, int base);
 size_t resident_bytes(void);
 size_t page_faults(void);
+size_t count_mappings(void);
 size_t page_size(void);
 /* Of the monotonic clock. */
 uint64_t milliseconds(void);
