@@ -49,8 +49,7 @@ static TC_COLD void on_load(int count, char **values, char **environment)
         tc_debugging_start();
 }
 
-/* Not by the attribute: gcc's link-time optimiser merges constructors, and drops their arguments.
- */
+/* With the attribute, gcc's link-time optimiser would merge it and drop its arguments. */
 __attribute__((used, section(".init_array.00101"))) static __typeof__(on_load) *constructor =
     on_load;
 

@@ -40,6 +40,7 @@ struct tc_shelf {
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps readers off a busy line */
 struct tc_arena {
+    struct tc_shelf shelves[TC_CLASSES];
     uint8_t index;
     struct tc_space *space;
     size_t threads;
@@ -50,7 +51,6 @@ struct tc_arena {
     size_t contended;                  /* times that a thread found a shelf or the space locked */
     struct tc_lock lock TC_LINE_ALIGNED; /* for the records */
     struct tc_stash records[TC_RECORD_KINDS];
-    struct tc_shelf shelves[TC_CLASSES];
 } TC_LINE_ALIGNED;
 
 extern TC_HIDDEN struct tc_arena tc_arenas[TC_MAX_ARENAS];

@@ -5,8 +5,7 @@
 
 #include "arena/arena.h"
 
-/* Stores the first blocks, as far as there is room, and returns how many. The caller holds no lock.
- */
+/* Stores as many of the first blocks as fit, and returns how many. The caller holds no lock. */
 size_t tc_batch_offer(struct tc_shelf *shelf, void *const *blocks, size_t count);
 
 /* Fills as tc_arena_refill does. Needs the shelf's lock. */

@@ -8,7 +8,7 @@
  * bytes that they cover, and where each starts. Its size then tells a survivor's class.
  *
  * A recast slab gets new records, so that a free which is reading the old ones is not misled.
- * All but tc_slab_part_at needs the lock of the slab's arena.
+ * All but tc_slab_part_at needs the lock of the slab's shelf.
  */
 #ifndef TC_ARENA_RECAST_H
 #define TC_ARENA_RECAST_H

@@ -11,8 +11,7 @@
 
 #include "cache/cache.h"
 
-/* The bin to serve a request from, which may be empty: its class's, or one up to a quarter larger.
- */
+/* The bin for a request, which may be empty: its class's, or one up to a quarter larger. */
 TC_INLINE struct tc_bin *tc_span_bin_for_request(struct tc_bins *bins, size_t size)
 {
     if (tc_unlikely(size > TC_CACHED_MAX))
@@ -54,8 +53,7 @@ TC_INLINE void tc_span_bin_push(struct tc_bins *bins, struct tc_bin *bin, void *
 /* A CACHED span with room for `size` bytes, or NULL. Misses are what grows the capacity. */
 struct tc_span *tc_cache_pop_span(struct tc_cache *cache, size_t size);
 
-/* Takes a span that the caller has claimed: into a bin if it can make room, or else to its space.
- */
+/* Takes a span that the caller has claimed. With no room for it, it goes to its space. */
 void tc_cache_push_span(struct tc_cache *cache, struct tc_span *span);
 
 /* Lowers the capacity, and returns it. The caller settles with the budget. */

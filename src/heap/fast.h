@@ -109,8 +109,7 @@ TC_INLINE bool tc_fast_free_span(struct tc_span *span, const void *p)
                     !tc_span_bins_have_room((struct tc_cache *)bins, usable) ||
                     tc_gate_is_closed() || !tc_heap_claim(span, p)))
         return false;
-    /* Until the claim, another thread could resize the block, or free it and get a new one there.
-     */
+    /* Until the claim, another thread could resize the block, or put a new one in its place. */
     if (tc_unlikely(tc_span_usable(span) != usable || tc_span_state(span) != TC_SPAN_MEDIUM ||
                     tc_load(&span->may_have_advice))) {
         tc_store_release(&span->claimable, true);

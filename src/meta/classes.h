@@ -21,8 +21,7 @@
 #define TC_SLAB_UNIT (64 * TC_KIB)
 #define TC_SLAB_MAX (256 * TC_KIB)
 
-/* With magic = 2^32 / size + 1, (offset * magic) >> 32 is offset / size for any offset into a slab.
- */
+/* With magic = 2^32 / size + 1, (offset * magic) >> 32 is offset / size anywhere in a slab. */
 struct tc_class {
     uint32_t size;
     uint32_t magic;

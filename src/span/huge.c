@@ -132,8 +132,7 @@ static bool make_dirty(struct tc_space *space, struct tc_span *span)
     return true;
 }
 
-/* With large pages, a medium block may share its first and last with others. Those ends are lost.
- */
+/* A medium block may share its first and last large page with others. Those ends are lost. */
 static bool unmap_whole_pages(struct tc_space *space, struct tc_span *span)
 {
     char *start = tc_align_up(span->start, tc_page_size);

@@ -21,8 +21,7 @@ extern TC_HIDDEN struct tc_huge_peaks tc_huge_peaks;
 /* A zeroed block in the HUGE state, or NULL. The size is at most 2^TC_ADDRESS_BITS. */
 struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignment);
 
-/* Frees a huge or medium block. Up to `keep` bytes stay as a dirty span, and the rest is unmapped.
- */
+/* Frees a huge or medium block. Up to `keep` bytes stay dirty, and the rest is unmapped. */
 void tc_huge_free(struct tc_span *span, size_t keep);
 
 /* Gives a span that is in a mapping of its own, and in no space, to a space. */

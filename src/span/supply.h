@@ -38,8 +38,7 @@ bool tc_span_grow(struct tc_span *span, size_t least, size_t most);
 /* Frees the end of a span, unless there is no record for it. */
 void tc_span_shrink(struct tc_span *span, size_t size);
 
-/* Zeroes the first `size` bytes of a block: with no more pages resident than it is likely to use.
- */
+/* Zeroes a block's first `size` bytes, and makes resident only the pages that it may well use. */
 void tc_span_clear(struct tc_span *span, size_t size);
 
 #endif

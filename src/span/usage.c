@@ -18,8 +18,7 @@ static bool page_holds_data(const char *page, size_t stagger)
     return found;
 }
 
-/* All pages but one must hold data. The last are tried first, as the likeliest to be unused.
- */
+/* All pages but one must hold data. The last come first, as the likeliest to be unused. */
 static bool looks_filled(struct tc_given sample)
 {
     bool is_slab = sample.block_size <= TC_SMALL_MAX;
