@@ -42,6 +42,11 @@ static uint64_t worker(size_t thread, size_t steps)
         }
         blocks[slot] = touch_ends(allocate(size, flags), size, step);
     }
+    for (size_t slot = 0; slot < live; slot++) {
+        if (blocks[slot] != NULL)
+            deallocate(blocks[slot], flags);
+    }
+    free(blocks);
     return sum;
 }
 

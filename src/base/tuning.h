@@ -11,14 +11,13 @@
 /* Idle memory (arena/idle.h) */
 
 /*
- * What each strategy allows: {always, at a new peak, the period in ms}, where each of the first two
- * is {bytes, how far to shift the live bytes that come on top}. More and longer save page faults.
- * Under strategy=speed only age and peaks give memory back, so it has no figure for "always".
+ * What each strategy lets stay, as {bytes, how far to shift the live bytes that come on top}. More,
+ * and a longer period, save page faults. Under strategy=speed only age and peaks set a bound.
  */
 /* clang-format off */
-#define TC_IDLE_FOR_SPEED   {{0, 0},           {64 * TC_MIB, 0}, 10000}
-#define TC_IDLE_FOR_BALANCE {{32 * TC_MIB, 2}, {3 * TC_MIB, 4},  1000}
-#define TC_IDLE_FOR_MEMORY  {{TC_MIB, 5},      {TC_MIB, 5},      250}
+#define TC_IDLE_FOR_SPEED   {.at_peak = {64 * TC_MIB, 0}, .period_ms = 10000}
+#define TC_IDLE_FOR_BALANCE {.always = {32 * TC_MIB, 2}, .at_peak = {3 * TC_MIB, 4}, .period_ms = 1000}
+#define TC_IDLE_FOR_MEMORY  {.always = {TC_MIB, 5}, .at_peak = {TC_MIB, 5}, .period_ms = 250}
 /* clang-format on */
 
 /* The periods that dirty_decay_ms may set. Shorter keeps upkeep busy; longer keeps caches full. */

@@ -60,6 +60,7 @@ static uint64_t as_held(union invitation range)
 }
 
 /* Empties an entry if it overlaps the range. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): it misreads the atomic operation */
 static void withdraw(uint64_t *entry, union invitation range)
 {
     unsigned waits = 0;
