@@ -16,7 +16,8 @@
 #include <stdbool.h>
 
 /* Work on the whole heap holds every lock at once. */
-#define MOST_HELD 256
+/* Work on the whole heap holds the lock of every class in every arena. */
+#define MOST_HELD 2048
 #define MOST_UNCOUNTED 64
 #define CACHE_LINE 64
 /* A hold this short has had no other thread's turn inside it. */
