@@ -35,7 +35,11 @@ static bool claim_in(const struct tc_slab_map *map, struct tc_slab *slab)
     for_each_unit (unit, slab->span) {
         struct tc_slab_entry *entry = tc_slab_map_entry_in(map, unit);
         struct tc_slab *vacant = NULL;
-        if (tc_slab_map_is_reserved(map, entry) || !tc_compare_swap(&entry->slab, &vacant, slab)) {
+        bool reserved = tc_slab_map_is_reserved(map, entry);
+        if (reserved || !tc_compare_swap(&entry->slab, &vacant, slab)) {
+            /* A few slabs that lie on reserved entries are no reason to give up the first map. */
+            if (!reserved && map == &tc_slab_map)
+                tc_store(&collided, true);
             whole = false;
             continue;
         }
@@ -52,10 +56,8 @@ void tc_entries_expect_unlisted_slabs(void)
 
 void tc_entries_claim(struct tc_slab *slab)
 {
-    if (!claim_in(&tc_slab_map, slab)) {
+    if (!claim_in(&tc_slab_map, slab))
         tc_store(&tc_magic_outside_slabs, ENDS_ANYWHERE);
-        tc_store(&collided, true);
-    }
 }
 
 void tc_entries_release(const struct tc_slab *slab)

@@ -81,10 +81,11 @@ SCENARIO(collisions_enlarge_the_slab_map)
 {
     enum { COUNT = 10000 };
     static char *blocks[COUNT];
-
-    CHECK(slab_map_entries() == TC_FIRST_SLAB_MAP_ENTRIES);
     char *freed_before = ALLOC(malloc)(48);
+
     ALLOC(free)(freed_before);
+    /* Its slab lies on a reserved entry, which is no collision. */
+    CHECK(!tc_slab_map_find(freed_before) && slab_map_entries() == TC_FIRST_SLAB_MAP_ENTRIES);
     for (size_t i = 0; i < COUNT; i++) {
         CHECK((blocks[i] = ALLOC(malloc)(1000)) != NULL);
         stamp(blocks[i], 1000, i);
