@@ -92,8 +92,8 @@ static bool pay_for_growth(struct heap heap, struct tc_slice *slice)
     size_t open = tc_huge_pages_are_on() ? tc_load(&tc_spaces_in_use) * TC_REGION : 0;
     size_t kept = tc_max(heap.allowed.at_peak, open);
     due = tc_excess(due, tc_purge_down_to(kept, due, TC_ONLY_REGIONS, slice));
-    /* Pieces of regions share their allowance with the slabs, whose pages are dearer to purge. */
-    kept = tc_max(tc_excess(kept, heap.in_slabs), tc_max(open, TC_LEAST_IN_PIECES));
+    /* Pieces of regions give way to the free bytes in slabs, which are dearer to purge. */
+    kept = tc_max(tc_excess(tc_max(kept, TC_LEAST_IN_PIECES), 2 * heap.in_slabs), open / 2);
     due = tc_excess(due, tc_purge_down_to(kept, due, TC_ANY_SPANS, slice));
     size_t in_slabs = tc_min(due, tc_excess(heap.in_slabs, heap.allowed.at_peak + open));
     if (in_slabs)

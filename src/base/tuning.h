@@ -28,7 +28,7 @@
 #define TC_REVIEW_STEP (256 * TC_KIB)
 
 /* What may stay at a peak in dirty pieces of regions. Less splits more huge pages. */
-#define TC_LEAST_IN_PIECES (8 * TC_MIB)
+#define TC_LEAST_IN_PIECES (12 * TC_MIB)
 
 /* This share of growth raises the peak unpaid. More ends a round of purges and faults sooner. */
 #define TC_UNPAID_SHARE 16

@@ -186,8 +186,8 @@ static void run_child(void)
 
 struct traced {
     pid_t id;
-    char *next; /* instruction */
     bool has_called;
+    char *next; /* instruction */
     size_t first_steps, second_steps;
 };
 
