@@ -89,7 +89,7 @@ Test(purge, a_steady_heap_of_mixed_sizes_stops_faulting_pages_in)
 
 Test(purge, growth_past_the_peak_is_paid_for_with_dirty_spans)
 {
-    struct tc_span *spans[40];
+    struct tc_span *spans[60];
 
     tc_options.huge_pages = false;
     for (size_t i = 0; i < COUNT_OF(spans); i++)
@@ -98,11 +98,11 @@ Test(purge, growth_past_the_peak_is_paid_for_with_dirty_spans)
     for (size_t i = 0; i < COUNT_OF(spans); i += 2)
         free_span(spans[i]);
     inside_gate(tc_upkeep_review(0));
-    assert_equal(tc_spaces->dirty, 20 * MIB);
+    assert_equal(tc_spaces->dirty, 30 * MIB);
 
     new_span(10 * MIB);
     inside_gate(tc_upkeep_review(10 * MIB));
-    assert_equal(tc_resident_bytes(), 40 * MIB);
+    assert_equal(tc_resident_bytes(), 60 * MIB);
 }
 
 Test(purge, misses_never_raise_what_may_stay)
