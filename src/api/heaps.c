@@ -53,27 +53,10 @@ static TC_SLOW void *allocate_plain(tcalloc_heap *heap, size_t size)
     return tc_likely(block) ? block : allocate(heap, size, TC_ALIGNMENT, TC_CALL_HEAP_MALLOC);
 }
 
-static TC_SLOW void *unlock_and_finish(tcalloc_heap *heap, size_t size, void *block)
-{
-    tc_user_unlock_shard(tc_user_shard_of(heap));
-    tc_thread_bins->countdown += !block;
-    return block ? block : allocate_plain(heap, size);
-}
-
-/* Its only calls are its last steps, so it needs no stack frame. */
 TC_ENTRY void *tcalloc_heap_malloc(tcalloc_heap *heap, size_t size)
 {
-    struct tc_bins *bins = tc_thread_bins;
-    struct tc_user_shard *shard = tc_user_shard_of(heap);
-    tc_opaque(shard); /* or gcc works the address out again for each field */
-    if (!tc_heaps_may_be_quick(bins, size) ||
-        tc_unlikely(!tc_lock_try(&shard->lock, TC_RANK_USER_HEAPS)))
-        return allocate_plain(heap, size);
-    bins->countdown--;
-    void *block = tc_lanes_take_next(shard, heap, tc_class_of(size));
-    if (tc_unlikely(!block || !tc_lock_try_release_light(&shard->lock, TC_RANK_USER_HEAPS)))
-        return unlock_and_finish(heap, size, block);
-    return block;
+    void *block = tc_heaps_alloc_as_owner(heap, size);
+    return tc_likely(block) ? block : allocate_plain(heap, size);
 }
 
 TC_ENTRY void *tcalloc_heap_calloc(tcalloc_heap *heap, size_t count, size_t size)

@@ -50,23 +50,23 @@ TC_ENTRY void *TC_NAME(calloc)(size_t count, size_t size)
 }
 
 /* Moves a block that the fast path has found live, to a size that is not zero. */
-static TC_SLOW void *move_small(void *p, size_t size, size_t usable)
+static TC_SLOW void *move_small(void *p, size_t size, size_t usable,
+                                const struct tc_slab_entry *entry)
 {
     void *block;
     if (!tc_fast_alloc(size + tc_heap_spare_for(usable, size), &block))
         return tc_slow_realloc(p, size);
     memcpy(block, p, tc_min(size, usable));
-    tc_free_for(p, TC_CALL_REALLOC);
+    if (tc_unlikely(!tc_fast_is_block(entry, p) || !tc_fast_push(entry, p)))
+        tc_slow_free(p, TC_CALL_REALLOC);
     return block;
 }
 
 static TC_SLOW void *resize_other(void *p, size_t size)
 {
-    if (!p)
-        return tc_alloc_for(size, TC_CALL_REALLOC);
     struct tc_span *span = tc_heap_live_span(p);
-    if (!span || !size || !tc_heap_span_suits(span, size))
-        return tc_slow_realloc(p, size);
+    if (tc_unlikely(!span || !size || !tc_heap_span_suits(span, size)))
+        return p ? tc_slow_realloc(p, size) : tc_alloc_for(size, TC_CALL_REALLOC);
     span->requested = size;
     return p;
 }
@@ -79,7 +79,7 @@ TC_INLINE void *resize(void *p, size_t size)
     if (tc_unlikely(!tc_fast_is_live(entry, p) || !size))
         return resize_other(p, size);
     size_t usable = tc_fast_usable_size(entry);
-    return tc_likely(tc_small_size_suits(size, usable)) ? p : move_small(p, size, usable);
+    return tc_likely(tc_small_size_suits(size, usable)) ? p : move_small(p, size, usable, entry);
 }
 
 TC_ENTRY void *TC_NAME(realloc)(void *p, size_t size)

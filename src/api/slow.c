@@ -123,49 +123,59 @@ static TC_SLOW void free_any(void *p, enum tc_call call)
     tc_self.inside -= untraced;
 }
 
-/* Frees an ordinary block of at least so many bytes, unless anything is wrong or unusual. */
-static TC_SLOW bool free_plainly(void *p, size_t least)
+/*
+ * The second paths of free, for a block whose usable size may be what the caller says. False, with
+ * nothing changed, if anything is wrong or unusual.
+ */
+TC_INLINE bool free_in_slab(const struct tc_slab_entry *entry, void *p, struct tc_sizes usable)
 {
-    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
     if (tc_fast_is_block(entry, p))
-        return least <= tc_fast_usable_size(entry) &&
+        return tc_sizes_include(usable, tc_fast_usable_size(entry)) &&
                (tc_fast_push(entry, p) || tc_flush_and_free(p, tc_load(&entry->key)));
     /* A debug block would only pay for lookups that are sure to fail. */
-    if (tc_debug_blocks_wanted())
-        return false;
-    struct tc_span *span = tc_slab_map_find(p) ? NULL : tc_heap_live_span(p);
-    return span ? least <= tc_span_usable(span) && tc_heap_try_free_span(span, p)
-                : tc_free_by_slab(p, least);
+    return !tc_debug_blocks_wanted() && tc_free_by_slab(p, usable);
+}
+
+static TC_SLOW void free_small(void *p, enum tc_call call, const struct tc_slab_entry *entry)
+{
+    if (!free_in_slab(entry, p, TC_ANY_SIZE))
+        free_any(p, call);
 }
 
 static TC_SLOW void free_uncached(void *p, enum tc_call call)
 {
-    if (p && !(tc_user_heaps_exist() && tc_heaps_try_free(p)) && !free_plainly(p, 0))
+    struct tc_span *span = tc_heap_live_span(p);
+    if (!p || (tc_user_heaps_exist() && !span && tc_heaps_try_free(p)))
+        return;
+    if (tc_debug_blocks_wanted() ||
+        !(span ? tc_heap_try_free_span(span, p) : tc_free_by_slab(p, TC_ANY_SIZE)))
         free_any(p, call);
 }
 
-/* The span of a live ordinary block, if the fast paths are on. */
-TC_INLINE struct tc_span *span_for_fast_free(const void *p)
+static TC_SLOW void free_in_user_heap(void *p, enum tc_call call, const struct tc_span *span)
 {
-    return tc_likely(tc_load(&tc_thread_bins->limit)) ? tc_heap_live_span(p) : NULL;
-}
-
-/* It begins with the second paths: for a larger slab map than the first, and for spans. */
-void tc_slow_free(void *p, enum tc_call call)
-{
-    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
-    if (tc_fast_is_block(entry, p) && tc_fast_push(entry, p))
-        return;
-    struct tc_span *span = span_for_fast_free(p);
-    if (!span || !tc_fast_free_span(span, p))
+    if (!tc_heaps_free_as_owner(span, p))
         free_uncached(p, call);
 }
 
-static TC_SLOW void free_sized_uncached(void *p, size_t size, size_t alignment, enum tc_call call)
+void tc_slow_free(void *p, enum tc_call call)
 {
-    /* Any size up to the block's will do for delete; see block/kinds.c. */
-    if (!p || (tc_call_is_delete(call) && free_plainly(p, size)))
+    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
+    if (tc_entry_covers(entry, p)) {
+        if (p)
+            free_small(p, call, entry);
         return;
+    }
+    struct tc_span *span = tc_pagemap_get(p, 0);
+    if (span && tc_load(&span->kind) == TC_IN_HEAP)
+        free_in_user_heap(p, call, span);
+    else if (!tc_heap_is_live_span(span, p) || !tc_load(&tc_thread_bins->limit) ||
+             !tc_fast_free_span(span, p))
+        free_uncached(p, call);
+}
+
+static TC_SLOW void free_sized_any(void *p, size_t size, size_t alignment, enum tc_call call)
+{
     struct tc_block block;
     begin_call(call);
     if (!tc_block_find_live(p, &block)) {
@@ -185,16 +195,23 @@ static TC_SLOW void free_sized_uncached(void *p, size_t size, size_t alignment, 
     tc_block_free(&block, kind->check(&block, call));
 }
 
+/* Any size up to the block's will do for delete; see block/kinds.c. */
 void tc_slow_free_sized(void *p, size_t size, size_t alignment, enum tc_call call)
 {
     const struct tc_slab_entry *entry = tc_slab_map_entry(p);
-    if (alignment == 1 && tc_fast_is_block(entry, p) &&
-        tc_small_size_fits(size, tc_fast_usable_size(entry)) && tc_fast_push(entry, p))
-        return;
-    struct tc_span *span = alignment == 1 ? span_for_fast_free(p) : NULL;
-    if (!span || size < span->requested || size > tc_span_usable(span) ||
-        !tc_fast_free_span(span, p))
-        free_sized_uncached(p, size, alignment, call);
+    bool is_delete = tc_call_is_delete(call);
+    bool freed = !p;
+    if (!freed && (is_delete || alignment == 1)) {
+        struct tc_span *span = tc_entry_covers(entry, p) ? NULL : tc_heap_live_span(p);
+        if (!span)
+            freed = free_in_slab(
+                entry, p, (struct tc_sizes){size, is_delete ? SIZE_MAX : tc_most_usable_for(size)});
+        else if (size <= tc_span_usable(span) && (is_delete || size >= span->requested))
+            freed = tc_load(&tc_thread_bins->limit) &&
+                    (tc_fast_free_span(span, p) || tc_heap_try_free_span(span, p));
+    }
+    if (!freed)
+        free_sized_any(p, size, alignment, call);
 }
 
 void *tc_slow_realloc(void *p, size_t size)

@@ -62,9 +62,9 @@ static size_t purge_unlocked(struct tc_shelf *shelf, struct tc_slab *slab, uint6
 {
     struct tc_span *span = slab->span;
     bool first = !slab->purged;
-    tc_entries_suspend(slab);
     slab->purged = true;
     tc_store(&span->purged_pages, span->purged_pages | pages);
+    tc_entries_update(slab, slab);
     tc_shelf_unfile(shelf, slab);
     slab->place = TC_SLAB_PURGING;
     slab->refile_at = UINT16_MAX;

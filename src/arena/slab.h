@@ -74,11 +74,14 @@ TC_INLINE uint64_t tc_key_for_class(uint64_t key, size_t cls)
 }
 
 /*
- * Whether the fast path of free must leave the slab alone, as its marks or its grid could mislead.
+ * Whether the fast path of free must leave the slab alone, as its grid could mislead, or a
+ * purge has taken marks.
  */
 TC_INLINE bool tc_slab_needs_slow_free(const struct tc_slab *slab)
 {
-    return slab->purged || slab->survivors;
+    size_t carved_bytes = (size_t)slab->carved * tc_classes[tc_slab_class(slab)].size;
+    return slab->survivors ||
+           (slab->purged && tc_lowest_bit(slab->span->purged_pages) * TC_PAGE < carved_bytes);
 }
 
 TC_INLINE bool tc_slab_is_empty(const struct tc_slab *slab)

@@ -178,4 +178,14 @@
 /* The same for a second fork. Forks that always overlapped would never let the side heap go. */
 #define TC_FORK_PATIENCE_MS 1000
 
+/* User heaps (user/) */
+
+/* A thread owns a shard after so many calls in a row, and after 2^shift times as many each time
+ * that it has been taken away. Fewer spare more locks, and make other threads wait more often. */
+#define TC_FIRST_OWNING_RUN 256
+#define TC_OWNING_RUN_SHIFT 3
+/* The freed places of a class that wait for its next blocks: fewer searches, more idle memory. */
+#define TC_MOST_PARKED 32
+#define TC_MOST_PARKED_BYTES (32 * TC_KIB)
+
 #endif

@@ -118,6 +118,16 @@ void tc_heaps_put_back(struct tc_absence absence, void *p)
     tc_user_unlock(absence.heap);
 }
 
+void *tc_heaps_try_alloc(const tcalloc_heap *handle, size_t size)
+{
+    struct tc_bins *bins = tc_thread_bins;
+    void *block = tc_heaps_alloc_as_owner(handle, size);
+    if (!block && tc_heaps_may_be_quick(bins, size) &&
+        (block = tc_lanes_take(handle, tc_class_of(size))))
+        bins->countdown--;
+    return block;
+}
+
 bool tc_heaps_try_free(const void *p)
 {
     const struct tc_span *span = tc_span_containing(p);

@@ -39,15 +39,26 @@ TC_INLINE bool tc_heaps_may_be_quick(const struct tc_bins *bins, size_t size)
     return tc_likely(size < tc_load(&bins->limit)) && tc_likely(bins->countdown > 0);
 }
 
-/* The second tier of allocation: a small block from the slabs that the heap has, or NULL. */
-TC_INLINE void *tc_heaps_try_alloc(tcalloc_heap *handle, size_t size)
+/* The first tier of allocation, with no call or lock: a small block, or NULL. */
+TC_INLINE void *tc_heaps_alloc_as_owner(const tcalloc_heap *handle, size_t size)
 {
     struct tc_bins *bins = tc_thread_bins;
-    void *block =
-        tc_heaps_may_be_quick(bins, size) ? tc_lanes_take(handle, tc_class_of(size)) : NULL;
+    if (!tc_heaps_may_be_quick(bins, size))
+        return NULL;
+    void *block = tc_lanes_take_as_owner((struct tc_cache *)bins, handle, tc_class_of(size));
     if (tc_likely(block))
         bins->countdown--;
     return block;
+}
+
+/* That, or else the second: a small block from the slabs that the heap has, or NULL. */
+void *tc_heaps_try_alloc(const tcalloc_heap *handle, size_t size);
+
+/* The first tier of free, for the span that the page map has for `p`. False changes nothing. */
+TC_INLINE bool tc_heaps_free_as_owner(const struct tc_span *span, const void *p)
+{
+    struct tc_user_slab *slab = tc_member_slab(tc_span_member(span));
+    return slab && tc_lanes_free_as_owner(slab, p);
 }
 
 /* The second tier of free. False, with nothing changed, unless `p` starts a block in such a slab.

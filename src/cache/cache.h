@@ -72,8 +72,9 @@ enum tc_cache_state { TC_CACHE_OPEN, TC_CACHE_CLOSED, TC_CACHE_TAKEN };
 struct tc_cache {
     struct tc_bins bins;
     struct tc_arena *arena;
-    bool inside;   /* the gate */
-    uint8_t state; /* changes under the registry's lock */
+    const void *at_work_in; /* what its thread is changing without the lock; see user/bias.h */
+    bool inside;            /* the gate */
+    uint8_t state;          /* changes under the registry's lock */
     struct tc_pool span_pool;
     size_t span_bytes_taken; /* the part of span_bytes that another thread has taken back */
     size_t last_large;       /* the size of the last request above TC_CACHED_MAX */

@@ -166,6 +166,16 @@ void tc_threads_await_outside(void)
         tc_futex_wait(&never_woken, 0, &nap);
 }
 
+bool tc_threads_at_work_in(const void *object)
+{
+    const struct tc_cache *cache;
+    cds_list_for_each_entry (cache, &tc_caches, link) {
+        if (tc_load_ordered(&cache->at_work_in) == object)
+            return true;
+    }
+    return false;
+}
+
 static void add_cache(struct tc_cache_totals *totals, const struct tc_cache *cache)
 {
     totals->medium_bytes += tc_cache_span_bytes(cache);

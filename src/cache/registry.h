@@ -35,6 +35,9 @@ void tc_threads_set_fast_limit(size_t limit);
 /* With the gate closed: waits until no thread is inside. */
 void tc_threads_await_outside(void);
 
+/* Whether any cache's `at_work_in` names this. It needs the registry's lock, or a new child. */
+bool tc_threads_at_work_in(const void *object);
+
 struct tc_cache_totals {
     size_t caches;
     size_t blocks[TC_CLASSES];

@@ -83,12 +83,20 @@ static TC_SLOW void *allocate(size_t size, int flags)
     return block ? zero_excess(block, &request, flags) : fail(ENOMEM);
 }
 
+static TC_SLOW void *allocate_with_flags(size_t size, int flags)
+{
+    tcalloc_heap *heap = tc_index_heap(((unsigned)flags >> TC_FLAG_ARENA_SHIFT) - (size_t)1);
+    bool only_names_heap = heap && !((unsigned)flags & (TC_FLAG_ALIGNMENT | TC_FLAG_ZERO));
+    void *block = only_names_heap ? tc_heaps_alloc_as_owner(heap, size) : NULL;
+    return tc_likely(block) ? block : allocate(size, flags);
+}
+
 TC_COMPAT_ENTRY void *TC_NAME(mallocx)(size_t size, int flags)
 {
     void *block;
     if (tc_likely(tc_flags_are_plain(flags) && tc_fast_alloc(size, &block)))
         return block;
-    return allocate(size, flags);
+    return allocate_with_flags(size, flags);
 }
 
 static bool is_in_heap(const struct tc_block *block)

@@ -2,23 +2,21 @@
 /* Handing out the lowest free number. */
 #include "compat/arenas.h"
 
-#include "base/atomic.h"
 #include "base/bits.h"
 #include "sys/options_jemalloc.h"
 
 #include <errno.h>
 
-/* What the twelve bits of each in the flags can name, beside their special values. */
-#define INDICES 4095
+/* What the twelve bits in the flags can name, beside their special values. */
 #define CACHE_IDS 4094
 
-static tcalloc_heap *heaps[INDICES];
+tcalloc_heap *tc_index_heaps[TC_INDICES];
 static size_t highest_created;
 static bool cache_ids[CACHE_IDS];
 
 size_t tc_indices_automatic(void)
 {
-    return tc_min(tc_max(tc_jemalloc_narenas, TC_MAX_ARENAS), INDICES);
+    return tc_min(tc_max(tc_jemalloc_narenas, TC_MAX_ARENAS), TC_INDICES);
 }
 
 size_t tc_indices_limit(void)
@@ -26,15 +24,10 @@ size_t tc_indices_limit(void)
     return tc_max(tc_indices_automatic(), tc_load(&highest_created) + 1);
 }
 
-tcalloc_heap *tc_index_heap(size_t index)
-{
-    return index < INDICES ? tc_load_acquire(&heaps[index]) : NULL;
-}
-
 size_t tc_index_of(const tcalloc_heap *heap)
 {
     for (size_t index = tc_indices_automatic(); heap && index < tc_indices_limit(); index++) {
-        if (tc_load(&heaps[index]) == heap)
+        if (tc_load(&tc_index_heaps[index]) == heap)
             return index;
     }
     return 0;
@@ -50,9 +43,10 @@ static void raise_highest(size_t index)
 int tc_index_create(uint64_t *index)
 {
     tcalloc_heap *heap = tcalloc_heap_create();
-    for (size_t next = tc_indices_automatic(); heap && next < INDICES; next++) {
+    for (size_t next = tc_indices_automatic(); heap && next < TC_INDICES; next++) {
         tcalloc_heap *none = NULL;
-        if (!tc_load(&heaps[next]) && tc_compare_swap(&heaps[next], &none, heap)) {
+        if (!tc_load(&tc_index_heaps[next]) &&
+            tc_compare_swap(&tc_index_heaps[next], &none, heap)) {
             raise_highest(next);
             *index = next;
             return 0;
@@ -64,7 +58,7 @@ int tc_index_create(uint64_t *index)
 
 int tc_index_destroy(size_t index)
 {
-    tcalloc_heap *heap = index < INDICES ? tc_exchange(&heaps[index], NULL) : NULL;
+    tcalloc_heap *heap = index < TC_INDICES ? tc_exchange(&tc_index_heaps[index], NULL) : NULL;
     tcalloc_heap_destroy(heap);
     return heap ? 0 : EFAULT;
 }

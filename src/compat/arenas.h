@@ -8,18 +8,26 @@
 #ifndef TC_COMPAT_ARENAS_H
 #define TC_COMPAT_ARENAS_H
 
-#include "base/compiler.h"
+#include "base/atomic.h"
 #include "tcalloc.h"
 
 /* jemalloc's MALLCTL_ARENAS_ALL. */
 #define TC_ALL_INDICES 4096
+/* What the twelve bits in the flags can name, beside "none". */
+#define TC_INDICES 4095
+
+extern TC_HIDDEN tcalloc_heap *tc_index_heaps[TC_INDICES];
 
 size_t tc_indices_automatic(void);
 /* One more than the highest index that has been in use. */
 size_t tc_indices_limit(void);
 
 /* NULL unless the index is that of a created arena. */
-tcalloc_heap *tc_index_heap(size_t index);
+TC_INLINE tcalloc_heap *tc_index_heap(size_t index)
+{
+    return index < TC_INDICES ? tc_load_acquire(&tc_index_heaps[index]) : NULL;
+}
+
 /* Zero for NULL, and for a heap that was not made as an arena. */
 size_t tc_index_of(const tcalloc_heap *heap);
 

@@ -34,12 +34,12 @@ bool tc_flush_and_free(void *p, uint64_t key)
     return true;
 }
 
-bool tc_free_by_slab(void *p, size_t least)
+bool tc_free_by_slab(void *p, struct tc_sizes usable)
 {
     struct tc_found_part seen;
     __builtin_prefetch(tc_mark_word(p), 1); /* while the records come; it cannot fault */
     return tc_slab_find_part(p, &seen) && seen.start == p && seen.part.state <= TC_PART_SURVIVOR &&
-           least <= seen.part.size &&
+           tc_sizes_include(usable, seen.part.size) &&
            (tc_fast_push(&(struct tc_slab_entry){.key = seen.key}, p) ||
             tc_flush_and_free(p, seen.key));
 }

@@ -17,7 +17,19 @@ void *tc_refill_and_alloc(size_t size);
 /* For a block in a slab with this key. */
 bool tc_flush_and_free(void *p, uint64_t key);
 
-/* For a slab that is recast or purged, or has no entry. The block must hold `least` bytes. */
-bool tc_free_by_slab(void *p, size_t least);
+/* The usable sizes that a block can have, by what its free says. */
+struct tc_sizes {
+    size_t least, most;
+};
+
+#define TC_ANY_SIZE ((struct tc_sizes){0, SIZE_MAX})
+
+TC_INLINE bool tc_sizes_include(struct tc_sizes sizes, size_t size)
+{
+    return sizes.least <= size && size <= sizes.most;
+}
+
+/* For a slab that is recast or purged, or has no entry. */
+bool tc_free_by_slab(void *p, struct tc_sizes usable);
 
 #endif

@@ -116,12 +116,18 @@ TC_INLINE bool tc_heap_claim_block(const struct tc_block *block)
     return true;
 }
 
-/* `p` as a live, ordinary, medium or huge block; or NULL. */
+/* Whether `p` is a live, ordinary, medium or huge block in this span, which may be NULL. */
+TC_INLINE bool tc_heap_is_live_span(const struct tc_span *span, const void *p)
+{
+    return span && tc_span_state(span) >= TC_SPAN_MEDIUM && tc_span_block(span) == p &&
+           tc_load(&span->kind) == TC_ORDINARY;
+}
+
+/* The span of such a block, or NULL. */
 TC_INLINE struct tc_span *tc_heap_live_span(const void *p)
 {
     struct tc_span *span = tc_pagemap_get(p, 0);
-    bool found = span && tc_span_state(span) >= TC_SPAN_MEDIUM && tc_span_block(span) == p;
-    return found && tc_load(&span->kind) == TC_ORDINARY ? span : NULL;
+    return tc_heap_is_live_span(span, p) ? span : NULL;
 }
 
 /* Frees the ordinary block that tc_heap_live_span found, unless that takes a wait or a report. */
@@ -131,7 +137,7 @@ bool tc_heap_try_free_span(struct tc_span *span, const void *p);
 TC_INLINE bool tc_heap_span_suits(const struct tc_span *span, size_t size)
 {
     size_t usable = tc_span_usable(span);
-    return size <= usable && size >= tc_min(span->requested, usable - usable / 4);
+    return size <= usable && (tc_likely(size >= usable - usable / 4) || size >= span->requested);
 }
 
 #endif

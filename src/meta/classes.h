@@ -84,10 +84,15 @@ TC_INLINE size_t tc_block_index(size_t offset, uint32_t magic)
     return (offset * magic) >> 32;
 }
 
-/* Whether a sized free may claim `size` for a small block with this many usable bytes. */
+/* The largest small block for which a sized free may claim `size`. */
+TC_INLINE size_t tc_most_usable_for(size_t size)
+{
+    return 2 * size + TC_ALIGNMENT;
+}
+
 TC_INLINE bool tc_small_size_fits(size_t size, size_t usable)
 {
-    return usable - size <= usable / 2 + TC_ALIGNMENT / 2 && size <= usable;
+    return size <= usable && usable <= tc_most_usable_for(size);
 }
 
 /* Whether realloc leaves such a block where it is. */

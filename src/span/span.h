@@ -79,7 +79,7 @@ TC_INLINE char *tc_span_end(const struct tc_span *span)
 /* The bytes before and after a staggered block. */
 TC_INLINE size_t tc_span_padding(const struct tc_span *span)
 {
-    return tc_load(&span->offset) ? TC_PAGE : 0;
+    return tc_round_up(tc_load(&span->offset), TC_PAGE);
 }
 
 /* The medium or huge block in a span, and its usable size. */

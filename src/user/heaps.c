@@ -4,6 +4,7 @@
 
 #include "arena/entries.h"
 #include "base/shown.h"
+#include "user/lanes.h"
 
 #include <string.h>
 
@@ -88,6 +89,17 @@ tcalloc_heap *tc_user_create(void)
     return (tcalloc_heap *)handle; /* NOLINT(performance-no-int-to-ptr) */
 }
 
+void tc_user_turn_to(struct tc_user_heap *heap)
+{
+    struct tc_user_shard *shard = heap->shard;
+    if (shard->parked_classes)
+        tc_lanes_unpark(shard->changing_heap);
+    tc_store(&shard->idle,
+             shard->idle + tc_user_heap_idle(shard->changing_heap) - tc_user_heap_idle(heap));
+    tc_store_release(&shard->changing_heap, heap);
+    tc_compiler_barrier();
+}
+
 struct tc_user_heap *tc_user_open(const tcalloc_heap *handle)
 {
     struct tc_user_shard *shard = tc_user_shard_of(handle);
@@ -98,7 +110,8 @@ struct tc_user_heap *tc_user_open(const tcalloc_heap *handle)
         tc_user_unlock_shard(shard);
         return NULL;
     }
-    tc_user_announce(&shard->changing_heap, heap);
+    if (shard->changing_heap != heap)
+        tc_user_turn_to(heap);
     return heap;
 }
 

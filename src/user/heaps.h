@@ -6,17 +6,19 @@
  * each of its other blocks. All of them are blocks of the main heap, which knows nothing of this.
  *
  *   live = slab_live + other_live
- *   a shard's idle = the sum of its heaps' slab_bytes - slab_live
+ *   a shard's idle = the sum of slab_bytes - slab_live over its heaps but the changing one
  *
  * Heaps share a few locks, so that work on the whole process need not take thousands. A shard's
- * lock guards its heaps and all their records. It is taken from outside the gate, since malloc must
- * not wait for a fork; so a child mends the heap that a thread was changing (user/whole.h).
+ * lock guards its heaps and all their records, unless one thread owns the shard (user/bias.h). It
+ * is taken from outside the gate, since malloc must not wait for a fork; so a child mends the heap
+ * that a thread was changing (user/whole.h).
  */
 #ifndef TC_USER_HEAPS_H
 #define TC_USER_HEAPS_H
 
 #include "cache/gate.h"
 #include "tcalloc.h"
+#include "user/bias.h"
 
 #define TC_USER_SHARDS 64
 
@@ -35,9 +37,13 @@ struct tc_user_heap {
 };
 
 struct tc_user_shard {
-    struct tc_lock lock;
-    struct tc_user_heap *changing_heap; /* the last that it was locked for */
+    struct tc_bias bias;
+    struct tc_user_heap *changing_heap; /* the last that it was turned to */
     struct tc_user_slab *changing_slab; /* the last whose bitmaps were written */
+    struct tc_parked_place *parked;     /* TC_MOST_PARKED for each class, or NULL; user/parked.h */
+    uint64_t parked_classes;            /* a bit for each that may have any */
+    uint8_t parked_count[TC_CLASSES];
+    struct tc_lock lock;
     size_t idle;
     struct tc_user_heap **heaps; /* spare ones too */
     uint32_t count, room;
@@ -67,12 +73,13 @@ TC_INLINE bool tc_user_heaps_exist(void)
 #define TC_HANDLE_LIVE ((uintptr_t)1 << 63)
 #define TC_HANDLE_GENERATION ((uintptr_t)1 << 32)
 
-/* Each small block takes the lock twice in its life, so it is a light one (sys/lock.h). */
+/* A small block may take the lock twice in its life, so it is a light one (sys/lock.h). */
 TC_INLINE void tc_user_lock_shard(struct tc_user_shard *shard)
 {
     if (tc_gate_is_closed())
         tc_gate_notice_child(false);
     tc_lock_acquire_light(&shard->lock, TC_RANK_USER_HEAPS);
+    tc_bias_note_lock(&shard->bias);
 }
 
 TC_INLINE void tc_user_unlock_shard(struct tc_user_shard *shard)
@@ -87,10 +94,19 @@ TC_INLINE void tc_user_unlock_shard(struct tc_user_shard *shard)
         tc_compiler_barrier();          \
     } while (0)
 
+TC_INLINE size_t tc_user_heap_idle(const struct tc_user_heap *heap)
+{
+    return heap ? tc_excess(tc_load(&heap->slab_bytes), tc_load(&heap->slab_live)) : 0;
+}
+
+/* Makes a heap the changing one of its locked shard. */
+void tc_user_turn_to(struct tc_user_heap *heap);
+
 TC_INLINE void tc_user_lock(struct tc_user_heap *heap)
 {
     tc_user_lock_shard(heap->shard);
-    tc_user_announce(&heap->shard->changing_heap, heap);
+    if (tc_unlikely(heap->shard->changing_heap != heap))
+        tc_user_turn_to(heap);
 }
 
 TC_INLINE void tc_user_unlock(struct tc_user_heap *heap)

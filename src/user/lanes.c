@@ -51,6 +51,30 @@ static bool is_worth_a_search(const struct tc_user_slab *slab)
                                                        : slab->units / SHARED_SEARCH_SHARE);
 }
 
+/* Ends a place that has lost its start. */
+TC_INLINE void make_gap(struct tc_user_heap *heap, struct tc_user_slab *slab, struct tc_run run)
+{
+    tc_edge_flip(slab, TC_STOP, run.stop);
+    slab->freed = (uint16_t)tc_min(slab->freed + run.stop - run.start, slab->units);
+    if (tc_unlikely(!slab->after) && is_worth_a_search(slab))
+        tc_lane_add(heap, slab);
+}
+
+void tc_lanes_unpark(struct tc_user_heap *heap)
+{
+    struct tc_user_shard *shard = heap->shard;
+    tc_assert(heap == shard->changing_heap);
+    for (; shard->parked_classes; shard->parked_classes &= shard->parked_classes - 1) {
+        size_t cls = tc_lowest_bit(shard->parked_classes);
+        while (shard->parked_count[cls]) {
+            struct tc_parked_place place = tc_parked_take(shard, cls);
+            size_t stop = place.start + tc_classes[cls].size / TC_ALIGNMENT;
+            make_gap(heap, tc_parked_slab(place), (struct tc_run){place.start, stop});
+        }
+        tc_compiler_barrier();
+    }
+}
+
 static void stop_keeping(struct tc_user_heap *heap, struct tc_user_slab *slab)
 {
     heap->kept_bytes -= slab->kept ? (uint32_t)bytes_of(slab) : 0;
@@ -136,24 +160,25 @@ static void open_slab(struct tc_user_heap *heap, struct tc_user_slab *slab, stru
     tc_lane_add(heap, slab);
     heap->lanes[plan.lane] = slab;
     slab->limit = slab->units;
-    heap->slab_bytes += span->size;
+    tc_raise(&heap->slab_bytes, span->size);
     if (plan.lane >= TC_SHARED_LANE)
         heap->shared_bytes[plan.lane - TC_SHARED_LANE] += (uint32_t)plan.size;
-    tc_raise(&heap->shard->idle, span->size);
+    /* So that free finds it with one look. */
+    for (char *page = span->start; page < tc_span_end(span); page += TC_PAGE)
+        tc_pagemap_set(page, span);
 }
 
 struct tc_spent_slab tc_lane_drop(struct tc_user_heap *heap, struct tc_user_slab *slab)
 {
     struct tc_spent_slab spent = {tc_user_slab_span(slab), tc_user_slab_purged_bytes(slab)};
-    size_t live = slab->used * TC_ALIGNMENT;
+    tc_lanes_unpark(heap);
     if (slab->after)
         unfile(heap, slab);
     stop_keeping(heap, slab);
-    heap->slab_live -= live;
-    heap->slab_bytes -= spent.span->size;
+    tc_lower(&heap->slab_live, slab->used * TC_ALIGNMENT);
+    tc_lower(&heap->slab_bytes, spent.span->size);
     if (slab->lane >= TC_SHARED_LANE)
         heap->shared_bytes[slab->lane - TC_SHARED_LANE] -= (uint32_t)bytes_of(slab);
-    tc_lower(&heap->shard->idle, spent.span->size - live);
     tc_member_leave(&slab->member);
     tc_user_put_record(heap, slab->member.record_kind, slab);
     return spent;
@@ -196,6 +221,10 @@ void *tc_lanes_alloc(const struct tc_request *request, bool inside_gate)
     if (!heap)
         return NULL;
     void *block = search(heap, cls, request->alignment);
+    if (!block && heap->shard->parked_classes) {
+        tc_lanes_unpark(heap);
+        block = search(heap, cls, request->alignment);
+    }
     struct plan plan = block ? (struct plan){0} : plan_slab(heap, cls);
     tc_user_unlock(heap);
     if (!block)
@@ -206,6 +235,7 @@ void *tc_lanes_alloc(const struct tc_request *request, bool inside_gate)
 static TC_SLOW struct tc_spent_slab keep_or_drop(struct tc_user_heap *heap,
                                                  struct tc_user_slab *slab)
 {
+    tc_lanes_unpark(heap);
     if (heap->lanes[slab->lane] != slab || heap->kept_bytes + bytes_of(slab) > KEPT_MOST)
         return tc_lane_drop(heap, slab);
     slab->next = slab->limit = slab->freed = 0;
@@ -214,37 +244,64 @@ static TC_SLOW struct tc_spent_slab keep_or_drop(struct tc_user_heap *heap,
     return (struct tc_spent_slab){NULL, 0};
 }
 
+/* The block that starts at `p`, if the slab is still this heap's. Otherwise it is empty. */
+TC_INLINE struct tc_run block_at(const struct tc_user_heap *heap, const struct tc_user_slab *slab,
+                                 const void *p)
+{
+    size_t offset = (uintptr_t)p - (uintptr_t)tc_load(&slab->member.start);
+    size_t start = offset / TC_ALIGNMENT;
+    if (tc_unlikely(tc_load(&slab->member.heap) != heap || offset % TC_ALIGNMENT ||
+                    start >= slab->units || !tc_edge_is_at(slab, TC_START, start)))
+        return (struct tc_run){0, 0};
+    return (struct tc_run){start, tc_stop_of_block_at(slab, start)};
+}
+
+TC_INLINE void take_back(struct tc_user_shard *shard, struct tc_user_heap *heap,
+                         struct tc_user_slab *slab, struct tc_run run)
+{
+    size_t size = tc_run_bytes(run);
+    size_t cls = tc_class_of(size);
+    tc_user_announce(&shard->changing_slab, slab);
+    tc_edge_flip(slab, TC_START, run.start);
+    slab->used -= (uint16_t)(run.stop - run.start);
+    tc_store_plain(&heap->slab_live, heap->slab_live - size);
+    if (tc_likely(tc_has_room_to_park(shard, cls, size)))
+        tc_park(shard, cls, slab, run.start);
+    else
+        make_gap(heap, slab, run);
+}
+
+bool tc_lanes_free_as_owner(struct tc_user_slab *slab, const void *p)
+{
+    struct tc_cache *cache = tc_thread_cache();
+    struct tc_user_heap *heap = tc_load_acquire(&slab->member.heap);
+    if (tc_unlikely(!cache || !heap))
+        return false;
+    struct tc_user_shard *shard = heap->shard;
+    if (tc_unlikely(!tc_bias_enter(&shard->bias, cache)))
+        return false;
+    struct tc_run run = block_at(heap, slab, p);
+    bool frees = run.stop && shard->changing_heap == heap && run.stop - run.start < slab->used;
+    if (tc_likely(frees))
+        take_back(shard, heap, slab, run);
+    tc_bias_leave(cache);
+    return frees;
+}
+
 bool tc_lanes_free(struct tc_user_slab *slab, const void *p, struct tc_spent_slab *spent)
 {
     struct tc_user_heap *heap = tc_load_acquire(&slab->member.heap);
     if (tc_unlikely(!heap))
         return false;
     tc_user_lock(heap);
-    size_t offset = (uintptr_t)p - (uintptr_t)tc_load(&slab->member.start);
-    size_t start = offset / TC_ALIGNMENT;
-    if (tc_unlikely(tc_load(&slab->member.heap) != heap || offset % TC_ALIGNMENT ||
-                    start >= slab->units || !tc_edge_is_at(slab, TC_START, start))) {
-        tc_user_unlock(heap);
-        return false;
+    struct tc_user_shard *shard = heap->shard;
+    struct tc_run run = block_at(heap, slab, p);
+    if (tc_likely(run.stop)) {
+        if (tc_unlikely(!shard->parked))
+            shard->parked = tc_metadata_alloc(TC_CLASSES * TC_MOST_PARKED * sizeof *shard->parked);
+        take_back(shard, heap, slab, run);
+        *spent = slab->used ? (struct tc_spent_slab){NULL, 0} : keep_or_drop(heap, slab);
     }
-    size_t stop = tc_edge_next(slab, TC_STOP, start + 1);
-    size_t size = (stop - start) * TC_ALIGNMENT;
-    tc_user_announce(&heap->shard->changing_slab, slab);
-    tc_edge_flip(slab, TC_STOP, stop);
-    tc_edge_flip(slab, TC_START, start);
-    slab->used -= (uint16_t)(stop - start);
-    heap->slab_live -= size;
-    tc_raise(&heap->shard->idle, size);
-    /* The newest block's place is used again at once, while it is in the processor's cache. */
-    if (stop == slab->next && heap->lanes[slab->lane] == slab && !slab->purged)
-        slab->next = (uint16_t)start;
-    else
-        slab->freed = (uint16_t)tc_min(slab->freed + stop - start, slab->units);
-    *spent = (struct tc_spent_slab){NULL, 0};
-    if (tc_unlikely(!slab->used))
-        *spent = keep_or_drop(heap, slab);
-    else if (tc_unlikely(!slab->after) && is_worth_a_search(slab))
-        tc_lane_add(heap, slab);
     tc_user_unlock(heap);
-    return true;
+    return run.stop;
 }

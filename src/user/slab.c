@@ -34,26 +34,26 @@ void tc_user_slab_init(struct tc_user_slab *slab, size_t size, size_t lane)
     }
 }
 
-/* The last start before `unit`, or `unit` itself if there is none. */
-static size_t start_before(const struct tc_user_slab *slab, size_t unit)
+/* The last start at or before `unit`, or else the slab's end. */
+static size_t start_up_to(const struct tc_user_slab *slab, size_t unit)
 {
-    for (size_t end = unit; end; end = (end - 1) & ~(size_t)63) {
+    size_t units = tc_load(&slab->units);
+    for (size_t end = unit < units ? unit + 1 : 0; end; end = (end - 1) & ~(size_t)63) {
         uint64_t bits = tc_load(&slab->edges[(end - 1) / 64][TC_START]) << (63 - (end - 1) % 64);
         if (bits)
             return end - 1 - (63 - tc_highest_bit(bits));
     }
-    return unit;
+    return units;
 }
 
 void tc_user_slab_locate(const struct tc_user_slab *slab, const void *p, struct tc_block *block)
 {
     char *first = tc_load(&slab->member.start);
     size_t unit = ((uintptr_t)p - (uintptr_t)first) / TC_ALIGNMENT;
-    struct tc_run run = {.stop = tc_edge_next(slab, TC_STOP, unit + 1)};
-    run.start = run.stop <= tc_load(&slab->units) ? start_before(slab, run.stop) : SIZE_MAX;
+    struct tc_run run = tc_user_slab_next_block(slab, start_up_to(slab, unit));
     size_t size = tc_run_bytes(run);
     *block = (struct tc_block){.state = TC_BLOCK_RELEASED, .cls = TC_NO_CLASS};
-    if (run.start <= unit && size <= TC_SMALL_MAX) {
+    if (run.start <= unit && unit < run.stop && size <= TC_SMALL_MAX) {
         char *start = first + run.start * TC_ALIGNMENT;
         *block = (struct tc_block){start,
                                    size,
@@ -84,6 +84,12 @@ bool tc_user_slab_seek(struct tc_user_slab *slab, size_t size, size_t alignment)
         size_t limit = tc_min(tc_edge_next(slab, TC_START, unit), slab->units);
         size_t offset = (size_t)(tc_align_up(first + unit * TC_ALIGNMENT, alignment) - first);
         if (offset + size <= limit * TC_ALIGNMENT) {
+            /* Nothing says where a parked place begins, so all up to its stop is passed over. */
+            size_t parked_stop = tc_edge_next(slab, TC_STOP, unit + 1);
+            if (parked_stop <= limit) {
+                unit = parked_stop;
+                continue;
+            }
             slab->next = (uint16_t)(offset / TC_ALIGNMENT);
             slab->limit = (uint16_t)limit;
             return true;

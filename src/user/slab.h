@@ -7,8 +7,9 @@
  *
  *   used = the units of its blocks        the units from `next` up to `limit` are free
  *
- * A block gets its start first and loses it last. Its bits, and those in between, stay as they are
- * while it lives, so finding it takes no lock. All else needs the heap's.
+ * A block gets its start last and loses it first, and a stop with no start ends a parked place
+ * (user/parked.h). A block's bits, and those in between, stay as they are while it lives, so
+ * finding it takes no lock. All else needs the heap's.
  */
 #ifndef TC_USER_SLAB_H
 #define TC_USER_SLAB_H
@@ -68,6 +69,15 @@ TC_INLINE size_t tc_edge_next(const struct tc_user_slab *slab, enum tc_edge edge
             return unit + tc_lowest_bit(bits);
     }
     return unit;
+}
+
+/* Where the block that starts here stops. Up to 1 KiB, no branch depends on its size. */
+TC_INLINE size_t tc_stop_of_block_at(const struct tc_user_slab *slab, size_t start)
+{
+    uint64_t after = tc_load(&slab->edges[start / 64][TC_STOP]) >> start % 64 >> 1 |
+                     tc_load(&slab->edges[start / 64 + 1][TC_STOP]) << (63 - start % 64);
+    return tc_likely(after) ? start + 1 + tc_lowest_bit(after)
+                            : tc_edge_next(slab, TC_STOP, start + 64);
 }
 
 /* The first block that starts at `unit` or later. It is empty if there is none. */

@@ -2,21 +2,38 @@
 /* Counting, trimming and mending user heaps. */
 #include "user/whole.h"
 
+#include "cache/registry.h"
 #include "user/lanes.h"
 
 #include <string.h>
 
-/* Recounts a slab, in which one block may have a start and no stop. */
+/* Recounts a slab, and ends the place that a thread was giving a start or had taken one from. */
 static void mend_slab(struct tc_user_slab *slab)
 {
     slab->used = 0;
-    for (size_t start = 0; (start = tc_edge_next(slab, TC_START, start)) < slab->units; start++) {
-        size_t stop = tc_edge_next(slab, TC_STOP, start + 1);
-        if (stop > tc_min(tc_edge_next(slab, TC_START, start + 1), slab->units))
-            tc_edge_flip(slab, TC_START, start);
-        else
+    for (size_t unit = 0, stop; (stop = tc_edge_next(slab, TC_STOP, unit + 1)) <= slab->units;
+         unit = stop) {
+        size_t start = tc_edge_next(slab, TC_START, unit);
+        if (start < stop)
             slab->used += (uint16_t)(stop - start);
+        else
+            tc_edge_flip(slab, TC_STOP, stop);
     }
+}
+
+/* It leaves the lanes alone, which may be half changed. */
+static void end_parked_places(struct tc_user_shard *shard)
+{
+    struct tc_user_slab *changing = shard->changing_slab;
+    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+        while (shard->parked_count[cls]) {
+            struct tc_parked_place place = tc_parked_take(shard, cls);
+            tc_edge_flip(tc_parked_slab(place), TC_STOP,
+                         place.start + tc_classes[cls].size / TC_ALIGNMENT);
+        }
+    }
+    shard->parked_classes = 0;
+    shard->changing_slab = changing;
 }
 
 /* Only the forward links and the bitmaps can be trusted. All else is made from them again. */
@@ -49,11 +66,33 @@ static void mend_heap(struct tc_user_heap *heap)
 static void mend_shard(struct tc_user_shard *shard)
 {
     memset(shard->records, 0, sizeof shard->records);
+    end_parked_places(shard);
     if (shard->changing_heap)
         mend_heap(shard->changing_heap);
-    shard->idle = 0;
+    shard->idle = -tc_user_heap_idle(shard->changing_heap);
     for (size_t place = 0; place < shard->count; place++)
-        shard->idle += shard->heaps[place]->slab_bytes - shard->heaps[place]->slab_live;
+        shard->idle += tc_user_heap_idle(shard->heaps[place]);
+}
+
+static void reset_shard(struct tc_user_shard *shard)
+{
+    if (tc_lock_is_held(&shard->lock) || (shard->bias.owner && tc_threads_at_work_in(&shard->bias)))
+        mend_shard(shard);
+    if (shard->bias.owner && shard->bias.owner != tc_thread_cache())
+        shard->bias = (struct tc_bias){0};
+}
+
+/* One wait serves for all the owners. */
+static void end_other_owners(void)
+{
+    uint64_t withdrawn = 0;
+    _Static_assert(TC_USER_SHARDS <= 64, "a word has a bit for each");
+    for (size_t i = 0; i < TC_USER_SHARDS; i++)
+        withdrawn |= (uint64_t)tc_bias_withdraw(&tc_user_shards[i].bias) << i;
+    if (withdrawn)
+        tc_bias_await_stores();
+    for (; withdrawn; withdrawn &= withdrawn - 1)
+        tc_bias_await_owner(&tc_user_shards[tc_lowest_bit(withdrawn)].bias);
 }
 
 void tc_user_lock_step(enum tc_lock_step step)
@@ -61,10 +100,12 @@ void tc_user_lock_step(enum tc_lock_step step)
     if (!tc_user_heaps_exist())
         return;
     tc_for_each_user_shard (shard) {
-        if (step == TC_RESET_ALL && tc_lock_is_held(&shard->lock))
-            mend_shard(shard);
+        if (step == TC_RESET_ALL)
+            reset_shard(shard);
         tc_lock_step(&shard->lock, TC_RANK_USER_HEAPS, step);
     }
+    if (step == TC_LOCK_ALL)
+        end_other_owners();
 }
 
 size_t tc_user_idle_bytes(void)
@@ -72,7 +113,8 @@ size_t tc_user_idle_bytes(void)
     size_t idle = 0;
     if (tc_user_heaps_exist()) {
         tc_for_each_user_shard (shard)
-            idle += tc_load(&shard->idle);
+            idle +=
+                tc_load(&shard->idle) + tc_user_heap_idle(tc_load_acquire(&shard->changing_heap));
     }
     return idle;
 }
@@ -81,6 +123,7 @@ size_t tc_user_idle_bytes(void)
 static size_t trim_heap(struct tc_user_heap *heap)
 {
     size_t bytes = 0;
+    tc_lanes_unpark(heap);
     for (struct tc_member *member = heap->members, *next; member; member = next) {
         struct tc_user_slab *slab = tc_member_slab(member);
         next = member->next;
@@ -106,7 +149,7 @@ size_t tc_user_trim(void)
     tc_for_each_user_shard (shard) {
         for (size_t place = 0; place < tc_load(&shard->count); place++) {
             tc_user_lock_shard(shard);
-            tc_user_announce(&shard->changing_heap, shard->heaps[place]);
+            tc_user_turn_to(shard->heaps[place]);
             bytes += trim_heap(shard->heaps[place]);
             tc_user_unlock_shard(shard);
         }
