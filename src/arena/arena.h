@@ -5,22 +5,15 @@
  * nothing of thread caches: blocks come and go as arrays of pointers, and every
  * block in such an array carries its free mark.
  *
- * Each shelf has a lock, which guards its slabs and its batch store. Other threads read the
+ * Each shelf has a lock, which guards its slabs. Other threads read the
  * counters as hints. The callers of these functions hold no lock.
  */
 #ifndef TC_ARENA_ARENA_H
 #define TC_ARENA_ARENA_H
 
+#include "arena/depot.h"
 #include "arena/slab.h"
-#include "base/pool.h"
 #include "sys/slice.h"
-
-/* Blocks that other threads have sent home, kept as they came for the next refill. */
-struct tc_batch_store {
-    void **blocks;
-    size_t count;
-    struct tc_pool pool;
-};
 
 struct tc_shelf {
     struct tc_lock lock;
@@ -34,13 +27,13 @@ struct tc_shelf {
     size_t free_at_growth; /* as it was when the heap last grew; less now shows a class in demand */
     size_t owed;           /* free blocks that went unused for a period, and are yet to be purged */
     uint64_t slabs_made;
-    struct tc_batch_store store;
     struct cds_list_head lists[TC_SLAB_LISTS];
 } TC_LINE_ALIGNED;
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps readers off a busy line */
 struct tc_arena {
     struct tc_shelf shelves[TC_CLASSES];
+    struct tc_depot depots[TC_DEPOTS];
     uint8_t index;
     struct tc_space *space;
     size_t threads;
@@ -139,10 +132,10 @@ size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wa
 
 /*
  * Returns blocks of one class to the arenas that they belong to, and leaves the
- * array in disorder. A batch for another thread may go to a store; with a null
- * `home`, none does.
+ * array in disorder. A batch for another thread may go to a depot; with a null
+ * `home`, none does. Returns whether any block did.
  */
-void tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count);
+bool tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count);
 
 /*
  * The same with no `home`, for a caller that holds an earlier lock and so must not abort. Returns
@@ -166,8 +159,8 @@ TC_INLINE struct tc_slab *tc_slab_of(const void *block)
     return span && tc_span_state(span) == TC_SPAN_SLAB ? tc_load_acquire(&span->slab) : NULL;
 }
 
-/* Empties every store into the slabs; or, at the end of a period, of what it has not needed. */
-void tc_arenas_drain_stores(bool only_unused);
+/* Empties every depot into the slabs and spaces; or, at the end of a period, of what it has not needed. */
+void tc_arenas_drain_depots(bool only_unused);
 
 /* Has a review come before the slabs together have gained about so many free bytes. */
 void tc_arenas_watch_for(size_t headroom);

@@ -67,15 +67,14 @@ static void audit_entries(struct tc_damage *damage, const struct tc_slab *slab)
     const struct tc_span *span = slab->span;
     uint64_t inverse =
         tc_slab_needs_slow_free(slab) ? 0 : tc_inverse_of(tc_classes[tc_slab_class(slab)].size);
-    for (char *unit = span->start; unit < tc_span_end(span); unit += TC_SLAB_UNIT) {
-        const struct tc_slab_entry *entry = tc_slab_map_entry(unit);
+    for (char *unit = span->start; unit < tc_span_end(span); unit += TC_SLAB_UNIT)
         tc_audit(damage, tc_span_containing(unit) == span, "a slab is not registered", unit);
+    const struct tc_slab_entry *entry;
+    for (size_t turn = 0; (entry = tc_entries_next(slab, &turn));)
         tc_audit(damage,
-                 entry->slab != slab ||
-                     (entry->end == tc_entries_end(slab) &&
-                      (slab->survivors || entry->key == slab->key) && entry->inverse == inverse),
-                 "the slab map is out of date", unit);
-    }
+                 entry->end == tc_entries_end(slab) && entry->inverse == inverse &&
+                     (slab->survivors || entry->key == slab->key),
+                 "the slab map is out of date", span->start);
 }
 
 static void count_slab(struct tc_span *span, void *context)
@@ -116,7 +115,7 @@ static void discount_shelf(struct tally *tally, const struct tc_arena *arena, si
                 break;
         }
     }
-    tc_batch_audit(tally->damage, cls, shelf->store.blocks, shelf->store.count);
+    tc_batch_audit(tally->damage, cls, arena->depots[cls].blocks, arena->depots[cls].count);
 }
 
 void tc_batch_audit(struct tc_damage *damage, size_t cls, void *const *blocks, size_t count)
@@ -152,5 +151,13 @@ void tc_arenas_audit(struct tc_damage *damage)
         tc_for_each_shelf (shelf, arena)
             reported += shelf->reported_bytes;
         tc_audit(damage, reported == arena->free_bytes, "an arena and its shelves disagree", arena);
+        for (const struct tc_depot *depot = arena->depots + TC_CLASSES;
+             depot < arena->depots + TC_DEPOTS; depot++) {
+            for (size_t i = 0; i < depot->count; i++) {
+                const struct tc_span *span = depot->blocks[i];
+                tc_audit(damage, span->state == TC_SPAN_CACHED && tc_span_usable(span) == depot->size,
+                         "a cached span is not free", span->start);
+            }
+        }
     }
 }

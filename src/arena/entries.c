@@ -11,8 +11,25 @@ uint64_t tc_magic_outside_slabs = ENDS_AT_A_LINE;
 
 static bool collided, unlisted_slabs;
 
+static const struct tc_slab_map FIRST_MAP = {tc_tables.first_slab_map,
+                                             TC_SLAB_MAP_MASK(TC_FIRST_SLAB_MAP_ENTRIES)};
+
 #define for_each_unit(unit, span) \
     for (char *(unit) = (span)->start; (unit) < tc_span_end(span); (unit) += TC_SLAB_UNIT)
+
+struct tc_slab_entry *tc_entries_next(const struct tc_slab *slab, size_t *turn)
+{
+    size_t units = slab->span->size / TC_SLAB_UNIT;
+    size_t turns = tc_slab_map.mask == FIRST_MAP.mask ? units : 2 * units;
+    while (*turn < turns) {
+        bool second = *turn >= units;
+        char *unit = slab->span->start + ((*turn)++ - (second ? units : 0)) * TC_SLAB_UNIT;
+        struct tc_slab_entry *entry = tc_slab_map_entry_in(second ? &tc_slab_map : &FIRST_MAP, unit);
+        if (tc_load(&entry->slab) == slab)
+            return entry;
+    }
+    return NULL;
+}
 
 /* A free that began before a recast may still read the key, so that stays as long as a survivor
  * does. */
@@ -58,14 +75,14 @@ void tc_entries_claim(struct tc_slab *slab)
 {
     if (!claim_in(&tc_slab_map, slab))
         tc_store(&tc_magic_outside_slabs, ENDS_ANYWHERE);
+    if (tc_slab_map.mask != FIRST_MAP.mask)
+        claim_in(&FIRST_MAP, slab);
 }
 
 void tc_entries_release(const struct tc_slab *slab)
 {
-    for_each_unit (unit, slab->span) {
-        struct tc_slab_entry *entry = tc_slab_map_entry(unit);
-        if (tc_load(&entry->slab) != slab)
-            continue;
+    struct tc_slab_entry *entry;
+    for (size_t turn = 0; (entry = tc_entries_next(slab, &turn));) {
         tc_store(&entry->inverse, 0);
         tc_store(&entry->end, 0);
         tc_store_release(&entry->slab, NULL);
@@ -74,20 +91,16 @@ void tc_entries_release(const struct tc_slab *slab)
 
 void tc_entries_suspend(const struct tc_slab *slab)
 {
-    for_each_unit (unit, slab->span) {
-        struct tc_slab_entry *entry = tc_slab_map_entry(unit);
-        if (tc_load(&entry->slab) == slab)
-            tc_store(&entry->inverse, 0);
-    }
+    struct tc_slab_entry *entry;
+    for (size_t turn = 0; (entry = tc_entries_next(slab, &turn));)
+        tc_store(&entry->inverse, 0);
     tc_compiler_barrier();
 }
 
 void tc_entries_update(const struct tc_slab *old, struct tc_slab *slab)
 {
-    for_each_unit (unit, slab->span) {
-        struct tc_slab_entry *entry = tc_slab_map_entry(unit);
-        if (tc_load(&entry->slab) != old)
-            continue;
+    struct tc_slab_entry *entry;
+    for (size_t turn = 0; (entry = tc_entries_next(old, &turn));) {
         fill(entry, slab);
         tc_store_release(&entry->slab, slab);
     }
@@ -134,10 +147,5 @@ void tc_entries_move_to(struct tc_slab_map map)
     tc_spans_walk(move_slab, &move);
     tc_store_release(&tc_slab_map.entries, map.entries);
     tc_store_release(&tc_slab_map.mask, map.mask);
-    /* Only entries in use are written, since the others' pages may never have been touched. */
-    for (size_t i = 0; i < TC_FIRST_SLAB_MAP_ENTRIES; i++) {
-        if (tc_tables.first_slab_map[i].inverse)
-            tc_store(&tc_tables.first_slab_map[i].inverse, 0);
-    }
     tc_store(&tc_magic_outside_slabs, move.whole ? ENDS_AT_A_LINE : ENDS_ANYWHERE);
 }

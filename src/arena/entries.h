@@ -21,6 +21,9 @@ TC_INLINE uintptr_t tc_entries_end(const struct tc_slab *slab)
     return (uintptr_t)slab->span->start + (slab->survivors ? slab->span->size : carved_bytes);
 }
 
+/* The next entry that names a slab, in the first map or a larger one; or NULL. Start with zero. */
+struct tc_slab_entry *tc_entries_next(const struct tc_slab *slab, size_t *turn);
+
 void tc_entries_claim(struct tc_slab *slab);
 void tc_entries_release(const struct tc_slab *slab);
 

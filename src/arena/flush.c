@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Taking batches of blocks back. */
-#include "arena/batches.h"
 #include "arena/recast.h"
 #include "arena/shelf.h"
 #include "span/resident.h"
@@ -191,44 +190,50 @@ static void free_to_slabs(size_t cls, void **blocks, size_t count)
         tc_found_double_free(freed_twice, tc_classes[cls].size);
 }
 
-static void drain_store(struct tc_shelf *shelf, bool only_unused)
-{
-    struct tc_batch_store *store = &shelf->store;
-    tc_shelf_lock(shelf);
-    size_t left = only_unused ? tc_pool_end_period(&store->pool, store->count) : store->count;
-    tc_shelf_unlock(shelf);
-    while (left) {
-        void *blocks[TC_FLUSH_BATCH];
-        tc_shelf_lock(shelf);
-        size_t count = tc_batch_take(shelf, blocks + TC_FLUSH_BATCH, tc_min(left, TC_FLUSH_BATCH));
-        tc_shelf_unlock(shelf);
-        free_to_slabs(tc_shelf_class(shelf), blocks + TC_FLUSH_BATCH - count, count);
-        left = count ? left - count : 0;
-    }
-}
-
-/* Two samples decide: a stray block in a store does no harm, and gets home in the end. */
-static struct tc_arena *store_for(const struct tc_arena *home, void *const *blocks, size_t count)
+/*
+ * The arena whose threads may want these blocks, or NULL. Two samples decide: a stray block in a
+ * depot does no harm, and gets home in the end. Larger blocks share no cache line with their neighbours, so for them one sample will do.
+ */
+static struct tc_arena *recipient_of(const struct tc_arena *home, size_t size, void *const *blocks,
+                                     size_t count)
 {
     struct tc_arena *arena = tc_shelf_arena(shelf_of(blocks[0]));
     bool for_another_thread = tc_load(&arena->threads) > (arena == home);
-    return for_another_thread && arena == tc_shelf_arena(shelf_of(blocks[count - 1])) ? arena
-                                                                                      : NULL;
+    return for_another_thread && (size >= TC_LEAST_UNSHARED_BLOCK ||
+                                  arena == tc_shelf_arena(shelf_of(blocks[count - 1])))
+               ? arena
+               : NULL;
 }
 
-void tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count)
+bool tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count)
 {
-    struct tc_arena *recipient = home && count ? store_for(home, blocks, count) : NULL;
-    size_t stored = recipient ? tc_batch_offer(&recipient->shelves[cls], blocks, count) : 0;
-    free_to_slabs(cls, blocks + stored, count - stored);
+    size_t size = tc_classes[cls].size;
+    struct tc_arena *recipient = home && count ? recipient_of(home, size, blocks, count) : NULL;
+    size_t passed = recipient ? tc_depot_offer(&recipient->depots[cls], size, blocks, count) : 0;
+    free_to_slabs(cls, blocks + passed, count - passed);
+    return passed;
 }
 
-void tc_arenas_drain_stores(bool only_unused)
+static void drain_depot(struct tc_depot *depot, size_t index, bool only_unused)
+{
+    void *blocks[TC_FLUSH_BATCH];
+    void **end = blocks + TC_FLUSH_BATCH;
+    size_t left = only_unused ? tc_depot_end_period(depot) : tc_load(&depot->count);
+    for (size_t count; left && (count = tc_depot_take(depot, end, tc_min(left, TC_FLUSH_BATCH)));
+         left -= count) {
+        if (index < TC_CLASSES)
+            free_to_slabs(index, end - count, count);
+        for (void **span = end - count; index >= TC_CLASSES && span < end; span++)
+            tc_span_free(*span);
+    }
+}
+
+void tc_arenas_drain_depots(bool only_unused)
 {
     tc_for_each_arena (arena) {
-        tc_for_each_shelf (shelf, arena) {
-            if (tc_load(&shelf->store.count))
-                drain_store(shelf, only_unused);
+        for (size_t index = 0; index < TC_DEPOTS; index++) {
+            if (tc_load(&arena->depots[index].in_use))
+                drain_depot(&arena->depots[index], index, only_unused);
         }
     }
 }

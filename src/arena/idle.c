@@ -86,6 +86,9 @@ static bool pay_for_growth(struct heap heap, struct tc_slice *slice)
     size_t due = tc_excess(heap.held, peak);
     if (!due)
         return true;
+    /* What waits in depots could serve the growth to come. */
+    if (tc_depots_capacity() > heap.allowed.at_peak / 2)
+        tc_arenas_drain_depots(false);
     size_t unpaid = heap.dirty + heap.in_slabs < heap.allowed.always ? due / TC_UNPAID_SHARE : 0;
     due -= unpaid;
     /* The rest of a region that a space has just taken for a huge page is about to be used. */

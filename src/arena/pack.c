@@ -74,7 +74,7 @@ bool tc_pack_would_help(const void *block, size_t cls)
     return look_at_source(block, cls).worth_emptying;
 }
 
-/* Past the cache and the batch store, which hold the very blocks that have just been moved. */
+/* Past the cache and the depot, which hold the very blocks that have just been moved. */
 static void *take_one(struct tc_shelf *shelf, struct tc_slab *slab)
 {
     void *block;

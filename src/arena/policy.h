@@ -37,13 +37,26 @@ TC_INLINE size_t tc_shelf_surplus(size_t free, size_t free_before, size_t slabs,
     return free < free_before ? 0 : tc_excess(free * shape.size, margin);
 }
 
-/* A store holds one batch to be taken while another is being sent. */
-#define TC_STORE_MOST_BYTES (2 * TC_BATCH_BYTES)
-#define TC_STORE_MOST_BLOCKS (TC_STORE_MOST_BYTES / TC_ALIGNMENT)
+/* Medium blocks up to this size are rounded to a class, and cached. */
+#define TC_CACHED_MAX (256 * TC_KIB)
+_Static_assert(TC_CLASS_BITS == 3 && TC_CACHED_MAX / TC_PAGE == 64, "64 pages are step 32");
+#define TC_MEDIUM_STEPS 32
 
-TC_INLINE size_t tc_store_cap(size_t size)
+/* The largest medium class that a span of this size can serve. They count from 1. */
+TC_INLINE unsigned tc_medium_step(size_t size)
 {
-    return TC_STORE_MOST_BYTES / size;
+    return tc_scale_step(size >> TC_PAGE_SHIFT, TC_CLASS_BITS);
+}
+
+/* The smallest that holds 1 to TC_CACHED_MAX bytes. */
+TC_INLINE unsigned tc_medium_class_of(size_t size)
+{
+    return tc_medium_step(size - 1) + 1;
+}
+
+TC_INLINE size_t tc_medium_class_size(unsigned step)
+{
+    return tc_scale_value(step, TC_CLASS_BITS) << TC_PAGE_SHIFT;
 }
 
 #endif

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Handing blocks out in batches. */
-#include "arena/batches.h"
 #include "arena/pages.h"
 #include "arena/shelf.h"
 
@@ -50,14 +49,13 @@ static struct tc_slab *next_slab(struct tc_shelf *shelf, bool may_restock)
 size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wanted)
 {
     struct tc_shelf *shelf = &arena->shelves[cls];
-    tc_shelf_lock(shelf);
-    size_t count = tc_batch_take(shelf, end, wanted);
-    if (count) {
-        tc_shelf_unlock(shelf);
+    struct tc_depot *depot = &arena->depots[cls];
+    size_t count =
+        tc_load(&depot->in_use) ? tc_depot_serve(depot, end, wanted) : 0;
+    if (count)
         return count;
-    }
-    tc_batch_note_miss(shelf, wanted);
 
+    tc_shelf_lock(shelf);
     struct carving carving = {0};
     struct tc_slab *slab;
     while (count < wanted && !carving.count && (slab = next_slab(shelf, !count))) {

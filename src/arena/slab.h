@@ -3,7 +3,7 @@
  * A slab is a span cut into blocks of one class, with no header in any of them.
  *
  * Blocks are carved in address order as they are first needed. A carved block is free in the
- * bitmap; or out: live, or in a bin or a batch store; or, in a recast slab, blocked by a survivor
+ * bitmap; or out: live, or in a bin or a depot; or, in a recast slab, blocked by a survivor
  * (arena/recast.h).
  *
  *   free = bits set + (blocks - carved)

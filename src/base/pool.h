@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The one model for every pool of cached blocks: a bin, a cache's medium blocks and a batch store.
+ * The one model for every pool of cached blocks: a bin, a cache's medium blocks and a depot.
  * Amounts are in the pool's own unit.
  *
  *   1. A miss that the pool would have served, had it kept more, makes it grow.

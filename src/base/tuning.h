@@ -135,7 +135,7 @@
 #define TC_REST_SHARE 4
 /* Compaction leaves a slab with less than this share free: fewer moves, more idle memory. */
 #define TC_PACKED_SHARE 8
-/* From this size, a paused thread's slabs may be taken. Smaller blocks would share cache lines. */
+/* From this size, running threads may have blocks in one slab. Smaller ones would share lines. */
 #define TC_LEAST_UNSHARED_BLOCK 1024
 /* How many times larger each slab map is than the last: fewer moves, against addresses. */
 #define TC_SLAB_MAP_GROWTH 16
@@ -147,12 +147,16 @@
 /* Larger bins hold a whole round of a program's blocks, and keep more slabs from emptying. */
 #define TC_BIN_MOST_BLOCKS ((size_t)4096)
 #define TC_BIN_MOST_BYTES (256 * TC_KIB)
+/* A bin that trades with a depot grows to so many blocks at least: fewer locks, against memory. */
+#define TC_LEAST_TRADING_BIN 16
+/* All depots may hold this share of cache_budget on top of it. More spares more trips to slabs. */
+#define TC_DEPOTS_SHARE 8
 /* The share of its empty room that a pool gives up in a round: spare budget, against misses. */
 #define TC_EMPTY_ROOM_SHARE 8
 /* The bins of spans grow to hold this many of a size that misses: fewer locks, more memory. */
 #define TC_MEDIUM_MOST_BLOCKS 12
 /* Or this share of what its small bins may hold, which is more in a process with few threads. */
-#define TC_SPANS_SHARE 3
+#define TC_SPANS_SHARE 2
 /* The spans that one bin can hold. More suits many blocks of one size, and takes addresses. */
 #define TC_SPAN_BIN_ROOM 32
 /* The largest block that a thread keeps when its size repeats. No purge can reach it there. */

@@ -6,16 +6,17 @@
 
 #include <string.h>
 
-void tc_cache_flush_oldest(struct tc_cache *cache, size_t index, size_t count,
+bool tc_cache_flush_oldest(struct tc_cache *cache, size_t index, size_t count,
                            const struct tc_arena *home)
 {
     struct tc_bin *bin = &cache->bins.of[index];
+    bool traded = false;
     if (!count)
-        return;
+        return false;
     tc_assert(count <= tc_bin_count(bin));
     size_t kept = tc_bin_count(bin) - count;
     if (index < TC_CLASSES) {
-        tc_arena_flush(home, index, bin->base, count);
+        traded = tc_arena_flush(home, index, bin->base, count);
     } else {
         for (size_t i = 0; i < count; i++) {
             tc_lower(&cache->bins.span_bytes, tc_span_usable(bin->base[i]));
@@ -24,6 +25,7 @@ void tc_cache_flush_oldest(struct tc_cache *cache, size_t index, size_t count,
     }
     memmove(bin->base, bin->base + count, kept * sizeof *bin->base);
     tc_bin_set_top(bin, bin->base + kept);
+    return traded;
 }
 
 /* Lowers a bin's capacity, and returns the bytes that it still has. */
@@ -74,7 +76,7 @@ size_t tc_cache_slots(void)
     size_t slots = (size_t)(TC_BINS - TC_CLASSES) * (1 + TC_SPAN_BIN_ROOM);
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         size_t size = tc_classes[cls].size;
-        for (size_t room = 0; room < tc_bin_most(size); slots += 1 + room)
+        for (size_t room = 0; room < tc_most_cached(size); slots += 1 + room)
             room = tc_bin_room(room + 1, size);
     }
     return slots;
@@ -98,7 +100,10 @@ void *tc_cache_pop(struct tc_cache *cache, size_t cls)
         tc_cache_spend(cache, TC_SLOW_CALL_WEIGHT);
         cache->states[cls].used = true;
         tc_pool_note_level(pool, 0);
-        grow_bin(cache, cls, tc_pool_note_miss(pool, (pool->keep + 1) / 2));
+        size_t missed = tc_pool_note_miss(pool, (pool->keep + 1) / 2);
+        if (tc_load(&cache->arena->depots[cls].count))
+            missed = tc_max(missed, tc_excess(TC_LEAST_TRADING_BIN, pool->keep));
+        grow_bin(cache, cls, missed);
         size_t wanted = (pool->keep + 1) / 2;
         if (!wanted)
             return take_one(tc_cache_arena_for(cache, cls), cls);
@@ -117,8 +122,10 @@ static void flush_half(struct tc_cache *cache, size_t cls)
 {
     struct tc_pool *pool = &cache->states[cls].pool;
     size_t count = (pool->keep + 1) / 2;
-    tc_cache_flush_oldest(cache, cls, count, cache->arena);
+    bool traded = tc_cache_flush_oldest(cache, cls, count, cache->arena);
     tc_pool_note_spill(pool, count);
+    if (traded && pool->keep < TC_LEAST_TRADING_BIN)
+        grow_bin(cache, cls, TC_LEAST_TRADING_BIN - pool->keep);
 }
 
 /*

@@ -192,8 +192,8 @@ void tc_cache_push(struct tc_cache *cache, size_t cls, void *block);
 /* Gives a bin an array with room for so many. Its caller sets `end`. */
 void tc_cache_enlarge_bin(struct tc_cache *cache, size_t index, size_t room);
 
-/* Gives back the oldest in a bin. See tc_arena_flush for `home`. */
-void tc_cache_flush_oldest(struct tc_cache *cache, size_t index, size_t count,
+/* Gives back the oldest in a bin. See tc_arena_flush for `home` and the result. */
+bool tc_cache_flush_oldest(struct tc_cache *cache, size_t index, size_t count,
                            const struct tc_arena *home);
 
 /* Gives back what each part has not needed; and half of all capacity, if there was too little. */

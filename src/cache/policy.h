@@ -3,13 +3,8 @@
 #ifndef TC_CACHE_POLICY_H
 #define TC_CACHE_POLICY_H
 
-#include "arena/policy.h"
-#include "base/pool.h"
+#include "arena/depot.h"
 
-/* Medium blocks up to this size are rounded to a class, and cached. */
-#define TC_CACHED_MAX (256 * TC_KIB)
-_Static_assert(TC_CLASS_BITS == 3 && TC_CACHED_MAX / TC_PAGE == 64, "64 pages are step 32");
-#define TC_MEDIUM_STEPS 32
 /* A request for a span may take one from so many bins further up, at the most. */
 #define TC_SPAN_REACH 2
 
@@ -17,28 +12,6 @@ _Static_assert(TC_CLASS_BITS == 3 && TC_CACHED_MAX / TC_PAGE == 64, "64 pages ar
  * the medium classes. The last few stay empty, so that a search may run past the largest class. */
 #define TC_REPEATED_BIN TC_CLASSES
 #define TC_BINS (TC_REPEATED_BIN + 1 + TC_MEDIUM_STEPS + TC_SPAN_REACH)
-
-/* The largest medium class that a span of this size can serve. They count from 1. */
-TC_INLINE unsigned tc_medium_step(size_t size)
-{
-    return tc_scale_step(size >> TC_PAGE_SHIFT, TC_CLASS_BITS);
-}
-
-/* The smallest that holds 1 to TC_CACHED_MAX bytes. */
-TC_INLINE unsigned tc_medium_class_of(size_t size)
-{
-    return tc_medium_step(size - 1) + 1;
-}
-
-TC_INLINE size_t tc_medium_class_size(unsigned step)
-{
-    return tc_scale_value(step, TC_CLASS_BITS) << TC_PAGE_SHIFT;
-}
-
-TC_INLINE size_t tc_bin_most(size_t size)
-{
-    return tc_min(TC_BIN_MOST_BYTES / size, TC_BIN_MOST_BLOCKS);
-}
 
 /* A bin's first array. It outgrows at most two, which then lie unused. */
 #define TC_BIN_FIRST_ROOM ((size_t)16)
@@ -48,7 +21,7 @@ TC_INLINE size_t tc_bin_room(size_t capacity, size_t size)
     size_t room = TC_BIN_FIRST_ROOM;
     while (room < capacity)
         room *= 16;
-    return tc_min(room, tc_bin_most(size));
+    return tc_min(room, tc_most_cached(size));
 }
 
 /* The next capacity of a bin that has run empty or full. Past a batch, it grows only by misses. */
@@ -56,7 +29,7 @@ TC_INLINE size_t tc_bin_grown(size_t capacity, size_t size, size_t missed)
 {
     size_t first = tc_max(tc_min(TC_PAGE / size, TC_BIN_FIRST_ROOM), 1);
     size_t batch = tc_min(tc_max(2 * capacity, first), TC_BATCH_BYTES / size);
-    return tc_min(tc_max(capacity + missed, batch), tc_bin_most(size));
+    return tc_min(tc_max(capacity + missed, batch), tc_most_cached(size));
 }
 
 /* What one cache's bins may hold; more in a large heap. A share is left for the next thread. */

@@ -11,11 +11,13 @@
 static void add_arena(struct tc_stats *stats, struct tc_arena *arena)
 {
     tc_for_each_shelf (shelf, arena) {
-        size_t stored = tc_load(&shelf->store.count);
         stats->free_blocks += tc_load(&shelf->free);
         stats->slab_free += tc_load(&shelf->free_bytes);
-        stats->cached_blocks += stored;
-        stats->cached += stored * tc_classes[tc_shelf_class(shelf)].size;
+    }
+    for (size_t index = 0; index < TC_DEPOTS; index++) {
+        size_t count = tc_load(&arena->depots[index].count);
+        stats->cached_blocks += index < TC_CLASSES ? count : 0;
+        stats->cached += count * tc_load(&arena->depots[index].size);
     }
     stats->by_arena[arena->index].threads = tc_load(&arena->threads);
     stats->by_arena[arena->index].contended = tc_load(&arena->contended);

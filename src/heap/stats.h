@@ -12,7 +12,7 @@
 
 struct tc_stats {
     size_t live;      /* usable sizes of the blocks that the program holds */
-    size_t cached;    /* in thread caches and batch stores */
+    size_t cached;    /* in thread caches and depots */
     size_t slab_free; /* the rest of the slabs */
     size_t dirty;
     size_t clean;

@@ -10,7 +10,7 @@ void tc_heap_gather(struct tc_cache *cache)
     if (cache)
         tc_cache_flush(cache);
     tc_threads_visit(SIZE_MAX, TC_QUIET_MS);
-    tc_arenas_drain_stores(false);
+    tc_arenas_drain_depots(false);
 }
 
 /* Flushing so little would gain a few pages, and make the next calls fault them in again. */

@@ -60,7 +60,7 @@ static void begin_round(uint64_t now)
     sweep.caches_left = tc_threads_to_visit();
     if (!sweep.period_start_ms)
         sweep.period_start_ms = now;
-    tc_arenas_drain_stores(true);
+    tc_arenas_drain_depots(true);
     tc_collapse_begin_round();
     if (now >= sweep.period_start_ms + tc_idle_policy().period_ms) {
         sweep.period_start_ms = now;

@@ -4,7 +4,7 @@
  *
  * A review holds the caps, and is due when the heap has grown or much has been freed. The rest
  * goes by the clock, at which a thread looks every few hundred calls. In each round, threads
- * shrink their own caches, and one visits the batch stores and the other caches. Every fourth
+ * shrink their own caches, and one visits the depots and the other caches. Every fourth
  * round ends a period for the slabs and the dirty spans, which cost page faults to get back.
  */
 #ifndef TC_HEAP_UPKEEP_H

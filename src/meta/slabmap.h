@@ -42,8 +42,8 @@ TC_INLINE struct tc_slab_entry *tc_slab_map_entry(const void *p)
 }
 
 /*
- * The same in the first map, whose fixed place saves free two loads. Once a larger map has replaced
- * it, its entries pass no pointer.
+ * The same in the first map, whose fixed place saves free two loads. It is kept up beside a larger
+ * map, so only the slabs that collide in it need that one.
  */
 TC_INLINE struct tc_slab_entry *tc_first_map_entry(const void *p)
 {

@@ -114,7 +114,7 @@ void tc_census_classes(struct tcalloc_class_stats classes[TC_CENSUS_CLASSES])
     tc_threads_count(&caches);
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         tc_for_each_arena (arena)
-            caches.blocks[cls] += tc_load(&arena->shelves[cls].store.count);
+            caches.blocks[cls] += tc_load(&arena->depots[cls].count);
         count_as_cached(&classes[cls], caches.blocks[cls], classes[cls].size);
     }
     if (tc_debug_blocks_exist()) {

@@ -35,7 +35,7 @@ static struct heap read_heap(size_t index)
     heap.rest.size = tc_excess(heap.mapped, heap.in_use);
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         struct amount free = free_in_slabs(arena, cls);
-        size_t stored = tc_load(&arena->shelves[cls].store.count);
+        size_t stored = tc_load(&arena->depots[cls].count);
         heap.fast.count += stored;
         heap.fast.size += stored * tc_classes[cls].size;
         heap.rest.count += free.count;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Batch stores, adoption and the choice of arena. */
-#include "arena/batches.h"
+/* Depots, adoption and the choice of arena. */
+#include "arena/depot.h"
 #include "arena/shelf.h"
 #include "heap/stats.h"
 #include "sys/cpus.h"
@@ -8,9 +8,9 @@
 
 HEAP_SUITE(arenas);
 
-static void *blocks[4 * TC_STORE_MOST_BLOCKS];
+static void *blocks[4 * TC_BIN_MOST_BLOCKS];
 
-/* Its store lets a batch go, and then a refill would have used it. */
+/* Its depot lets a batch go, and then a refill would have used it. */
 static void miss_a_batch(struct tc_arena *producer, size_t count)
 {
     void *batch[TC_BIN_MOST_BLOCKS];
@@ -29,31 +29,31 @@ Test(arenas, a_batch_for_another_thread_comes_back_whole)
     miss_a_batch(producer, 32);
     take_blocks(producer, 0, blocks, 32);
     tc_arena_flush(tc_arenas, 0, memcpy(batch, blocks, sizeof batch), 32);
-    assert_equal(producer->shelves[0].store.count, 32);
+    assert_equal(producer->depots[0].count, 32);
     check_heap();
     assert_equal(tc_arena_refill(producer, 0, batch + 32, 32), 32);
     cr_assert_arr_eq(batch, blocks, sizeof batch);
 }
 
-Test(arenas, a_store_that_nobody_draws_on_keeps_no_slab)
+Test(arenas, a_depot_that_nobody_draws_on_keeps_no_slab)
 {
-    size_t count = 4 * TC_STORE_MOST_BLOCKS;
+    size_t count = 4 * TC_BIN_MOST_BLOCKS;
 
     tc_options.arenas = 1;
     assert_equal(tc_arena_join(), tc_arenas);
     take_blocks(tc_arenas, 0, blocks, count);
     for (size_t i = 0; i < count; i += 64) {
         tc_arena_flush(tc_arenas, 0, blocks + i, 64);
-        assert_equal(tc_arenas->shelves[0].store.count, 0);
+        assert_equal(tc_arenas->depots[0].count, 0);
     }
-    assert_true(tc_arenas->shelves[0].store.count == 0 && tc_spaces->used == 0);
+    assert_true(tc_arenas->depots[0].count == 0 && tc_spaces->used == 0);
 }
 
-Test(arenas, a_store_grows_only_to_its_cap_and_gives_back_what_a_period_left_unused)
+Test(arenas, a_depot_grows_only_to_its_cap_and_gives_back_what_a_period_left_unused)
 {
     struct tc_arena *producer = second_arena();
-    const struct tc_batch_store *store = &producer->shelves[0].store;
-    size_t cap = tc_store_cap(tc_classes[0].size);
+    const struct tc_depot *depot = &producer->depots[0];
+    size_t cap = tc_most_cached(tc_classes[0].size);
 
     take_blocks(producer, 0, blocks, COUNT_OF(blocks));
     for (size_t i = 0; i < COUNT_OF(blocks) / 2; i += 64)
@@ -61,24 +61,24 @@ Test(arenas, a_store_grows_only_to_its_cap_and_gives_back_what_a_period_left_unu
     take_blocks(producer, 0, blocks, COUNT_OF(blocks) / 2);
     for (size_t i = 0; i < COUNT_OF(blocks); i += 64)
         tc_arena_flush(tc_arenas, 0, blocks + i, 64);
-    assert_equal(store->count, cap);
-    tc_arenas_drain_stores(true);
-    assert_equal(store->count, cap);
-    tc_arenas_drain_stores(true);
-    assert_true(store->count == 0 && producer->space->used == 0);
+    assert_equal(depot->count, cap);
+    tc_arenas_drain_depots(true);
+    assert_equal(depot->count, cap);
+    tc_arenas_drain_depots(true);
+    assert_true(depot->count == 0 && producer->space->used == 0);
 }
 
-Test(arenas, a_store_takes_its_part_of_a_batch_that_is_larger_than_its_cap)
+Test(arenas, a_depot_takes_its_part_of_a_batch_that_is_larger_than_its_cap)
 {
     struct tc_arena *producer = second_arena();
     size_t cls = tc_class_of(2 * KIB);
-    size_t cap = tc_store_cap(tc_classes[cls].size);
+    size_t cap = tc_most_cached(tc_classes[cls].size);
 
     for (int round = 0; round < 2; round++) {
         take_blocks(producer, cls, blocks, 3 * cap);
         tc_arena_flush(tc_arenas, cls, blocks, 3 * cap);
     }
-    assert_equal(producer->shelves[cls].store.count, cap);
+    assert_equal(producer->depots[cls].count, cap);
 }
 
 static void *use_another_class(void *unused)
@@ -104,7 +104,7 @@ Test(arenas, a_mixed_batch_goes_home_to_each)
         take_blocks(i % 2 ? other : tc_arenas, 0, &blocks[i], 1);
     tc_arena_flush(tc_arenas, 0, blocks, 99);
     tc_arena_flush(tc_arenas, 0, blocks + 99, 1);
-    tc_arenas_drain_stores(false);
+    tc_arenas_drain_depots(false);
     assert_true(tc_arenas->shelves[0].slabs == 0 && other->shelves[0].slabs == 0);
 }
 

@@ -78,11 +78,11 @@ Test(audit, notices_damage_to_slabs)
         plant(tc_slab_map_entry(blocks[0])->end, 0, "slab map");
 }
 
-Test(audit, notices_damage_to_stores)
+Test(audit, notices_damage_to_depots)
 {
-    struct tc_batch_store *store = &tc_arenas->shelves[0].store;
+    struct tc_depot *depot = &tc_arenas->depots[0];
 
-    *store = (struct tc_batch_store){.blocks = &blocks[1], .count = 1};
+    *depot = (struct tc_depot){.blocks = &blocks[1], .count = 1};
     plant(*tc_mark_word(blocks[1]), 0, "write after free");
     plant(blocks[1], blocks[0], "double free");
     plant(blocks[1], block_span->start, "no slab");

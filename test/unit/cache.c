@@ -48,7 +48,7 @@ Test(bins, all_can_reach_their_limits_again_and_again)
     tc_budget_update_share(cache);
     for (int round = 0; round < 3; round++) {
         for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-            size_t most = tc_bin_most(tc_classes[cls].size);
+            size_t most = tc_most_cached(tc_classes[cls].size);
             cycle(cache, cls, 2 * most);
             assert_ordered(capacity(cache, cls), <=, most);
         }

@@ -97,9 +97,9 @@ Test(policy, a_class_spares_nothing_that_it_is_using_up_and_never_all)
 Test(policy, every_class_can_be_stored_and_can_gain_from_a_recast)
 {
     for (const struct tc_class *shape = tc_classes; shape < tc_classes + TC_CLASSES; shape++) {
-        size_t cap = tc_store_cap(shape->size);
-        assert_true(cap > 0 && cap <= TC_STORE_MOST_BLOCKS);
-        assert_ordered(cap * shape->size, <=, TC_STORE_MOST_BYTES);
+        size_t cap = tc_most_cached(shape->size);
+        assert_true(cap > 0 && cap <= TC_BIN_MOST_BLOCKS);
+        assert_ordered(cap * shape->size, <=, TC_BIN_MOST_BYTES);
         assert_true(!tc_recast_pays(0, shape->slab_size));
         assert_true(tc_recast_pays(shape->slab_size / 2, shape->slab_size));
     }
@@ -125,8 +125,8 @@ Test(policy, a_bin_outgrows_a_batch_only_by_what_it_has_missed)
         size_t capacity = 0;
         for (int use = 0; use < 30; use++)
             capacity = tc_bin_grown(capacity, size, 0);
-        assert_equal(capacity, tc_min(TC_BATCH_BYTES / size, tc_bin_most(size)));
-        assert_equal(tc_bin_grown(capacity, size, 3), tc_min(capacity + 3, tc_bin_most(size)));
+        assert_equal(capacity, tc_min(TC_BATCH_BYTES / size, tc_most_cached(size)));
+        assert_equal(tc_bin_grown(capacity, size, 3), tc_min(capacity + 3, tc_most_cached(size)));
     }
 }
 
@@ -134,10 +134,10 @@ Test(policy, a_bin_grows_to_its_limit_and_always_has_room)
 {
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         size_t size = tc_classes[cls].size;
-        for (size_t capacity = 0; capacity < tc_bin_most(size); capacity++) {
+        for (size_t capacity = 0; capacity < tc_most_cached(size); capacity++) {
             size_t grown = tc_bin_grown(capacity, size, 1);
             assert_true(capacity < grown && grown <= tc_bin_room(grown, size));
-            assert_ordered(tc_bin_room(grown, size), <=, tc_bin_most(size));
+            assert_ordered(tc_bin_room(grown, size), <=, tc_most_cached(size));
         }
     }
 }

@@ -55,7 +55,7 @@ static void assert_only_this_thread_is_left(void)
 {
     size_t threads = 0;
 
-    tc_arenas_drain_stores(false);
+    tc_arenas_drain_depots(false);
     tc_for_each_arena (arena) {
         threads += arena->threads;
         assert_equal(arena->space->used, 0);
