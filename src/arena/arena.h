@@ -26,6 +26,7 @@ struct tc_shelf {
     size_t low;            /* the least that `free` has been in this period */
     size_t free_at_growth; /* as it was when the heap last grew; less now shows a class in demand */
     size_t owed;           /* free blocks that went unused for a period, and are yet to be purged */
+    size_t refaulted;      /* bytes of purged slabs that it has needed again in this period */
     uint64_t slabs_made;
     struct cds_list_head lists[TC_SLAB_LISTS];
 } TC_LINE_ALIGNED;

@@ -87,7 +87,7 @@ static bool pay_for_growth(struct heap heap, struct tc_slice *slice)
     if (!due)
         return true;
     /* What waits in depots could serve the growth to come. */
-    if (tc_depots_capacity() > heap.allowed.at_peak / 2)
+    if (tc_depots_capacity() > TC_REVIEW_STEP)
         tc_arenas_drain_depots(false);
     size_t unpaid = heap.dirty + heap.in_slabs < heap.allowed.always ? due / TC_UNPAID_SHARE : 0;
     due -= unpaid;

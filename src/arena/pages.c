@@ -102,6 +102,7 @@ bool tc_slab_revive(struct tc_slab *slab)
         return true;
     if (!tc_resident_add(tc_slab_purged_bytes(slab)))
         return false;
+    tc_raise(&tc_shelf_of(slab)->refaulted, slab->span->size);
     tc_collapse_note_refill(slab->span->start, slab->span->size);
     tc_slab_mark_free_blocks(slab, true);
     slab->purged = false;

@@ -12,6 +12,7 @@ void tc_arenas_end_period(void)
             tc_shelf_lock(shelf);
             tc_store(&shelf->owed, tc_min(shelf->low, shelf->free));
             shelf->low = shelf->free;
+            tc_store(&shelf->refaulted, 0);
             tc_shelf_unlock(shelf);
         }
     }

@@ -183,6 +183,7 @@ void tc_cache_end_period(struct tc_cache *cache)
     size_t span_bytes = cache->bins.span_bytes;
     for (size_t index = 0; index < TC_BINS; index++) {
         size_t count = tc_bin_count(&cache->bins.of[index]);
+        cache->states[index].used &= index < TC_CLASSES;
         tc_cache_flush_oldest(cache, index, tc_pool_end_period(&cache->states[index].pool, count),
                               NULL);
     }

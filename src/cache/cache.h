@@ -53,7 +53,7 @@ struct tc_bin_state {
     struct tc_pool pool; /* `keep` is the capacity */
     uint16_t room;       /* the length of the array at `base` */
     uint16_t taken;      /* slots from `base` whose blocks another thread has taken back */
-    bool used;           /* it has run empty or full */
+    bool used;           /* it has run empty or full; or for spans, empty in this period */
 };
 
 /*

@@ -80,6 +80,7 @@ static struct tc_span *serve_miss(struct tc_cache *cache, size_t size)
         return NULL;
     size_t index = (size_t)(tc_span_bin_for_size(&cache->bins, size) - cache->bins.of);
     tc_pool_note_level(&cache->states[index].pool, 0);
+    cache->states[index].used = true;
     grow_pool(cache, size, tc_pool_note_miss(&cache->span_pool, size));
     return refill(cache, index, size);
 }
@@ -105,11 +106,15 @@ static bool serves_others(const struct tc_cache *cache, size_t space)
     return threads > (space == tc_space_index(cache->arena->space));
 }
 
-/* Offers a span, and then those in its bin, to its space's depot. Returns whether it was taken. */
+/*
+ * Offers a span, and then those in its bin, to its space's depot. Returns whether it was taken.
+ * Only a thread that frees a size and does not ask for it does so. Where blocks go both ways, the
+ * caches even most of it out, and the rest packs better in a space.
+ */
 static bool pass_on(struct tc_cache *cache, struct tc_bin *bin, struct tc_span *span)
 {
     size_t size = tc_span_usable(span);
-    if (size <= TC_SMALL_MAX || size > TC_CACHED_MAX ||
+    if (cache->states[bin - cache->bins.of].used || size <= TC_SMALL_MAX || size > TC_CACHED_MAX ||
         size != tc_medium_class_size(tc_medium_step(size)) || !serves_others(cache, span->space))
         return false;
     void *spans[1 + TC_SPAN_BIN_ROOM] = {span};
