@@ -21,6 +21,7 @@ static const struct tc_idle_policy POLICIES[] = {
 static struct {
     size_t peak; /* the most that has been held in this period */
     size_t in_slabs;
+    size_t live_at_sweep;
 } last TC_LINE_ALIGNED;
 
 /* held = live + dirty + in_slabs, where `live` has the cached blocks too. */
@@ -171,6 +172,12 @@ bool tc_idle_sweep(struct tc_slice *slice)
 {
     if (!tc_purge_owed(slice) || !tc_arenas_purge_owed(slice))
         return false;
-    size_t due = excess_in_slabs(measure());
-    return !due || tc_arenas_purge_surplus(due, false, slice) >= due || !tc_slice_is_over(slice);
+    /* While live memory is falling fast, the slabs may be about to empty by themselves. */
+    struct heap heap = measure();
+    bool falling = tc_excess(tc_load(&last.live_at_sweep), heap.live) > heap.allowed.at_peak;
+    size_t due = falling ? 0 : excess_in_slabs(heap);
+    bool done = !due || tc_arenas_purge_surplus(due, false, slice) >= due || !tc_slice_is_over(slice);
+    if (done)
+        tc_store(&last.live_at_sweep, heap.live);
+    return done;
 }
