@@ -6,6 +6,7 @@
 #include "api/startup.h"
 #include "api/valgrind.h"
 #include "block/calls.h"
+#include "block/debugging.h"
 #include "block/heaps.h"
 #include "block/oversized.h"
 #include "block/whole.h"
@@ -64,7 +65,9 @@ static TC_SLOW void *allocate(size_t size, size_t alignment, bool zeroed, enum t
     bool untraced = unwinder_is_calling();
     tc_self.inside += untraced;
     begin_call(call);
-    void *block = tc_block_alloc(&request, (struct tc_event){.call = call});
+    void *block = tc_block_try_debug_alloc(&request, call);
+    if (!block)
+        block = tc_block_alloc(&request, (struct tc_event){.call = call});
     tc_self.inside -= untraced;
     return or_enomem(block);
 }
@@ -96,7 +99,9 @@ static TC_SLOW void *alloc_uncached(size_t size, enum tc_call call)
 void *tc_slow_alloc(size_t size, enum tc_call call)
 {
     struct tc_span *span = size > TC_SMALL_MAX ? tc_fast_alloc_span(size) : NULL;
-    return span ? tc_span_block(span) : alloc_uncached(size, call);
+    if (span)
+        return tc_span_block(span);
+    return tc_load(&tc_thread_bins->limit) ? alloc_uncached(size, call) : allocate(size, TC_ALIGNMENT, false, call);
 }
 
 void *tc_slow_alloc_zeroed(size_t size)
@@ -112,6 +117,13 @@ void *tc_slow_alloc_aligned(size_t size, size_t alignment, enum tc_call call)
     return allocate(size, alignment, false, call);
 }
 
+TC_INLINE void check_and_free(struct tc_block *block, enum tc_call call)
+{
+    struct tc_event event = tc_kinds[block->kind].check(block, call);
+    if (!tc_block_try_debug_free(block, event))
+        tc_block_free(block, event);
+}
+
 static TC_SLOW void free_any(void *p, enum tc_call call)
 {
     struct tc_block block;
@@ -119,7 +131,7 @@ static TC_SLOW void free_any(void *p, enum tc_call call)
     tc_self.inside += untraced;
     begin_call(call);
     if (tc_block_expect(call, p, &block))
-        tc_block_free(&block, tc_kinds[block.kind].check(&block, call));
+        check_and_free(&block, call);
     tc_self.inside -= untraced;
 }
 
@@ -192,7 +204,7 @@ static TC_SLOW void free_sized_any(void *p, size_t size, size_t alignment, enum 
         struct tc_history history = kind->history(&block);
         tc_fault_size(call, &history, size, alignment);
     }
-    tc_block_free(&block, kind->check(&block, call));
+    check_and_free(&block, call);
 }
 
 /* Any size up to the block's will do for delete; see block/kinds.c. */

@@ -161,7 +161,7 @@ TC_INLINE bool lie_close(const void *a, const void *b)
 const void *tc_arena_flush_or_tell(size_t cls, void **blocks, size_t count)
 {
     struct flush flush = {.cls = cls};
-    if (count && !lie_close(blocks[0], blocks[count - 1]))
+    if (count > 1 && !lie_close(blocks[count / 2 - 1], blocks[count / 2]))
         prefetch_records(cls, blocks, count);
     while (count) {
         struct tc_shelf *shelf = shelf_of(blocks[0]);
