@@ -101,7 +101,8 @@ void *tc_slow_alloc(size_t size, enum tc_call call)
     struct tc_span *span = size > TC_SMALL_MAX ? tc_fast_alloc_span(size) : NULL;
     if (span)
         return tc_span_block(span);
-    return tc_load(&tc_thread_bins->limit) ? alloc_uncached(size, call) : allocate(size, TC_ALIGNMENT, false, call);
+    return tc_load(&tc_thread_bins->limit) ? alloc_uncached(size, call)
+                                           : allocate(size, TC_ALIGNMENT, false, call);
 }
 
 void *tc_slow_alloc_zeroed(size_t size)

@@ -160,7 +160,8 @@ TC_INLINE struct tc_slab *tc_slab_of(const void *block)
     return span && tc_span_state(span) == TC_SPAN_SLAB ? tc_load_acquire(&span->slab) : NULL;
 }
 
-/* Empties every depot into the slabs and spaces; or, at the end of a period, of what it has not needed. */
+/* Empties every depot into the slabs and spaces; or, at the end of a period, of what it has not
+ * needed. */
 void tc_arenas_drain_depots(bool only_unused);
 
 /* Has a review come before the slabs together have gained about so many free bytes. */

@@ -155,7 +155,8 @@ void tc_arenas_audit(struct tc_damage *damage)
              depot < arena->depots + TC_DEPOTS; depot++) {
             for (size_t i = 0; i < depot->count; i++) {
                 const struct tc_span *span = depot->blocks[i];
-                tc_audit(damage, span->state == TC_SPAN_CACHED && tc_span_usable(span) == depot->size,
+                tc_audit(damage,
+                         span->state == TC_SPAN_CACHED && tc_span_usable(span) == depot->size,
                          "a cached span is not free", span->start);
             }
         }

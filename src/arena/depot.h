@@ -30,7 +30,7 @@ struct tc_depot {
 TC_INLINE size_t tc_most_cached(size_t size)
 {
     return size > TC_SMALL_MAX ? TC_SPAN_BIN_ROOM
- : tc_min(TC_BIN_MOST_BYTES / size, TC_BIN_MOST_BLOCKS);
+                               : tc_min(TC_BIN_MOST_BYTES / size, TC_BIN_MOST_BLOCKS);
 }
 
 size_t tc_depots_capacity(void);

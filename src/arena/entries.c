@@ -24,7 +24,8 @@ struct tc_slab_entry *tc_entries_next(const struct tc_slab *slab, size_t *turn)
     while (*turn < turns) {
         bool second = *turn >= units;
         char *unit = slab->span->start + ((*turn)++ - (second ? units : 0)) * TC_SLAB_UNIT;
-        struct tc_slab_entry *entry = tc_slab_map_entry_in(second ? &tc_slab_map : &FIRST_MAP, unit);
+        struct tc_slab_entry *entry =
+            tc_slab_map_entry_in(second ? &tc_slab_map : &FIRST_MAP, unit);
         if (tc_load(&entry->slab) == slab)
             return entry;
     }

@@ -192,7 +192,8 @@ static void free_to_slabs(size_t cls, void **blocks, size_t count)
 
 /*
  * The arena whose threads may want these blocks, or NULL. Two samples decide: a stray block in a
- * depot does no harm, and gets home in the end. Larger blocks share no cache line with their neighbours, so for them one sample will do.
+ * depot does no harm, and gets home in the end. Larger blocks share no cache line with their
+ * neighbours, so for them one sample will do.
  */
 static struct tc_arena *recipient_of(const struct tc_arena *home, size_t size, void *const *blocks,
                                      size_t count)

@@ -176,7 +176,8 @@ bool tc_idle_sweep(struct tc_slice *slice)
     struct heap heap = measure();
     bool falling = tc_excess(tc_load(&last.live_at_sweep), heap.live) > heap.allowed.at_peak;
     size_t due = falling ? 0 : excess_in_slabs(heap);
-    bool done = !due || tc_arenas_purge_surplus(due, false, slice) >= due || !tc_slice_is_over(slice);
+    bool done =
+        !due || tc_arenas_purge_surplus(due, false, slice) >= due || !tc_slice_is_over(slice);
     if (done)
         tc_store(&last.live_at_sweep, heap.live);
     return done;

@@ -50,8 +50,7 @@ size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wa
 {
     struct tc_shelf *shelf = &arena->shelves[cls];
     struct tc_depot *depot = &arena->depots[cls];
-    size_t count =
-        tc_load(&depot->in_use) ? tc_depot_serve(depot, end, wanted) : 0;
+    size_t count = tc_load(&depot->in_use) ? tc_depot_serve(depot, end, wanted) : 0;
     if (count)
         return count;
 

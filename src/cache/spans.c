@@ -122,7 +122,8 @@ static bool pass_on(struct tc_cache *cache, struct tc_bin *bin, struct tc_span *
     for (; count <= tc_bin_count(bin) && tc_span_usable(*(bin->top - count)) == size; count++)
         spans[count] = *(bin->top - count);
     tc_span_set_state(span, TC_SPAN_CACHED);
-    count = tc_depot_offer(&tc_arenas[span->space].depots[bin - cache->bins.of], size, spans, count);
+    count =
+        tc_depot_offer(&tc_arenas[span->space].depots[bin - cache->bins.of], size, spans, count);
     if (!count)
         return false;
     if (count > 1) {
