@@ -41,3 +41,8 @@ HELPER=$BIN/kernel/helper
         runs_on "$machine" strategy=speed,huge_pages=off "$HELPER" moves_follow_the_model
     done
 }
+
+@test "moves and holes stop at the budget of mappings, and the heap works on" {
+    runs_on plain strategy=speed,huge_pages=off "$HELPER" moves_stop_at_the_budget
+    runs_on plain "" "$HELPER" holes_stop_at_the_budget
+}

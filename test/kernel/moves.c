@@ -8,6 +8,7 @@
 #include "kernel/kernel.h"
 #include "kernel/sweep.h"
 #include "model/shadow.h"
+#include "span/mappings.h"
 #include "span/resident.h"
 #include "support/scenario.h"
 #include "sys/memory.h"
@@ -194,4 +195,66 @@ SCENARIO(invited_block_grows_without_a_copy)
     tc_options.limit = tc_resident_bytes() + size * 3 / 4;
     block = ALLOC(realloc)(block, size + 4 * MIB);
     CHECK(block != NULL && is_filled(block, size, 1));
+}
+
+enum { MAPPINGS_LEFT = 24, ATTEMPTS = 3 * MAPPINGS_LEFT };
+
+/* Gives small blocks mappings of their own until little of the budget is left. */
+static void use_up_most_mappings(void)
+{
+    tc_options.mmap_threshold = 32 * KIB;
+    while (tc_mappings_allow(MAPPINGS_LEFT + 1))
+        CHECK(ALLOC(malloc)(32 * KIB) != NULL);
+    tc_options.mmap_threshold = TC_UNSET;
+}
+
+/* The spaces go on growing, by a mapping for each 64 MiB at most. */
+static void check_new_mappings(size_t before, size_t bytes_mapped)
+{
+    CHECK(!tc_mappings_allow(MAPPINGS_LEFT / 4));
+    CHECK_AT_MOST(count_mappings() - before, MAPPINGS_LEFT + bytes_mapped / TC_MOST_MAPPING + 4);
+    tcalloc_check_heap();
+    check_spaces();
+}
+
+/* Each block is larger than the gap that the one before has left. */
+SCENARIO(moves_stop_at_the_budget)
+{
+    size_t moves_when_spent = 0;
+    size_t total = 0;
+
+    use_up_most_mappings();
+    size_t before = count_mappings();
+    for (size_t i = 0; i < ATTEMPTS; i++) {
+        size_t size = 5 * MIB + i * 64 * KIB;
+        char *block = ALLOC(malloc)(size);
+        CHECK(block != NULL && ALLOC(malloc)(4 * MIB - 64 * KIB) != NULL);
+        block[0] = block[size - 1] = 1;
+        ALLOC(free)(block);
+        total += size;
+        if (!moves_when_spent && !tc_mappings_allow(1))
+            moves_when_spent = kernel_calls(CALL_MOVE);
+    }
+    CHECK(moves_when_spent > 0 && kernel_calls(CALL_MOVE) == moves_when_spent);
+    check_new_mappings(before, total);
+}
+
+SCENARIO(holes_stop_at_the_budget)
+{
+    const size_t size = TC_LEAST_HOLE + MIB;
+    char *blocks[ATTEMPTS];
+
+    for (size_t i = 0; i < ATTEMPTS; i++) {
+        CHECK((blocks[i] = ALLOC(malloc)(size)) != NULL);
+    }
+    use_up_most_mappings();
+    size_t before = count_mappings();
+    for (size_t i = 0; i < ATTEMPTS; i++) {
+        memset(blocks[i], 1, KIB);
+        CHECK(ALLOC(realloc)(blocks[i], 512 * KIB) == blocks[i]);
+    }
+    ALLOC(malloc_trim)(0);
+    for (size_t i = 0; i < ATTEMPTS; i++)
+        CHECK(is_filled(blocks[i], KIB, 1));
+    check_new_mappings(before, 0);
 }

@@ -30,7 +30,7 @@ gives() {
 }
 
 @test "caches shrink near the soft limit" {
-    gives 8 20 soft_limit=0 cached_beside 46
+    gives 12 26 soft_limit=0 cached_beside 46
     gives 0 2 soft_limit=48m cached_beside 46
 }
 

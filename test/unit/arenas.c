@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Depots, adoption and the choice of arena. */
 #include "arena/depot.h"
+#include "arena/idle.h"
 #include "arena/shelf.h"
 #include "heap/stats.h"
 #include "sys/cpus.h"
@@ -79,6 +80,45 @@ Test(arenas, a_depot_takes_its_part_of_a_batch_that_is_larger_than_its_cap)
         tc_arena_flush(tc_arenas, cls, blocks, 3 * cap);
     }
     assert_equal(producer->depots[cls].count, cap);
+}
+
+/* Has the depot of a class turn away so many blocks, and then miss them. */
+static size_t grow_depot(struct tc_arena *producer, size_t cls, size_t count)
+{
+    for (int round = 0; round < 2; round++) {
+        take_blocks(producer, cls, blocks, count);
+        tc_arena_flush(tc_arenas, cls, blocks, count);
+    }
+    return producer->depots[cls].count * tc_classes[cls].size;
+}
+
+Test(arenas, all_depots_keep_to_their_share_of_the_budget_and_give_it_back)
+{
+    struct tc_arena *producer = second_arena();
+    size_t held = 0;
+
+    tc_options.cache_budget = TC_DEPOTS_SHARE * MIB;
+    for (size_t cls = TC_CLASSES; cls--;)
+        held += grow_depot(producer, cls, tc_most_cached(tc_classes[cls].size));
+    assert_true(held > MIB / 2 && held <= MIB && tc_depots_capacity() == held);
+    for (int period = 0; period < 40; period++)
+        tc_arenas_drain_depots(true);
+    assert_true(tc_depots_capacity() == 0 && producer->space->used == 0);
+}
+
+Test(arenas, depots_are_emptied_when_the_heap_passes_its_peak)
+{
+    struct tc_arena *producer = second_arena();
+    size_t cls = tc_class_of(4 * KIB);
+
+    assert_ordered(grow_depot(producer, cls, 64) + grow_depot(producer, cls + 1, 64), >,
+                   TC_REVIEW_STEP);
+    tc_idle_end_period();
+    tc_idle_review(&TC_ENDLESS_SLICE);
+    assert_ordered(producer->depots[cls].count, >, 0);
+    new_span(8 * MIB);
+    tc_idle_review(&TC_ENDLESS_SLICE);
+    assert_equal(producer->depots[cls].count, 0);
 }
 
 static void *use_another_class(void *unused)

@@ -72,7 +72,7 @@ Test(entries, a_larger_map_knows_the_same_blocks)
     assert_equal(bytes_in_use(), 0);
 }
 
-Test(entries, a_free_may_have_read_the_old_table_or_the_old_mask_but_later_ones_do_not)
+Test(entries, a_free_may_have_read_the_old_table_or_the_old_mask)
 {
     static void *blocks[BLOCKS];
     static struct tc_slab_entry read_before[BLOCKS];
@@ -88,7 +88,6 @@ Test(entries, a_free_may_have_read_the_old_table_or_the_old_mask_but_later_ones_
     for (size_t i = 0; i < BLOCKS; i++) {
         const struct tc_slab_entry *entry =
             i % 2 ? tc_slab_map_entry_in(&half_seen, blocks[i]) : &read_before[i];
-        assert_true(!tc_fast_is_block(tc_first_map_entry(blocks[i]), blocks[i]));
         if (tc_fast_is_block(entry, blocks[i]) && tc_fast_push(entry, blocks[i]))
             pushed++;
         else
@@ -96,6 +95,39 @@ Test(entries, a_free_may_have_read_the_old_table_or_the_old_mask_but_later_ones_
         assert_true(!is_live(blocks[i]));
     }
     assert_true(pushed > 0 && bytes_in_use() == 0);
+}
+
+static void assert_maps_agree(void **blocks)
+{
+    size_t in_first = 0;
+
+    for (size_t i = 0; i < BLOCKS; i++) {
+        const struct tc_slab_entry *first = tc_first_map_entry(blocks[i]);
+        bool listed = tc_entry_covers(first, blocks[i]);
+        in_first += listed;
+        assert_equal(tc_fast_is_block(first, blocks[i]),
+                     listed && !tc_slab_needs_slow_free(tc_slab_of(blocks[i])));
+    }
+    assert_ordered(in_first, >, BLOCKS / 2);
+}
+
+Test(entries, the_first_map_stays_up_to_date_beside_a_larger_one)
+{
+    static void *older[BLOCKS], *newer[BLOCKS];
+    uint64_t random = 3;
+
+    allocate_all(older, &random);
+    enlarge_map();
+    allocate_all(newer, &random);
+    assert_maps_agree(older);
+    assert_maps_agree(newer);
+    free_all(older);
+    ALLOC(malloc_trim)(0);
+    assert_maps_agree(newer);
+    for (size_t i = 0; i < BLOCKS; i++) {
+        if (!tc_slab_of(older[i]))
+            assert_true(!tc_fast_is_block(tc_first_map_entry(older[i]), older[i]));
+    }
 }
 
 static size_t rounds;

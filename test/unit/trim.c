@@ -43,6 +43,23 @@ Test(trim, each_page_of_a_slab_goes_back_as_soon_as_it_is_free)
     }
 }
 
+Test(trim, frees_stay_fast_until_a_purge_takes_a_mark)
+{
+    size_t cls = tc_class_of(256);
+    size_t per_page = tc_page_size / tc_classes[cls].size;
+
+    if (tc_page_size > tc_classes[cls].slab_size / 4)
+        cr_skip_test("a slab has too few pages here");
+    take_blocks(tc_arenas, cls, blocks, 2 * per_page);
+    const struct tc_slab *slab = tc_slab_of(blocks[0]);
+    assert_equal(tc_arenas_purge_all(), tc_classes[cls].slab_size - 2 * tc_page_size);
+    assert_true(slab->purged && !tc_slab_needs_slow_free(slab));
+    check_heap();
+    give_back(cls, 0, per_page);
+    assert_equal(tc_arenas_purge_all(), tc_page_size);
+    assert_true(tc_slab_needs_slow_free(slab));
+}
+
 static size_t to_free_meanwhile;
 
 static long free_during_purge(long number, long start, long size, long advice, long d, long e)

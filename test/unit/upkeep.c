@@ -159,3 +159,39 @@ Test(upkeep, a_call_may_give_back_as_much_as_it_has_freed_however_long_that_take
     inside_gate(tc_upkeep_review(dirty_bytes()));
     assert_equal(bytes_over_the_cap(), 0);
 }
+
+static size_t purge_for_growth(void)
+{
+    /* The first look only tells it that the class is not using its blocks up. */
+    tc_arenas_purge_surplus(0, false, &TC_ENDLESS_SLICE);
+    return tc_arenas_purge_surplus(SIZE_MAX / 2, false, &TC_ENDLESS_SLICE);
+}
+
+Test(upkeep, a_class_that_has_needed_its_purged_slabs_again_keeps_them_for_the_period)
+{
+    static void *blocks[MANY_SLABS * TC_SLAB_MAX / KIB];
+    size_t cls = tc_class_of(KIB);
+
+    make_sparse_slabs(MANY_SLABS);
+    assert_ordered(purge_for_growth(), >, 0);
+    size_t count = tc_arenas->shelves[cls].free;
+    take_blocks(tc_arenas, cls, blocks, count);
+    tc_arena_flush(NULL, cls, blocks, count);
+    assert_equal(purge_for_growth(), 0);
+    tc_arenas_end_period();
+    assert_ordered(purge_for_growth(), >, 0);
+}
+
+Test(upkeep, a_sweep_leaves_slabs_alone_while_live_memory_falls_fast)
+{
+    struct tc_span *large = new_span(16 * MIB);
+
+    tc_options.strategy = TC_MEMORY;
+    assert_true(tc_idle_sweep(&TC_ENDLESS_SLICE));
+    make_sparse_slabs(MANY_SLABS);
+    free_span(large);
+    assert_true(tc_idle_sweep(&TC_ENDLESS_SLICE));
+    assert_equal(unpurged_slabs(), MANY_SLABS);
+    assert_true(tc_idle_sweep(&TC_ENDLESS_SLICE));
+    assert_ordered(unpurged_slabs(), <, MANY_SLABS / 2);
+}
