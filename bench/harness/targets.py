@@ -11,9 +11,11 @@ from .table import Table
 
 BASELINE_NAME = "jemalloc"
 # What programs do most must be level with the best peer; the rest may trail it a little.
-LEVEL_FAMILIES = ("loop", "random", "trees", "buffers")
+LEVEL_FAMILIES = ("loop", "staging", "medium", "handoff", "mixed", "buffers")
 LOWEST_PEAK_FAMILIES = ("buffers",)
-OTHER_FAMILIES = 0.92
+OTHER_FAMILIES = 0.95
+# There libtcalloc reads each block and the peers do not, so it is judged against jemalloc alone.
+AGAINST_BASELINE = {"cold": 0.75}
 WORKLOADS_MEAN = 1.25
 PROGRAMS_MEAN = 1.05
 PROGRAMS_RSS = 0.97
@@ -62,7 +64,12 @@ def _family_rows(results: Results) -> list[list[str]]:
     known = _known(*ALL_WORKLOADS)
     rows = []
     for family in dict.fromkeys(case.family for case in known):
-        if cases := _all_of(results, [case for case in known if case.family == family]):
+        cases = _all_of(results, [case for case in known if case.family == family])
+        if cases and family in AGAINST_BASELINE:
+            estimate = compare.speed(results, cases, results.plan.subject, BASELINE_NAME)
+            rows.append(_row(f"{family}, against jemalloc", (estimate, BASELINE_NAME),
+                             AGAINST_BASELINE[family]))
+        elif cases:
             estimate, peer, name = min(
                 ((*compare.against_best_peer(results, [case]), case.name) for case in cases),
                 key=lambda each: each[0].value)

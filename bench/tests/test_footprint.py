@@ -7,7 +7,7 @@ import unittest
 from support import WithFile, bench
 
 # "bench/footprint/footprint list" names the others.
-CASES = ["survivors", "turns", "idle", "parked", "stranded", "tiny", "phases", "churn",
+CASES = ["survivors", "turns", "idle", "parked", "stranded", "cache", "tiny", "phases", "churn",
          "reuse-structure-purge-thread", "shifting", "survivors-trim", "sparse-calloc",
          "part-used-256k", "part-used-1m", "part-used-8k", "shrink-small", "shrink-huge",
          "calloc-again", "sleepers", "handoff", "limit-after-trim", "mlockall", "bursts",
@@ -24,16 +24,6 @@ class Footprint(WithFile):
             self.skipTest(f"too little free memory for {', '.join(left_out)}")
         if unseen := re.findall(r"^(\S+) .* not measured$", result.stdout, re.MULTILINE):
             self.skipTest(f"too few rights to measure {', '.join(unseen)}")
-
-    @unittest.skipIf(os.environ["DEBUG_DEFAULT"] == "1", "debug mode is on by default")
-    def test_the_median_peak_of_the_cache_case_is_within_its_limit(self):
-        # Its peak varies by a few per cent with the order in which its threads run.
-        within = 0
-        for _ in range(3):
-            self.path.unlink(missing_ok=True)
-            result = bench("footprint", "--check", "--only", "cache", "--output", self.path)
-            within += result.returncode == 0
-        self.assertGreaterEqual(within, 2, result.stdout + result.stderr)
 
 
 if __name__ == "__main__":

@@ -99,16 +99,13 @@ Test(entries, a_free_may_have_read_the_old_table_or_the_old_mask)
 
 static void assert_maps_agree(void **blocks)
 {
-    size_t in_first = 0;
-
     for (size_t i = 0; i < BLOCKS; i++) {
         const struct tc_slab_entry *first = tc_first_map_entry(blocks[i]);
         bool listed = tc_entry_covers(first, blocks[i]);
-        in_first += listed;
+        assert_true(listed || first->slab || first < tc_first_map_entry((void *)TC_SLAB_MAX));
         assert_equal(tc_fast_is_block(first, blocks[i]),
                      listed && !tc_slab_needs_slow_free(tc_slab_of(blocks[i])));
     }
-    assert_ordered(in_first, >, BLOCKS / 2);
 }
 
 Test(entries, the_first_map_stays_up_to_date_beside_a_larger_one)
