@@ -281,7 +281,9 @@ bool tc_lanes_free_as_owner(struct tc_user_slab *slab, const void *p)
     if (tc_unlikely(!tc_bias_enter(&shard->bias, cache)))
         return false;
     struct tc_run run = block_at(heap, slab, p);
-    bool frees = run.stop && shard->changing_heap == heap && run.stop - run.start < slab->used;
+    /* The locked path makes the room for parked places, and sees to a slab that empties. */
+    bool frees = run.stop && shard->parked && shard->changing_heap == heap &&
+                 run.stop - run.start < slab->used;
     if (tc_likely(frees))
         take_back(shard, heap, slab, run);
     tc_bias_leave(cache);
