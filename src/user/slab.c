@@ -84,11 +84,16 @@ bool tc_user_slab_seek(struct tc_user_slab *slab, size_t size, size_t alignment)
         size_t limit = tc_min(tc_edge_next(slab, TC_START, unit), slab->units);
         size_t offset = (size_t)(tc_align_up(first + unit * TC_ALIGNMENT, alignment) - first);
         if (offset + size <= limit * TC_ALIGNMENT) {
-            /* Nothing says where a parked place begins, so all up to its stop is passed over. */
             size_t parked_stop = tc_edge_next(slab, TC_STOP, unit + 1);
             if (parked_stop <= limit) {
-                unit = parked_stop;
-                continue;
+                /* Only in a class's own lane is it known where a parked place begins. */
+                limit = slab->lane < TC_CLASSES
+                            ? parked_stop - tc_classes[slab->lane].size / TC_ALIGNMENT
+                            : unit;
+                if (offset + size > limit * TC_ALIGNMENT) {
+                    unit = parked_stop;
+                    continue;
+                }
             }
             slab->next = (uint16_t)(offset / TC_ALIGNMENT);
             slab->limit = (uint16_t)limit;
