@@ -38,6 +38,14 @@ in_each_mode() {
     passes_on_both "" "$HELPER" empty_slabs_leave_a_living_heap
 }
 
+@test "a freed place is parked for the next block of its class" {
+    passes_on_both "" "$HELPER" the_place_freed_last_is_used_first
+}
+
+@test "a parked place hides none of the free places before it" {
+    passes_on_both "" "$HELPER" gaps_before_parked_places_are_used
+}
+
 @test "malloc_trim purges the pages between a heap's blocks" {
     passes_on_both "" "$HELPER" trim_purges_between_survivors
 }
@@ -87,4 +95,21 @@ in_each_mode() {
 
 @test "a child mends the heap that a thread was in the middle of changing" {
     passes_on_both "" "$HELPER" forks_in_mid_call 150
+}
+
+@test "shards change owner among threads that work in bursts, end and fork" {
+    passes_on_both "" "$BIN/heaps/owners" 1 40 2500
+    passes_on_both "" "$BIN/heaps/owners" 2 40 2500 fork
+}
+
+@test "another thread can use a heap whose owner stands still at any instruction" {
+    passes_on_both "" "$HELPER" stopped_owner use
+}
+
+@test "or check it" {
+    passes "" "$HELPER" stopped_owner check
+}
+
+@test "or fork, and the child mends it" {
+    passes_on_both "" "$HELPER" stopped_owner fork
 }

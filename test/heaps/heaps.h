@@ -32,4 +32,11 @@ static inline void *filled_in(tcalloc_heap *heap, size_t size, int byte)
     return memset(block, byte, size);
 }
 
+/* Makes calls enough for this thread to own the heap's shard, if that has had no owner yet. */
+static inline void become_owner(tcalloc_heap *heap)
+{
+    for (int i = 0; i < 1000; i++)
+        ALLOC(free)(filled_in(heap, 16, 1));
+}
+
 #endif

@@ -144,3 +144,39 @@ SCENARIO(the_limit_holds)
     CHECK(exhaust(heap, 1024, blocks) > 11 * MIB);
     tcalloc_heap_destroy(heap);
 }
+
+/* In a growing heap, the blocks freed first are parked, and aligned requests search past them. */
+SCENARIO(gaps_before_parked_places_are_used)
+{
+    enum { SIZE = 32, PLACES = 1 << 19, SLAB_PLACES = 2048 };
+    static char *places[PLACES];
+    tcalloc_heap *heap = new_heap();
+    for (size_t i = 0; i < PLACES; i++)
+        CHECK((places[i] = tcalloc_heap_aligned_alloc(heap, SIZE, SIZE)) != NULL);
+    size_t idle = stats_now().slab_free;
+    for (size_t first = PLACES / 2; first + SLAB_PLACES < PLACES; first += 2 * SLAB_PLACES + 100) {
+        size_t last = first + SLAB_PLACES - 2;
+        for (size_t i = last; i > first; i--)
+            free(places[i]);
+        for (size_t i = 0; i < (size_t)2 * SLAB_PLACES; i++)
+            CHECK(tcalloc_heap_aligned_alloc(heap, SIZE, SIZE) != NULL);
+    }
+    CHECK_AT_MOST(stats_now().slab_free, idle + 256 * KIB);
+    tcalloc_check_heap();
+}
+
+/* So many calls make this thread the shard's owner before its first free. */
+SCENARIO(the_place_freed_last_is_used_first)
+{
+    tcalloc_heap *heap = new_heap();
+    size_t reused = 0;
+    for (size_t i = 0; i < 1000; i++)
+        blocks[i] = filled_in(heap, BLOCK, 1);
+    for (size_t i = 0; i < 1000; i += 10) {
+        uintptr_t place = (uintptr_t)blocks[i];
+        free(blocks[i]);
+        reused += (uintptr_t)filled_in(heap, BLOCK, 1) == place;
+    }
+    /* A call that sees to upkeep takes another place. */
+    CHECK(reused > 50);
+}

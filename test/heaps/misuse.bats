@@ -22,6 +22,26 @@ DEBUG=debug=1,stack_depth=0
     done
 }
 
+@test "a parked place is no block, even to the thread that owns its shard" {
+    for size in 48 1024 16384; do
+        aborts "" "$HELPER" parked_place "$size" free 0
+        says '^tcalloc: free\(\): .*double free'
+        aborts "" "$HELPER" parked_place "$size" free 16
+        says '^tcalloc: free\(\): '
+        aborts "" "$HELPER" parked_place "$size" realloc 0
+        says '^tcalloc: realloc\(\): .*double free'
+        aborts "" "$HELPER" parked_place "$size" usable_size 0
+        says '^tcalloc: malloc_usable_size\(\): '
+    done
+}
+
+@test "that thread's pointers into a block are caught too" {
+    for offset in 1 16; do
+        aborts "" "$HELPER" interior_free_by_owner 48 "$offset"
+        says "invalid pointer 0x[0-9a-f]+ \($offset bytes into the 48-byte block"
+    done
+}
+
 @test "a wrong size is caught in every tier" {
     for size in "${TIER_SIZES[@]}"; do
         aborts "" "$HELPER" wrong_size "$size"

@@ -34,6 +34,33 @@ SCENARIO(interior_free)
     free(victim(arguments) + parse_number(arguments[1]));
 }
 
+SCENARIO(interior_free_by_owner)
+{
+    char *block = victim(arguments);
+    become_owner(heap);
+    free(block + parse_number(arguments[1]));
+}
+
+SCENARIO(parked_place)
+{
+    victim(arguments);
+    become_owner(heap);
+    /* Its slab must keep a block. Of three that were cut in a row, the second shares one. */
+    char *block = NULL;
+    for (int i = 0; i < 3; i++) {
+        char *next = filled_in(heap, size, 1);
+        block = i == 1 ? next : block;
+    }
+    char *stale = opaque(block + parse_number(arguments[2]));
+    free(block);
+    if (strcmp(arguments[1], "free") == 0)
+        free(stale);
+    else if (strcmp(arguments[1], "realloc") == 0)
+        opaque(realloc(stale, size));
+    else
+        opaque_size(malloc_usable_size(stale));
+}
+
 SCENARIO(wrong_size)
 {
     char *block = victim(arguments);
