@@ -18,17 +18,22 @@ compile() {
 }
 
 setup_file() {
-    local tests=$TOP_SRCDIR/test
+    local tests=$TOP_SRCDIR/test gated=(closer.o "-Wl,--wrap=run_threads")
     cd "$BATS_FILE_TMPDIR" || return
     compile -r -nostdlib -o heap.o "$TOP_SRCDIR"/src/*/*.c "$tests"/kernel/kernel.c \
         "$tests"/support/{blocks,check,process}.c
-    compile -c "$tests"/model/{random,shadow}.c
+    compile -c "$tests"/model/{random,shadow}.c "$tests"/sanitizers/closer.c
+    compile -c "$tests"/heaps/{owners,slots}.c "$tests"/model/depots.c \
+        "$tests"/support/{scenario,stall}.c
     compile -o random {heap,random,shadow}.o
-    compile -o gated {heap,random,shadow}.o "$tests"/sanitizers/closer.c -Wl,--wrap=run_threads
-    compile -o phases {heap,shadow}.o "$tests"/model/phases.c "$tests"/support/stall.c -lrt
-    compile -o heaps heap.o "$tests"/heaps/random.c
-    compile -o gated_heaps heap.o "$tests"/heaps/random.c "$tests"/sanitizers/closer.c \
-        -Wl,--wrap=run_threads
+    compile -o gated {heap,random,shadow}.o "${gated[@]}"
+    compile -o phases {heap,shadow,stall}.o "$tests"/model/phases.c -lrt
+    compile -o heaps {heap,slots}.o "$tests"/heaps/random.c
+    compile -o gated_heaps {heap,slots}.o "$tests"/heaps/random.c "${gated[@]}"
+    compile -o owners {heap,owners,slots,stall}.o -lrt
+    compile -o gated_owners {heap,owners,slots,stall}.o -lrt "${gated[@]}"
+    compile -o depots {heap,depots,scenario}.o
+    compile -o gated_depots {heap,depots,scenario}.o "${gated[@]}"
     compile -o handoff heap.o "$tests"/model/handoff.c
 }
 
@@ -65,8 +70,20 @@ is_clean() {
     is_clean "" gated_heaps 3 2000 3
 }
 
+@test "nor have heaps whose shards change owner" {
+    is_clean "" owners 1 24 500
+    is_clean "" gated_owners 2 16 500
+}
+
 @test "producers and consumers have no race and no undefined behaviour" {
     for arenas in "${ARENA_COUNTS[@]}"; do
         is_clean "arenas=$arenas" handoff 1 60
     done
+}
+
+@test "nor have they through depots, with the gate open or closing" {
+    for arenas in "${ARENA_COUNTS[@]}"; do
+        is_clean "arenas=$arenas" depots flow 1 200
+    done
+    is_clean "" gated_depots flow 2 200
 }
