@@ -161,7 +161,7 @@ void tc_cache_push_span(struct tc_cache *cache, struct tc_span *span)
             return;
     }
     if (bin && make_room(cache, bin, size))
-        tc_span_bin_push(&cache->bins, bin, bin->top, span);
+        tc_span_bin_push(&cache->bins, bin, bin->top, span, size);
     else
         tc_span_free(span);
 }

@@ -40,12 +40,12 @@ TC_INLINE bool tc_span_bins_have_room(const struct tc_cache *cache, size_t usabl
 
 /* Takes a span that the caller has claimed, as tc_bin_push does. */
 TC_INLINE void tc_span_bin_push(struct tc_bins *bins, struct tc_bin *bin, void **top,
-                                struct tc_span *span)
+                                struct tc_span *span, size_t usable)
 {
     tc_assert((span->state == TC_SPAN_MEDIUM || span->state == TC_SPAN_CACHED) &&
               span->kind == TC_ORDINARY && !span->claimable);
     tc_span_set_state(span, TC_SPAN_CACHED);
-    tc_raise(&bins->span_bytes, tc_span_usable(span));
+    tc_raise(&bins->span_bytes, usable);
     tc_bin_push(bin, top, span);
 }
 

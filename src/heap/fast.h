@@ -115,7 +115,7 @@ TC_INLINE bool tc_fast_free_span(struct tc_span *span, const void *p)
         tc_store_release(&span->claimable, true);
         return false;
     }
-    tc_span_bin_push(bins, bin, top, span);
+    tc_span_bin_push(bins, bin, top, span, usable);
     return true;
 }
 

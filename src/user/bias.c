@@ -6,8 +6,8 @@
 #include "sys/clock.h"
 #include "sys/futex.h"
 
-/* From then on a run takes so long that one wait for each is nothing beside it. */
-#define MOST_ENDS 5
+/* From then on a run takes so long that one wait for each is little beside it. */
+#define MOST_ENDS 4
 
 bool tc_bias_withdraw(struct tc_bias *bias)
 {
@@ -15,7 +15,6 @@ bool tc_bias_withdraw(struct tc_bias *bias)
         return false;
     (void)tc_exchange(&bias->owner, NULL);
     bias->run = 0;
-    bias->ends += bias->ends < MOST_ENDS;
     return true;
 }
 
@@ -43,6 +42,7 @@ void tc_bias_await_owner(const struct tc_bias *bias)
 void tc_bias_end(struct tc_bias *bias)
 {
     if (tc_bias_withdraw(bias)) {
+        bias->ends += bias->ends < MOST_ENDS;
         tc_bias_await_stores();
         tc_bias_await_owner(bias);
     }

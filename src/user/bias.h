@@ -5,8 +5,8 @@
  * looks whether it is still the owner. Neither step is an atomic operation.
  *
  * Any other thread that takes the lock ends that first. It clears `owner`, waits until the owner's
- * earlier stores must have been seen, and then until no cache says that it is at work there. Each
- * time, the shard asks for a longer run before it has an owner again, so such waits stay rare.
+ * earlier stores must have been seen, and then until no cache says that it is at work there. If
+ * that thread uses the shard too, it then takes a longer run to own it, so such waits stay rare.
  */
 #ifndef TC_USER_BIAS_H
 #define TC_USER_BIAS_H
@@ -21,7 +21,7 @@ struct tc_bias {
     const struct tc_cache *owner; /* only ever compared, since its thread may have ended */
     const struct tc_cache *last_user;
     uint64_t run; /* the times in a row that this has taken the lock */
-    uint8_t ends; /* the times that an owner has lost the shard */
+    uint8_t ends; /* the times that an owner has lost the shard to another of its users */
 };
 
 TC_INLINE void tc_bias_leave(struct tc_cache *cache)
