@@ -147,8 +147,10 @@ size_t tc_user_trim(void)
     if (!tc_user_heaps_exist())
         return 0;
     /* This ends all other threads' ownership, with one wait. */
-    tc_user_lock_step(TC_LOCK_ALL);
-    tc_user_lock_step(TC_UNLOCK_ALL);
+    if (!tc_holds_every_lock) {
+        tc_user_lock_step(TC_LOCK_ALL);
+        tc_user_lock_step(TC_UNLOCK_ALL);
+    }
     tc_for_each_user_shard (shard) {
         for (size_t place = 0; place < tc_load(&shard->count); place++) {
             tc_user_lock_shard(shard);
