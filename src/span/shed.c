@@ -29,14 +29,9 @@ bool tc_span_unmap(struct tc_space *space, struct tc_span *span)
     return true;
 }
 
-/* The same for a BUSY span of the space, which it still is after a failure. */
-static bool unmap_own(struct tc_space *space, struct tc_span *span)
+/* The same for one that has just left the space. After a failure it is the space's again. */
+static bool unmap_disowned(struct tc_space *space, struct tc_span *span)
 {
-    if (tc_would_leave_hole(span->start, span->size) && !tc_mappings_allow(1))
-        return false;
-    tc_space_lock(space);
-    tc_space_disown(space, span);
-    tc_space_unlock(space);
     tc_mappings_note_hole(span->start, span->size);
     if (tc_span_unmap(space, span))
         return true;
@@ -44,6 +39,16 @@ static bool unmap_own(struct tc_space *space, struct tc_span *span)
     tc_space_adopt(space, span);
     tc_space_unlock(space);
     return false;
+}
+
+static bool unmap_own(struct tc_space *space, struct tc_span *span)
+{
+    if (tc_would_leave_hole(span->start, span->size) && !tc_mappings_allow(1))
+        return false;
+    tc_space_lock(space);
+    tc_space_disown(space, span);
+    tc_space_unlock(space);
+    return unmap_disowned(space, span);
 }
 
 /* The free spans to unmap. A smaller one than `least_hole` goes only from the end of a mapping. */
@@ -66,6 +71,8 @@ static void unmap_free_spans(struct tc_space *space, struct choice choice)
             (hole && (span->size < choice.least_hole || !tc_mappings_allow(++holes))))
             continue;
         if ((span = tc_space_cut_units(space, span, tc_page_size, SIZE_MAX))) {
+            /* At once, or they would count as live, and so raise the allowance of idle memory. */
+            tc_space_disown(space, span);
             span->next = leaving;
             leaving = span;
         }
@@ -76,7 +83,7 @@ static void unmap_free_spans(struct tc_space *space, struct choice choice)
     for (struct tc_span *span = leaving, *next; span; span = next) {
         next = span->next;
         size_t size = span->size;
-        if (!unmap_own(space, span)) {
+        if (!unmap_disowned(space, span)) {
             tc_space_lock(space);
             tc_space_put(space, span, choice.state);
             tc_space_unlock(space);

@@ -6,6 +6,7 @@
 
 #include "heap/upkeep.h"
 #include "span/shed.h"
+#include "sys/kernel.h"
 #include "unit/suite.h"
 
 HEAP_SUITE(purge);
@@ -120,4 +121,28 @@ Test(purge, misses_never_raise_what_may_stay)
         assert_ordered(tc_resident_bytes(), >, 16 * MIB);
         assert_ordered(tc_resident_bytes(), <=, 33 * MIB);
     }
+}
+
+static size_t most_in_use_during_unmaps;
+
+static long note_bytes_in_use(long number, long a, long b, long c, long d, long e)
+{
+    if (number == SYS_munmap)
+        most_in_use_during_unmaps = tc_max(most_in_use_during_unmaps, tc_bytes_in_use());
+    return tc_syscall(number, a, b, c, d, e, 0);
+}
+
+Test(purge, free_spans_that_wait_to_be_unmapped_do_not_count_as_live)
+{
+    struct tc_span *spans[8];
+
+    for (size_t i = 0; i < COUNT_OF(spans); i++)
+        spans[i] = new_span(TC_LEAST_HOLE);
+    for (size_t i = 0; i < COUNT_OF(spans); i += 2)
+        free_span(spans[i]);
+    size_t in_use = tc_bytes_in_use();
+    tc_memory_hook = note_bytes_in_use;
+    tc_spaces_unmap_free();
+    tc_memory_hook = NULL;
+    assert_equal(most_in_use_during_unmaps, in_use);
 }
