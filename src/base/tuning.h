@@ -31,7 +31,7 @@
 #define TC_LEAST_IN_PIECES (12 * TC_MIB)
 
 /* This share of growth raises the peak unpaid. More ends a round of purges and faults sooner. */
-#define TC_UNPAID_SHARE 16
+#define TC_UNPAID_SHARE 32
 
 /* A purge goes this share of the cap below it. Further means fewer reviews, and keeps less. */
 #define TC_HEADROOM_SHARE 8
