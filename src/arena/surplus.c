@@ -116,8 +116,9 @@ size_t tc_arenas_purge_surplus(size_t bytes, bool only_if_cheap, struct tc_slice
     tc_for_each_arena (arena) {
         for (uint64_t shelves = tc_load(&arena->roomy_shelves); shelves; shelves &= shelves - 1) {
             size_t cls = tc_lowest_bit(shelves);
-            /* Or classes that ebb and flow would pay for each other's refaults for ever. */
-            size_t needed = only_if_cheap ? 0 : tc_load(&arena->shelves[cls].refaulted);
+            /* Or classes that ebb and flow with their bins would pay for each other's refaults. */
+            size_t refaulted = only_if_cheap ? 0 : tc_load(&arena->shelves[cls].refaulted);
+            size_t needed = tc_min(refaulted, TC_BIN_MOST_BYTES);
             size_t goal =
                 tc_min(bytes, purged + tc_excess(look_at_surplus(&arena->shelves[cls]), needed));
             for (size_t before = purged; purged < goal && !tc_slice_is_over(slice);

@@ -167,12 +167,12 @@ static size_t purge_for_growth(void)
     return tc_arenas_purge_surplus(SIZE_MAX / 2, false, &TC_ENDLESS_SLICE);
 }
 
-Test(upkeep, a_class_that_has_needed_its_purged_slabs_again_keeps_them_for_the_period)
+Test(upkeep, a_class_that_has_needed_purged_slabs_again_keeps_a_bin_s_worth_for_the_period)
 {
-    static void *blocks[MANY_SLABS * TC_SLAB_MAX / KIB];
+    static void *blocks[TC_BIN_MOST_BYTES / KIB];
     size_t cls = tc_class_of(KIB);
 
-    make_sparse_slabs(MANY_SLABS);
+    make_sparse_slabs(TC_BIN_MOST_BYTES / tc_classes[cls].slab_size);
     assert_ordered(purge_for_growth(), >, 0);
     size_t count = tc_arenas->shelves[cls].free;
     take_blocks(tc_arenas, cls, blocks, count);
