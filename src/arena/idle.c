@@ -81,7 +81,7 @@ static size_t excess_in_slabs(struct heap heap)
  * Growth past the peak is paid for with idle memory. Returns whether that has been done. A little
  * goes unpaid, or a program whose gaps are all too short would purge and fault them in for ever.
  */
-static bool pay_for_growth(struct heap heap, struct tc_slice *slice)
+static bool pay_for_growth(struct heap heap, size_t request, struct tc_slice *slice)
 {
     size_t peak = tc_load(&last.peak);
     size_t due = tc_excess(heap.held, peak);
@@ -96,8 +96,13 @@ static bool pay_for_growth(struct heap heap, struct tc_slice *slice)
     size_t open = tc_huge_pages_are_on() ? tc_load(&tc_spaces_in_use) * TC_REGION : 0;
     size_t kept = tc_max(heap.allowed.at_peak, open);
     due = tc_excess(due, tc_purge_down_to(kept, due, TC_ONLY_REGIONS, slice));
-    /* Pieces of regions give way to the free bytes in slabs, which are dearer to purge. */
-    kept = tc_max(tc_excess(tc_max(kept, TC_LEAST_IN_PIECES), 2 * heap.in_slabs), open / 2);
+    /*
+     * Pieces of regions give way to the free bytes in slabs, which are dearer to purge. But enough
+     * stay that a request like this one may find a fit among them.
+     */
+    size_t choice = tc_min(TC_PIECES_PER_REQUEST * request, TC_LEAST_IN_PIECES);
+    kept = tc_excess(tc_max(kept, TC_LEAST_IN_PIECES), 2 * heap.in_slabs);
+    kept = tc_max(kept, tc_max(choice, open / 2));
     due = tc_excess(due, tc_purge_down_to(kept, due, TC_ANY_SPANS, slice));
     size_t in_slabs = tc_min(due, tc_excess(heap.in_slabs, heap.allowed.at_peak + open));
     if (in_slabs)
@@ -136,7 +141,7 @@ static void hold_slabs(struct heap heap, struct tc_slice *slice)
 void tc_idle_review(struct tc_slice *slice)
 {
     tc_sharing_count(TC_GLOBAL_WRITES);
-    bool done = pay_for_growth(measure(), slice);
+    bool done = pay_for_growth(measure(), slice->own_bytes / 2, slice);
     done &= hold_dirty_cap(measure(), slice);
     hold_slabs(measure(), slice);
     if (!done)

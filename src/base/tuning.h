@@ -29,6 +29,8 @@
 
 /* What may stay at a peak in dirty pieces of regions. Less splits more huge pages. */
 #define TC_LEAST_IN_PIECES (12 * TC_MIB)
+/* Within that, they may always hold so many blocks like the last: fewer refaults, a higher peak. */
+#define TC_PIECES_PER_REQUEST 64
 
 /* This share of growth raises the peak unpaid. More ends a round of purges and faults sooner. */
 #define TC_UNPAID_SHARE 32

@@ -146,3 +146,33 @@ Test(purge, free_spans_that_wait_to_be_unmapped_do_not_count_as_live)
     tc_memory_hook = NULL;
     assert_equal(most_in_use_during_unmaps, in_use);
 }
+
+/* The dirty bytes that are left when a request of this size finds the heap far past its peak. */
+static size_t pieces_left_beside_free_slabs(size_t request)
+{
+    static void *blocks[8 * KIB];
+    struct tc_span *spans[128];
+    size_t cls = tc_class_of(KIB);
+
+    take_blocks(tc_arenas, cls, blocks, COUNT_OF(blocks));
+    for (size_t i = 0; i < COUNT_OF(spans); i++)
+        spans[i] = new_span(128 * KIB);
+    for (size_t i = 0; i < COUNT_OF(spans); i += 2)
+        free_span(spans[i]);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+        if (i % 4)
+            tc_arena_flush(NULL, cls, &blocks[i], 1);
+    }
+    inside_gate(tc_store(&tc_review_is_due, true); tc_upkeep_review(request));
+    return tc_bytes_dirty();
+}
+
+Test(purge, short_gaps_give_way_to_free_bytes_in_slabs_for_a_small_request)
+{
+    assert_ordered(pieces_left_beside_free_slabs(KIB), <=, 2 * MIB);
+}
+
+Test(purge, short_gaps_stay_for_a_request_that_needs_many_to_choose_from)
+{
+    assert_ordered(pieces_left_beside_free_slabs(128 * KIB), >=, 7 * MIB);
+}
