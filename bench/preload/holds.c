@@ -17,7 +17,7 @@
 
 /* Work on the whole heap holds every lock at once. */
 /* Work on the whole heap holds the lock of every class in every arena. */
-#define MOST_HELD 2048
+#define MOST_HELD 4096
 #define MOST_UNCOUNTED 64
 #define CACHE_LINE 64
 /* A hold this short has had no other thread's turn inside it. */
