@@ -100,7 +100,8 @@ static bool pay_for_growth(struct heap heap, size_t request, struct tc_slice *sl
      * Pieces of regions give way to the free bytes in slabs, which are dearer to purge. But enough
      * stay that a request like this one may find a fit among them.
      */
-    size_t choice = tc_min(TC_PIECES_PER_REQUEST * request, TC_LEAST_IN_PIECES);
+    size_t choice =
+        tc_min(request, TC_LEAST_IN_PIECES / TC_PIECES_PER_REQUEST) * TC_PIECES_PER_REQUEST;
     kept = tc_excess(tc_max(kept, TC_LEAST_IN_PIECES), 2 * heap.in_slabs);
     kept = tc_max(kept, tc_max(choice, open / 2));
     due = tc_excess(due, tc_purge_down_to(kept, due, TC_ANY_SPANS, slice));
@@ -141,6 +142,7 @@ static void hold_slabs(struct heap heap, struct tc_slice *slice)
 void tc_idle_review(struct tc_slice *slice)
 {
     tc_sharing_count(TC_GLOBAL_WRITES);
+    /* A call's slice lets it give back twice its own size. */
     bool done = pay_for_growth(measure(), slice->own_bytes / 2, slice);
     done &= hold_dirty_cap(measure(), slice);
     hold_slabs(measure(), slice);
