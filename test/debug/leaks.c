@@ -181,7 +181,8 @@ FRAME char *move_pages(void)
     moved = opaque(malloc(MOVED));
     for (size_t i = 0; i < COUNT_OF(around_gaps); i += 2) {
         char *page = around_gaps[i] + GAP / 2;
-        page -= (uintptr_t)page % page_size();
+        /* Inside a large block, the page map remembers only each MiB. */
+        page -= (uintptr_t)page % MIB;
         hole = msync(page, 1, MS_ASYNC) == 0 ? hole : page;
         around_gaps[i] = NULL;
     }
