@@ -117,8 +117,13 @@ class Targets(WithFile):
 
     def test_only_the_commonest_work_must_be_level_with_the_best_peer(self):
         rows = {row[0]: row[-1] for row in targets.table(self.full_run(rival=0.95)).rows}
-        self.assertEqual([rows[f"{name}, against its best peer"] for name in ("loop", "cold")],
+        self.assertEqual([rows[f"{name}, against its best peer"] for name in ("loop", "random")],
                          ["MISSED", "met"])
+
+    def test_cold_frees_are_judged_against_jemalloc_alone(self):
+        rows = {row[0]: row[-1] for row in targets.table(self.full_run(rival=0.1)).rows}
+        self.assertEqual(rows["cold, against jemalloc"], "met")
+        self.assertNotIn("cold, against its best peer", rows)
 
     def test_targets_show_only_with_check_which_fails_on_a_miss(self):
         results = self.full_run()
@@ -130,7 +135,7 @@ class Targets(WithFile):
                     redirect_stdout(StringIO()) as out, redirect_stderr(StringIO()) as err:
                 self.assertEqual(cli.main([command, str(self.path), "--check", "--build", "."]), 1)
                 self.assertIn("MISSED", out.getvalue())
-                self.assertIn("against its best peer is 0.80 (0.80-0.80), not >= 1.00",
+                self.assertIn("against its best peer is 0.80 (0.80-0.80), not >= 0.95",
                               err.getvalue())
 
     def test_check_passes_when_every_target_is_met(self):
