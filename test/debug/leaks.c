@@ -180,10 +180,11 @@ FRAME char *move_pages(void)
         free(around_gaps[i]);
     moved = opaque(malloc(MOVED));
     for (size_t i = 0; i < COUNT_OF(around_gaps); i += 2) {
-        char *page = around_gaps[i] + GAP / 2;
-        /* Inside a large block, the page map remembers only each MiB. */
-        page -= (uintptr_t)page % MIB;
-        hole = msync(page, 1, MS_ASYNC) == 0 ? hole : page;
+        /* The lowest: the page map remembers where a range began, but not all its inside. */
+        char *page = around_gaps[i] - (uintptr_t)around_gaps[i] % page_size();
+        page += -(uintptr_t)page % (2 * MIB);
+        for (; !hole && page < around_gaps[i] + GAP; page += 2 * MIB)
+            hole = msync(page, 1, MS_ASYNC) == 0 ? NULL : page;
         around_gaps[i] = NULL;
     }
     CHECK(moved != NULL && hole != NULL);
