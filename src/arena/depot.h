@@ -14,7 +14,8 @@
 #include "sys/lock.h"
 
 /* An arena has one for each small class, and then for each medium one. Those hold span records,
- * and serve all the arenas that share its space. */
+ * and serve all the arenas that share its space. They are numbered as a cache's bins are, which
+ * leaves one unused between the two kinds. */
 #define TC_DEPOTS (TC_CLASSES + 1 + TC_MEDIUM_STEPS)
 
 struct tc_depot {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Writing the slab map, and replacing it with a larger one. */
+/* Writing the slab map, and adding a larger one. */
 #include "arena/entries.h"
 
 #include "span/audit.h"
@@ -55,7 +55,7 @@ static bool claim_in(const struct tc_slab_map *map, struct tc_slab *slab)
         struct tc_slab *vacant = NULL;
         bool reserved = tc_slab_map_is_reserved(map, entry);
         if (reserved || !tc_compare_swap(&entry->slab, &vacant, slab)) {
-            /* A few slabs that lie on reserved entries are no reason to give up the first map. */
+            /* A few slabs that lie on reserved entries are no reason to make a larger map. */
             if (!reserved && map == &tc_slab_map)
                 tc_store(&collided, true);
             whole = false;

@@ -21,7 +21,7 @@
 #define TC_LEAF_PAGES ((size_t)1 << TC_LEAF_BITS)
 /* Leaves 512 GiB apart share a bucket. */
 #define TC_LEAF_BUCKETS ((size_t)1 << 12)
-/* The first slab map covers 1 GiB, and is replaced by a larger one when slabs collide in it. */
+/* The first slab map covers 1 GiB, and a larger one is added when slabs collide in it. */
 #define TC_FIRST_SLAB_MAP_ENTRIES ((size_t)1 << 14)
 
 struct tc_leaf;

@@ -163,23 +163,17 @@ TC_INLINE void tc_lock_acquire_light(struct tc_lock *lock, enum tc_rank rank)
     tc_lock_note(rank);
 }
 
-/* False, with the lock still held, if that would take a call. */
-TC_INLINE bool tc_lock_try_release_light(struct tc_lock *lock, enum tc_rank rank)
+TC_INLINE void tc_lock_release_light(struct tc_lock *lock, enum tc_rank rank)
 {
-    if (tc_unlikely(tc_load(&lock->word) != TC_LOCKED || lock->passes))
-        return false;
+    if (tc_unlikely(tc_load(&lock->word) != TC_LOCKED || lock->passes)) {
+        tc_lock_release(lock, rank);
+        return;
+    }
     if (TC_TESTING)
         tc_ranks_held -= tc_rank_unit(rank);
     tc_holds(dropping(lock));
     tc_store_release(&lock->word, TC_UNLOCKED);
     tc_holds(carry_on());
-    return true;
-}
-
-TC_INLINE void tc_lock_release_light(struct tc_lock *lock, enum tc_rank rank)
-{
-    if (!tc_lock_try_release_light(lock, rank))
-        tc_lock_release(lock, rank);
 }
 
 #endif
