@@ -67,7 +67,7 @@ static TC_SLOW void *resize_other(void *p, size_t size)
     struct tc_span *span = tc_heap_live_span(p);
     if (tc_unlikely(!span || !size || !tc_heap_span_suits(span, size)))
         return p ? tc_slow_realloc(p, size) : tc_alloc_for(size, TC_CALL_REALLOC);
-    span->requested = size;
+    tc_store(&span->requested, size);
     return p;
 }
 

@@ -106,7 +106,7 @@ bool tc_slab_revive(struct tc_slab *slab)
     tc_collapse_note_refill(slab->span->start, slab->span->size);
     tc_slab_mark_free_blocks(slab, true);
     slab->purged = false;
-    slab->span->purged_pages = 0;
+    tc_store(&slab->span->purged_pages, 0);
     tc_entries_update(slab, slab);
     return true;
 }

@@ -52,7 +52,7 @@ void tc_slab_open(struct tc_slab *slab, struct tc_span *span, size_t cls, uint64
     tc_assert(span->state == TC_SPAN_BUSY && span->size == tc_classes[cls].slab_size);
     tc_slab_init(slab, span, tc_key_for_class(TC_MARK_TOP | tc_scramble(secret + serial) >> 8, cls),
                  tc_classes[cls].blocks);
-    span->purged_pages = 0;
+    tc_store(&span->purged_pages, 0);
     /* A bad pointer's search may have seen the state of an earlier slab, and come to this one. */
     tc_store_release(&span->slab, slab);
     tc_span_set_state(span, TC_SPAN_SLAB);

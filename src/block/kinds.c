@@ -37,7 +37,7 @@ static TC_SLOW void *alloc_picked(struct tc_cache *cache, const struct tc_reques
     struct tc_block block;
     tc_heap_locate(p, &block);
     if (block.span)
-        block.span->requested = request->size;
+        tc_store(&block.span->requested, request->size);
     if (!request->heap || !tc_block_is_small(&block))
         return p;
     tc_heap_free(cache, &block);
@@ -122,7 +122,7 @@ static void *resize_sampled(const struct tc_block *block, size_t size, struct tc
     struct tc_span *span = block->span;
     bool small = span->sample.small_size;
     if (small ? tc_small_size_suits(size, block->size) : tc_heap_span_suits(span, size)) {
-        span->requested = size;
+        tc_store(&span->requested, size);
         return block->start;
     }
     return small ? NULL : resize_ordinary(block, size, event);

@@ -127,7 +127,7 @@ static void *resize_freely(struct tc_block *block, const struct tc_request *requ
     if (p) {
         tc_block_locate(p, block);
         if (is_in_heap(block) && block->span)
-            block->span->requested = request->size;
+            tc_store(&block->span->requested, request->size);
     }
     return p;
 }
@@ -142,7 +142,7 @@ static bool stays(struct tc_block *block, const struct tc_request *request, stru
         (exact <= TC_SMALL_MAX || tc_block_stretch(block, exact, exact, event) != exact))
         return false;
     if (block->span)
-        block->span->requested = request->size;
+        tc_store(&block->span->requested, request->size);
     return true;
 }
 

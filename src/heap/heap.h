@@ -83,7 +83,7 @@ struct tc_damage tc_heap_audit(void);
 TC_INLINE void *tc_heap_hand_out(struct tc_span *span, size_t requested)
 {
     tc_assert(requested <= tc_span_usable(span) && !span->free_in);
-    span->requested = requested;
+    tc_store(&span->requested, requested);
     tc_advice_expect(span);
     if (tc_span_state(span) != TC_SPAN_HUGE)
         tc_span_set_state(span, TC_SPAN_MEDIUM);

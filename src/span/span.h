@@ -51,6 +51,7 @@ struct tc_span {
     char *start;
     size_t size;
     struct tc_slab *slab; /* SLAB */
+    /* Written with tc_store, since span/collapse.c reads it without a lock. */
     union {
         size_t requested;      /* MEDIUM, HUGE: what the program asked for */
         uint64_t purged_pages; /* SLAB: a bit for each page that has been given back */
