@@ -19,7 +19,7 @@ AC_SUBST([DEBUG_DEFAULT])
 
 # TC_LIBRARY_DEPENDENCIES: liburcu's headers, and what the C library offers.
 AC_DEFUN([TC_LIBRARY_DEPENDENCIES], [
-AC_CHECK_HEADER([urcu/lfstack.h], [],
+AC_CHECK_HEADER([urcu/hlist.h], [],
   [AC_MSG_ERROR([liburcu's headers are needed to build (Debian: liburcu-dev)])])
 AC_SEARCH_LIBS([pthread_mutex_consistent], [pthread])
 AC_SEARCH_LIBS([dlopen], [dl])

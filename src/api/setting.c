@@ -92,7 +92,7 @@ static int apply(struct tc_setting *setting, struct tc_text *why)
     if (asks_for_debug_mode(field) && setting->value && !tc_debug_is_on())
         tc_debugging_start();
     store(setting);
-    tc_store(&tc_review_is_due, true);
+    tc_ask_for_review();
     tc_purger_wake();
     return 0;
 }

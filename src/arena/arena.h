@@ -23,10 +23,7 @@ struct tc_shelf {
     size_t free;           /* blocks in them */
     size_t free_bytes;     /* of its slabs, that are in no block that is out */
     size_t reported_bytes; /* the part of the arena's free_bytes that stands for those */
-    size_t low;            /* the least that `free` has been in this period */
     size_t free_at_growth; /* as it was when the heap last grew; less now shows a class in demand */
-    size_t owed;           /* free blocks that went unused for a period, and are yet to be purged */
-    size_t refaulted;      /* bytes of purged slabs that it has needed again in this period */
     uint64_t slabs_made;
     struct cds_list_head lists[TC_SLAB_LISTS];
 } TC_LINE_ALIGNED;
@@ -40,7 +37,7 @@ struct tc_arena {
     size_t threads;
     uint64_t active_ms;                /* when one of its threads last looked at the clock */
     uint64_t roomy_shelves;            /* a bit for each that may have a slab with room to spare */
-    size_t free_bytes TC_LINE_ALIGNED; /* in its slabs, to within TC_REPORT_STEP for each shelf */
+    size_t free_bytes TC_LINE_ALIGNED; /* in its slabs, to within half a slab for each shelf */
     size_t review_at;                  /* past so many, it asks for a review */
     size_t contended;                  /* times that a thread found a shelf or the space locked */
     struct tc_lock lock TC_LINE_ALIGNED; /* for the records */
@@ -51,10 +48,7 @@ extern TC_HIDDEN struct tc_arena tc_arenas[TC_MAX_ARENAS];
 /* Arenas from this one up have never been used. It only grows. */
 extern TC_HIDDEN size_t tc_arenas_in_use;
 
-/*
- * Debug blocks need one class to a slab. Once this is set no slab is recast, nor a recast one
- * used.
- */
+/* Debug blocks need one class to a slab. From then on none is recast, nor a recast one used. */
 extern TC_HIDDEN bool tc_recasting_is_off;
 TC_COLD void tc_arenas_stop_recasting(void);
 
@@ -62,9 +56,10 @@ TC_COLD void tc_arenas_stop_recasting(void);
     for (struct tc_arena * (arena) = tc_arenas; \
          (arena) < tc_arenas + tc_load_acquire(&tc_arenas_in_use); (arena)++)
 
+/* The slab may just have gone to a new arena, whose setting up the caller must see too. */
 TC_INLINE struct tc_shelf *tc_shelf_of(const struct tc_slab *slab)
 {
-    size_t number = tc_load(&slab->shelf);
+    size_t number = tc_load_acquire(&slab->shelf);
     return &tc_arenas[number / TC_CLASSES].shelves[number % TC_CLASSES];
 }
 
@@ -166,19 +161,5 @@ void tc_arenas_drain_depots(bool only_unused);
 
 /* Has a review come before the slabs together have gained about so many free bytes. */
 void tc_arenas_watch_for(size_t headroom);
-
-/* Purges up to so many bytes in the slabs of classes with a surplus, and returns how many.
- * With `only_if_cheap`, a class stops at the first slab that has blocks out on over a quarter of
- * its pages.
- */
-size_t tc_arenas_purge_surplus(size_t bytes, bool only_if_cheap, struct tc_slice *slice);
-
-/* The free blocks that a class has not needed throughout the period are then owed to the kernel. */
-void tc_arenas_end_period(void);
-/* Returns whether all that is owed has been purged. */
-bool tc_arenas_purge_owed(struct tc_slice *slice);
-
-/* Purges the free pages inside every slab. Returns the bytes given back. */
-size_t tc_arenas_purge_all(void);
 
 #endif

@@ -26,7 +26,7 @@ static void audit_blocks(struct tc_damage *damage, const struct tc_slab *slab)
             char *block = slab->span->start + index * shape->size;
             if (tc_audit(damage, index < slab->carved && word >= slab->first_word,
                          "a slab's bitmap has a stray bit", block) &&
-                !slab->purged)
+                !slab->span->purged_pages)
                 tc_audit(damage, *tc_mark_word(block) == tc_mark_for(block, slab->key), LOST_MARK,
                          block);
         }
@@ -90,7 +90,10 @@ static void count_slab(struct tc_span *span, void *context)
     if (slab->survivors)
         audit_survivors(tally->damage, slab);
     tally->shelves[cls].slabs++;
-    tally->shelves[cls].listed += slab->place < TC_SLAB_LISTS || slab->place == TC_SLAB_CURRENT;
+    /* Refills must be able to find a slab with a free block, unless it is being purged. */
+    tally->shelves[cls].listed += slab->link.next != &slab->link ||
+                                  tc_shelf_of(slab)->current == slab ||
+                                  (slab->free && !slab->survivors && slab->refile_at != TC_UNFILED);
     tally->shelves[cls].free += slab->free;
     tally->shelves[cls].free_bytes += span->size - tc_slab_bytes_out(slab);
 }
@@ -103,14 +106,13 @@ static void discount_shelf(struct tally *tally, const struct tc_arena *arena, si
     tally->shelves[cls].free -= shelf->free;
     tally->shelves[cls].free_bytes -= shelf->free_bytes;
     tally->shelves[cls].listed -= shelf->current != NULL;
-    for (unsigned place = 0; place < TC_SLAB_LISTS; place++) {
+    for (unsigned list = 0; list < TC_SLAB_LISTS; list++) {
         const struct tc_slab *slab;
-        cds_list_for_each_entry (slab, &shelf->lists[place], link) {
+        cds_list_for_each_entry (slab, &shelf->lists[list], link) {
             tally->shelves[cls].listed--;
             if (!tc_audit(tally->damage,
-                          slab->place == place && tc_shelf_of(slab) == shelf &&
-                              (slab->free || place == TC_SLAB_BLOCKED) &&
-                              tc_slab_class(slab) == cls,
+                          slab->swept == (list == TC_SWEPT) && tc_shelf_of(slab) == shelf &&
+                              (slab->free || list == TC_FULL) && tc_slab_class(slab) == cls,
                           "a slab is on the wrong list", slab))
                 break;
         }

@@ -17,8 +17,8 @@ void tc_entries_expect_unlisted_slabs(void);
 /* Where a slab's entries say that its blocks end. A recast one may have survivors anywhere. */
 TC_INLINE uintptr_t tc_entries_end(const struct tc_slab *slab)
 {
-    size_t carved_bytes = (size_t)slab->carved * tc_classes[tc_slab_class(slab)].size;
-    return (uintptr_t)slab->span->start + (slab->survivors ? slab->span->size : carved_bytes);
+    return (uintptr_t)slab->span->start +
+           (slab->survivors ? slab->span->size : tc_slab_carved_bytes(slab));
 }
 
 /* The next entry that names a slab, in the first map or a larger one; or NULL. Start with zero. */

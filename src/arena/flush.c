@@ -2,8 +2,6 @@
 /* Taking batches of blocks back. */
 #include "arena/recast.h"
 #include "arena/shelf.h"
-#include "span/resident.h"
-#include "span/shed.h"
 #include "span/supply.h"
 
 #include <limits.h>
@@ -11,23 +9,17 @@
 struct flush {
     size_t cls;
     struct tc_span *emptied; /* freed once no shelf is locked */
-    struct tc_span *emptied_purged;
     const void *freed_twice;
 };
 
 static TC_SLOW void refile(struct tc_shelf *shelf, struct tc_slab *slab, struct flush *flush)
 {
-    if (slab->place == TC_SLAB_PURGING) {
-        slab->refile_at = UINT16_MAX;
-        return;
-    }
     if (!tc_slab_is_empty(slab)) {
-        tc_shelf_note_free(shelf, slab);
+        tc_shelf_file(shelf, slab, false);
         return;
     }
-    struct tc_span **list = slab->purged ? &flush->emptied_purged : &flush->emptied;
-    slab->span->next = *list;
-    *list = slab->span;
+    slab->span->next = flush->emptied;
+    flush->emptied = slab->span;
     tc_shelf_close(shelf, slab);
 }
 
@@ -76,19 +68,15 @@ static TC_SLOW bool free_in_recast(struct tc_shelf *shelf, struct tc_slab *slab,
         return true;
     }
     struct tc_survivors *spare = tc_recast_release(slab, part);
-    unsigned kind = tc_survivors_record_kind(slab->span);
-    if (spare) {
-        tc_arena_put_record(tc_shelf_arena(shelf), kind, spare);
-        slab->refile_at = 0; /* it may be empty now, with no more blocks free than before */
-    } else if (slab->place == TC_SLAB_PURGED || slab->place == TC_SLAB_NO_FREE_PAGE ||
-               slab->place == TC_SLAB_FULL) {
-        tc_shelf_note_free(shelf, slab); /* a page may be free now, though no block is */
-    }
+    if (spare)
+        tc_arena_put_record(tc_shelf_arena(shelf), tc_survivors_record_kind(slab->span), spare);
+    /* It may be empty now, or have a free page, with no more blocks free than before. */
+    if (spare || slab->swept)
+        tc_slab_ask_for_filing(slab);
     return true;
 }
 
-/* Frees the blocks in this shelf's slabs, moves the others to the front, and returns how many those
- * are. */
+/* Frees the blocks in this shelf's slabs. Moves the others to the front, and returns how many. */
 static size_t free_own_blocks(struct tc_shelf *shelf, struct flush *flush, void **blocks,
                               size_t count)
 {
@@ -126,7 +114,7 @@ static size_t free_own_blocks(struct tc_shelf *shelf, struct flush *flush, void 
         if (tc_unlikely(slab->free >= slab->refile_at))
             refile(shelf, slab, flush);
     }
-    tc_shelf_report_if_due(shelf);
+    tc_shelf_count(shelf, 0, 0);
     return others;
 }
 
@@ -174,11 +162,7 @@ const void *tc_arena_flush_or_tell(size_t cls, void **blocks, size_t count)
 
     for (struct tc_span *span = flush.emptied, *next; span; span = next) {
         next = span->next;
-        tc_span_free(span);
-    }
-    for (struct tc_span *span = flush.emptied_purged, *next; span; span = next) {
-        next = span->next;
-        tc_span_free_part_purged(span, (size_t)__builtin_popcountll(span->purged_pages) * TC_PAGE);
+        tc_span_free_part_purged(span, tc_bytes_of_pages(span->purged_pages));
     }
     return NULL;
 }

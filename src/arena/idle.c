@@ -2,11 +2,14 @@
 /* Measuring idle memory, and purging what is over the allowance. */
 #include "arena/idle.h"
 
-#include "arena/arena.h"
+#include "arena/pages.h"
+#include "arena/shelf.h"
 #include "span/bets.h"
 #include "span/purge.h"
 #include "span/regions.h"
 #include "sys/options.h"
+
+#include <limits.h>
 
 #define NO_SHARE 63
 #define NO_CAP (PTRDIFF_MAX / 2)
@@ -22,6 +25,7 @@ static struct {
     size_t peak; /* the most that has been held in this period */
     size_t in_slabs;
     size_t live_at_sweep;
+    uint8_t swept_period;
 } last TC_LINE_ALIGNED;
 
 /* held = live + dirty + in_slabs, where `live` has the cached blocks too. */
@@ -47,10 +51,10 @@ struct tc_idle_policy tc_idle_policy(void)
         policy.always.floor = NO_CAP;
     if (!decay_ms)
         policy.always = (struct tc_idle_cap){0, NO_SHARE};
-    /* Unused memory is gone within two periods. */
+    /* Unused memory is gone within two periods. A round must not take a busy thread for quiet. */
     if (decay_ms < TC_DECAY_NEVER)
         policy.period_ms =
-            (unsigned)tc_min(tc_max(decay_ms / 2, TC_LEAST_PERIOD_MS), TC_MOST_PERIOD_MS);
+            (unsigned)tc_min(tc_max(decay_ms / 2, TC_ROUNDS_PER_PERIOD * TC_QUIET_MS), UINT_MAX);
     if (trim_threshold() != TC_UNSET)
         policy.always.floor = policy.at_peak.floor = trim_threshold();
     policy.soft_limit = tc_load(&tc_options.soft_limit);
@@ -95,7 +99,7 @@ static bool pay_for_growth(struct heap heap, size_t request, struct tc_slice *sl
     /* The rest of a region that a space has just taken for a huge page is about to be used. */
     size_t open = tc_huge_pages_are_on() ? tc_load(&tc_spaces_in_use) * TC_REGION : 0;
     size_t kept = tc_max(heap.allowed.at_peak, open);
-    due = tc_excess(due, tc_purge_down_to(kept, due, TC_ONLY_REGIONS, slice));
+    due = tc_excess(due, tc_purge((struct tc_purge){due, kept, TC_ONLY_REGIONS, NULL}, slice));
     /*
      * Pieces of regions give way to the free bytes in slabs, which are dearer to purge. But enough
      * stay that a request like this one may find a fit among them.
@@ -104,10 +108,10 @@ static bool pay_for_growth(struct heap heap, size_t request, struct tc_slice *sl
         tc_min(request, TC_LEAST_IN_PIECES / TC_PIECES_PER_REQUEST) * TC_PIECES_PER_REQUEST;
     kept = tc_excess(tc_max(kept, TC_LEAST_IN_PIECES), 2 * heap.in_slabs);
     kept = tc_max(kept, tc_max(choice, open / 2));
-    due = tc_excess(due, tc_purge_down_to(kept, due, TC_ANY_SPANS, slice));
+    due = tc_excess(due, tc_purge((struct tc_purge){.most = due, .keep = kept}, slice));
     size_t in_slabs = tc_min(due, tc_excess(heap.in_slabs, heap.allowed.at_peak + open));
     if (in_slabs)
-        due = tc_excess(due, tc_arenas_purge_surplus(in_slabs, false, slice));
+        due = tc_excess(due, tc_slabs_purge(TC_SPARE_SLABS, in_slabs, slice));
     bool out_of_time = due && tc_slice_is_over(slice);
     tc_store(&last.peak, peak + unpaid + (out_of_time ? 0 : due));
     return !out_of_time;
@@ -119,8 +123,8 @@ static bool hold_dirty_cap(struct heap heap, struct tc_slice *slice)
     size_t cap = dirty_cap(heap);
     if (heap.dirty <= cap)
         return true;
-    size_t purged =
-        tc_purge_down_to(cap - cap / TC_HEADROOM_SHARE, heap.dirty, TC_ANY_SPANS, slice);
+    size_t purged = tc_purge(
+        (struct tc_purge){.most = heap.dirty, .keep = cap - cap / TC_HEADROOM_SHARE}, slice);
     return heap.dirty - tc_min(purged, heap.dirty) <= cap || !tc_slice_is_over(slice);
 }
 
@@ -135,7 +139,7 @@ static void hold_slabs(struct heap heap, struct tc_slice *slice)
     size_t due = tc_min(excess_in_slabs(heap), freed);
     if (due) {
         slice->own_bytes = tc_max(slice->own_bytes, due);
-        tc_arenas_purge_surplus(due, true, slice);
+        tc_slabs_purge(TC_CHEAP_SLABS, due, slice);
     }
 }
 
@@ -147,7 +151,7 @@ void tc_idle_review(struct tc_slice *slice)
     done &= hold_dirty_cap(measure(), slice);
     hold_slabs(measure(), slice);
     if (!done)
-        tc_store(&tc_review_is_due, true);
+        tc_ask_for_review();
 
     struct heap heap = measure();
     tc_store(&last.in_slabs, heap.in_slabs);
@@ -169,22 +173,28 @@ size_t tc_idle_room_for(size_t size)
 
 void tc_idle_end_period(void)
 {
-    tc_arenas_end_period();
+    tc_atomic_add(&tc_period, 1);
     tc_purge_end_period(trim_threshold() == TC_UNSET ? 0 : trim_threshold());
     tc_store(&last.peak, tc_resident_bytes());
-    tc_store(&tc_review_is_due, true);
+    tc_ask_for_review();
 }
 
 bool tc_idle_sweep(struct tc_slice *slice)
 {
-    if (!tc_purge_owed(slice) || !tc_arenas_purge_owed(slice))
+    if (!tc_purge_owed(slice))
         return false;
+    if (last.swept_period != tc_load(&tc_period)) {
+        tc_slabs_purge(TC_OLD_SLABS, SIZE_MAX, slice);
+        if (tc_slice_is_over(slice))
+            return false;
+        last.swept_period = tc_load(&tc_period);
+    }
     /* While live memory is falling fast, the slabs may be about to empty by themselves. */
     struct heap heap = measure();
     bool falling = tc_excess(tc_load(&last.live_at_sweep), heap.live) > heap.allowed.at_peak;
     size_t due = falling ? 0 : excess_in_slabs(heap);
     bool done =
-        !due || tc_arenas_purge_surplus(due, false, slice) >= due || !tc_slice_is_over(slice);
+        !due || tc_slabs_purge(TC_SPARE_SLABS, due, slice) >= due || !tc_slice_is_over(slice);
     if (done)
         tc_store(&last.live_at_sweep, heap.live);
     return done;

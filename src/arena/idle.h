@@ -34,11 +34,15 @@ TC_INLINE size_t tc_idle_cap_for(struct tc_idle_cap cap, size_t live)
     return cap.floor + (live >> cap.live_shift);
 }
 
-/* What a pool may hold under a soft limit: the room that is left, but always a little. */
+/*
+ * What may be idle or cached under a soft limit. That is the room left, less a margin of what
+ * strategy=memory lets stay; but at least that much, or every review would purge.
+ */
 TC_INLINE size_t tc_room_under(size_t soft_limit, size_t live)
 {
-    size_t least = tc_max(live / TC_SOFT_LIMIT_SHARE, TC_LEAST_UNDER_SOFT_LIMIT);
-    size_t room = tc_excess(soft_limit - soft_limit / TC_SOFT_LIMIT_SHARE, live);
+    const struct tc_idle_policy frugal = TC_IDLE_FOR_MEMORY;
+    size_t room = tc_excess(soft_limit - (soft_limit >> frugal.always.live_shift), live);
+    size_t least = tc_max(live >> frugal.always.live_shift, frugal.always.floor);
     return soft_limit ? tc_max(room, least) : SIZE_MAX;
 }
 

@@ -27,8 +27,8 @@ static struct tc_slab *slab_to_fill(const struct tc_shelf *shelf, const struct t
     if (slab && slab != source && tc_slab_blocks_out(slab) >= least)
         return slab;
     unsigned looks = 0;
-    for (unsigned place = 0; place < TC_SLAB_BLOCKED; place++) {
-        cds_list_for_each_entry (slab, &shelf->lists[place], link) {
+    for (unsigned list = 0; list < TC_FULL; list++) {
+        cds_list_for_each_entry (slab, &shelf->lists[list], link) {
             if (slab != source && tc_slab_blocks_out(slab) >= least)
                 return slab;
             if (++looks == TC_LOOKS)
@@ -58,10 +58,10 @@ static struct source look_at_source(const char *block, size_t cls)
     size_t size = slab->span->size;
     /* A survivor's class may have no slab left, and then gets a new one. */
     if (tc_slab_part_at(slab, (size_t)(block - slab->span->start)).state == TC_PART_SURVIVOR) {
-        source.worth_emptying = size - tc_slab_bytes_out(slab) >= size / TC_PACKED_SHARE;
+        source.worth_emptying = !tc_is_crowded(size - tc_slab_bytes_out(slab), size);
     } else if (slab != shelf->current) {
         source.least_out = tc_slab_blocks_out(slab);
-        source.worth_emptying = (size_t)slab->free * TC_PACKED_SHARE >= slab->blocks &&
+        source.worth_emptying = !tc_is_crowded(slab->free, slab->blocks) &&
                                 shelf->free - slab->free >= source.least_out &&
                                 slab_to_fill(shelf, slab, source.least_out);
     }
@@ -75,19 +75,6 @@ bool tc_pack_would_help(const void *block, size_t cls)
 }
 
 /* Past the cache and the depot, which hold the very blocks that have just been moved. */
-static void *take_one(struct tc_shelf *shelf, struct tc_slab *slab)
-{
-    void *block;
-    if (slab != shelf->current)
-        tc_shelf_make_current(shelf, slab);
-    if (!tc_slab_take(slab, &block + 1, 1))
-        block = tc_slab_carve(slab, 1);
-    if (!slab->free)
-        tc_shelf_unfile(shelf, slab);
-    tc_shelf_note_taken(shelf, 1);
-    return block;
-}
-
 void *tc_pack_alloc(const void *block, size_t cls)
 {
     struct source source = look_at_source(block, cls);
@@ -99,9 +86,13 @@ void *tc_pack_alloc(const void *block, size_t cls)
     /* Not by a recast, which would make survivors of the blocks that have just been moved. */
     if (!next && !source.least_out && tc_shelf_restock_with_new(shelf))
         next = shelf->current;
-    void *place = next && tc_slab_revive(next) ? take_one(shelf, next) : NULL;
-    tc_shelf_unlock(shelf);
-    if (place)
+    if (!next || !tc_slab_revive(next)) {
+        tc_shelf_unlock(shelf);
+        return NULL;
+    }
+    void *place = NULL;
+    tc_shelf_make_current(shelf, next);
+    if (tc_shelf_refill_and_unlock(shelf, &place + 1, 1))
         *tc_mark_word(place) = 0;
     return place;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Purging inside a slab. */
+/* Finding the free pages in slabs, and purging them. */
 #include "arena/pages.h"
 
 #include "arena/entries.h"
@@ -8,9 +8,9 @@
 #include "span/bets.h"
 #include "span/collapse.h"
 #include "span/resident.h"
-#include "span/shed.h"
-#include "sys/memory.h"
+#include "span/supply.h"
 
+_Static_assert(TC_CLASSES == 64, "one word has a bit for each shelf of an arena");
 _Static_assert(TC_SLAB_MAX / TC_PAGE <= 64, "one word has a bit for each page of a slab");
 
 /* The bits of the kernel's pages that a range touches. */
@@ -38,75 +38,111 @@ static uint64_t pages_in_use(const struct tc_slab *slab)
     return pages;
 }
 
-bool tc_slab_is_mostly_free_pages(const struct tc_slab *slab)
-{
-    size_t quarter = slab->span->size / 4;
-    return tc_slab_bytes_out(slab) <= quarter &&
-           (size_t)__builtin_popcountll(pages_in_use(slab)) * TC_PAGE <= quarter;
-}
-
 size_t tc_purge_pages(char *start, uint64_t pages)
 {
-    size_t bytes = (size_t)__builtin_popcountll(pages) * TC_PAGE;
+    size_t bytes = tc_bytes_of_pages(pages);
     while (pages) {
         uint64_t after = pages + (pages & -pages); /* the carry clears the lowest run */
-        size_t run = (size_t)__builtin_popcountll(pages & ~after) * TC_PAGE;
+        size_t run = tc_bytes_of_pages(pages & ~after);
         tc_resident_write_off(run, tc_memory_purge(start + tc_lowest_bit(pages) * TC_PAGE, run));
         pages &= after;
     }
     return bytes;
 }
 
-/* Meanwhile the slab is on no list, so only frees can reach it, and they leave it where it is. */
-static size_t purge_unlocked(struct tc_shelf *shelf, struct tc_slab *slab, uint64_t pages)
-{
-    struct tc_span *span = slab->span;
-    bool first = !slab->purged;
-    slab->purged = true;
-    tc_store(&span->purged_pages, span->purged_pages | pages);
-    tc_entries_update(slab, slab);
-    tc_shelf_unfile(shelf, slab);
-    slab->place = TC_SLAB_PURGING;
-    slab->refile_at = UINT16_MAX;
-    tc_shelf_unlock(shelf);
-    if (first)
-        tc_prepare_to_give_back(span->start, span->size);
-    size_t bytes = tc_purge_pages(span->start, pages);
-    tc_shelf_lock(shelf);
-    return bytes;
-}
-
 size_t tc_slab_purge(struct tc_shelf *shelf, struct tc_slab *slab)
 {
     struct tc_span *span = slab->span;
-    uint64_t pages = pages_under(0, span->size) & ~pages_in_use(slab) & ~span->purged_pages;
+    uint64_t before = span->purged_pages;
+    uint64_t pages = pages_under(0, span->size) & ~pages_in_use(slab) & ~before;
     size_t out = tc_slab_bytes_out(slab);
-    size_t bytes = pages ? purge_unlocked(shelf, slab, pages) : 0;
-    if (tc_slab_bytes_out(slab) == out) {
-        tc_shelf_file_purged(shelf, slab);
-    } else if (!tc_slab_is_empty(slab)) {
-        tc_shelf_refile(shelf, slab);
-    } else {
-        size_t purged = tc_slab_purged_bytes(slab);
-        tc_shelf_close(shelf, slab);
+    if (pages) {
+        tc_store(&span->purged_pages, before | pages);
+        tc_entries_update(slab, slab);
+        /* Meanwhile only frees can reach the slab, and they leave it where it is. */
+        tc_shelf_unfile(shelf, slab);
         tc_shelf_unlock(shelf);
-        tc_span_free_part_purged(span, purged);
+        if (!before)
+            tc_prepare_to_give_back(span->start, span->size);
+        tc_purge_pages(span->start, pages);
         tc_shelf_lock(shelf);
     }
-    return bytes;
+    if (tc_slab_is_empty(slab)) {
+        tc_shelf_close(shelf, slab);
+        tc_shelf_unlock(shelf);
+        tc_span_free_part_purged(span, tc_bytes_of_pages(before | pages));
+        tc_shelf_lock(shelf);
+    } else {
+        tc_shelf_file(shelf, slab, tc_slab_bytes_out(slab) == out);
+    }
+    return tc_bytes_of_pages(pages);
 }
 
 bool tc_slab_revive(struct tc_slab *slab)
 {
-    if (!slab->purged)
+    struct tc_span *span = slab->span;
+    if (!span->purged_pages)
         return true;
-    if (!tc_resident_add(tc_slab_purged_bytes(slab)))
+    if (!tc_resident_add(tc_bytes_of_pages(span->purged_pages)))
         return false;
-    tc_raise(&tc_shelf_of(slab)->refaulted, slab->span->size);
-    tc_collapse_note_refill(slab->span->start, slab->span->size);
+    tc_collapse_note_refill(span->start, span->size);
     tc_slab_mark_free_blocks(slab, true);
-    slab->purged = false;
-    tc_store(&slab->span->purged_pages, 0);
+    tc_store(&span->purged_pages, 0);
     tc_entries_update(slab, slab);
     return true;
+}
+
+/* The next slab to purge, or NULL. */
+static struct tc_slab *choose_slab(struct tc_shelf *shelf, enum tc_slab_choice choice)
+{
+    struct tc_slab *slab = tc_shelf_emptiest(shelf);
+    if (choice == TC_OLD_SLABS) {
+        slab = tc_shelf_first_in(shelf, TC_SPARSE);
+        return slab && ((tc_load(&tc_period) - slab->period) & TC_PERIOD_MASK) > 1 ? slab : NULL;
+    }
+    if (choice == TC_CHEAP_SLABS && slab &&
+        (tc_slab_bytes_out(slab) > slab->span->size / 4 ||
+         tc_bytes_of_pages(pages_in_use(slab)) > slab->span->size / 4)) {
+        tc_shelf_file(shelf, slab, false); /* so that the next look is at another */
+        return NULL;
+    }
+    if (choice == TC_ALL_SLABS && !slab && !(slab = tc_shelf_first_in(shelf, TC_CROWDED)) &&
+        !(slab = tc_shelf_first_in(shelf, TC_FULL)))
+        slab = shelf->current;
+    return slab;
+}
+
+/* The count of slabs bounds the work, since other threads' frees bring swept slabs back. */
+static size_t purge_shelf(struct tc_shelf *shelf, enum tc_slab_choice choice, size_t bytes,
+                          struct tc_slice *slice)
+{
+    size_t purged = 0;
+    for (size_t left = tc_load(&shelf->slabs); left && purged < bytes && !tc_slice_is_over(slice);
+         left--) {
+        tc_shelf_lock(shelf);
+        struct tc_slab *slab = choose_slab(shelf, choice);
+        size_t step = slab ? tc_slab_purge(shelf, slab) : 0;
+        tc_shelf_unlock(shelf);
+        if (!slab)
+            break;
+        purged += step;
+        tc_slice_gave_back(slice, tc_max(step, TC_SLAB_UNIT));
+    }
+    return purged;
+}
+
+size_t tc_slabs_purge(enum tc_slab_choice choice, size_t bytes, struct tc_slice *slice)
+{
+    size_t purged = 0;
+    tc_for_each_arena (arena) {
+        uint64_t shelves = choice == TC_ALL_SLABS ? UINT64_MAX : tc_load(&arena->roomy_shelves);
+        for (; shelves; shelves &= shelves - 1) {
+            struct tc_shelf *shelf = &arena->shelves[tc_lowest_bit(shelves)];
+            size_t wanted = tc_excess(bytes, purged);
+            if (choice == TC_CHEAP_SLABS || choice == TC_SPARE_SLABS)
+                wanted = tc_min(wanted, tc_shelf_take_stock(shelf));
+            purged += purge_shelf(shelf, choice, wanted, slice);
+        }
+    }
+    return purged;
 }

@@ -6,39 +6,51 @@
 #include "arena/slab.h"
 #include "span/policy.h"
 
-/* The place for a slab with this many free blocks, and the count at which that changes. */
-TC_INLINE enum tc_slab_place tc_slab_place_for(size_t free, size_t blocks, size_t *until)
+/* A shelf's lists, in the order in which refills try them. All but TC_SWEPT go by fullness. */
+enum tc_slab_list {
+    TC_ROOMY,     /* 1/8 to 3/8 of the blocks are free */
+    TC_HALF_FREE, /* 3/8 to 3/4 */
+    TC_CROWDED,   /* under 1/8, which is too few to fill a batch cheaply */
+    TC_SPARSE,    /* 3/4 or more; left alone if possible, so that it may empty */
+    TC_SWEPT,     /* any slab that has the flag, and a free block */
+    TC_FULL,      /* only recast slabs, in which survivors can leave free pages but no block */
+    TC_SLAB_LISTS,
+};
+
+/* The fullness of a slab with this many free blocks, and the count at which that changes. */
+TC_INLINE enum tc_slab_list tc_fullness_of(size_t free, size_t blocks, size_t *until)
 {
     static const struct {
-        uint8_t below_eighths, place;
-    } steps[] = {{1, TC_SLAB_CROWDED}, {3, TC_SLAB_ROOMY}, {6, TC_SLAB_HALF}, {8, TC_SLAB_SPARSE}};
+        uint8_t below_eighths, list;
+    } steps[] = {{1, TC_CROWDED}, {3, TC_ROOMY}, {6, TC_HALF_FREE}, {8, TC_SPARSE}};
     size_t step = 0;
     while ((*until = (blocks * steps[step].below_eighths + 7) / 8) <= free &&
            step + 1 < TC_COUNT_OF(steps))
         step++;
     if (!free)
         *until = 1;
-    return free ? steps[step].place : TC_SLAB_FULL;
+    return free ? steps[step].list : TC_FULL;
 }
 
-TC_INLINE bool tc_recast_pays(size_t yield_bytes, size_t slab_size)
+/* Such a slab is not worth emptying, or recasting. It takes blocks or bytes. */
+TC_INLINE bool tc_is_crowded(size_t free, size_t all)
 {
-    return yield_bytes >= slab_size / TC_LEAST_YIELD_SHARE;
+    size_t until;
+    return !free || tc_fullness_of(free, all, &until) == TC_CROWDED;
 }
 
 /*
  * The free bytes that a class can spare when the heap is about to grow: none if it has been using
- * them up, and otherwise all but a margin.
+ * them up, and otherwise all but a margin. That covers a full bin, or classes that ebb and flow
+ * with their bins would take each other's slabs by turns.
  */
 TC_INLINE size_t tc_shelf_surplus(size_t free, size_t free_before, size_t slabs,
                                   struct tc_class shape)
 {
-    size_t margin = shape.slab_size + slabs * shape.slab_size / TC_CLASS_MARGIN_SHARE;
+    size_t margin = TC_BIN_MOST_BYTES + slabs * shape.slab_size / TC_CLASS_MARGIN_SHARE;
     return free < free_before ? 0 : tc_excess(free * shape.size, margin);
 }
 
-/* Medium blocks up to this size are rounded to a class, and cached. */
-#define TC_CACHED_MAX (256 * TC_KIB)
 _Static_assert(TC_CLASS_BITS == 3 && TC_CACHED_MAX / TC_PAGE == 64, "64 pages are step 32");
 #define TC_MEDIUM_STEPS 32
 

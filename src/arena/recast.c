@@ -91,7 +91,7 @@ size_t tc_recast_try(const struct tc_slab *slab, size_t cls, struct tc_survivors
 static void unblock(struct tc_slab *slab, size_t index)
 {
     char *block = slab->span->start + index * tc_classes[tc_slab_class(slab)].size;
-    if (!slab->purged)
+    if (!slab->span->purged_pages)
         *tc_mark_word(block) = tc_mark_for(block, slab->key);
     tc_bits_set(slab->bitmap, index, index + 1, true);
     tc_raise(&slab->free, 1);
@@ -102,7 +102,7 @@ void tc_recast(const struct tc_slab *slab, size_t cls, struct tc_survivors *surv
                struct tc_slab *recast)
 {
     size_t blocks = tc_recast_blocks(slab, cls);
-    tc_assert(!slab->purged && tc_slab_bytes_out(slab) > 0);
+    tc_assert(!slab->span->purged_pages && tc_slab_bytes_out(slab) > 0);
     survivors->count = (uint32_t)add_blocks_out(slab, tc_starts(survivors), 1) +
                        (slab->survivors ? slab->survivors->count : 0);
     survivors->bytes = (uint32_t)tc_slab_bytes_out(slab);

@@ -39,7 +39,7 @@ static bool adopt_slab(struct tc_shelf *shelf, enum need need)
         if (slab) {
             tc_shelf_remove(donor, slab);
             tc_shelf_add(shelf, slab);
-            tc_shelf_refile(shelf, slab);
+            tc_shelf_file(shelf, slab, false);
         }
         tc_shelf_unlock(donor);
         if (slab)
@@ -59,7 +59,7 @@ static bool open_slab(struct tc_shelf *shelf, struct tc_span *span)
         tc_shelf_lock(shelf);
         return false;
     }
-    tc_store(&slab->shelf, shelf->number);
+    tc_store_release(&slab->shelf, shelf->number);
     tc_slab_open(slab, span, cls, shelf->slabs_made++ * TC_MAX_ARENAS * TC_CLASSES + shelf->number);
     tc_shelf_add(shelf, slab);
     tc_shelf_make_current(shelf, slab);
@@ -74,7 +74,7 @@ void tc_arena_adopt_slab(struct tc_arena *arena, struct tc_slab *slab)
     tc_store(&slab->free, (uint16_t)(slab->blocks - slab->carved));
     tc_entries_update(slab, slab);
     tc_shelf_add(shelf, slab);
-    tc_shelf_refile(shelf, slab);
+    tc_shelf_file(shelf, slab, false);
     tc_shelf_unlock(shelf);
 }
 

@@ -5,38 +5,44 @@
 #include "arena/recast.h"
 #include "span/resident.h"
 
-void tc_shelf_report(struct tc_shelf *shelf)
+uint8_t tc_period;
+
+static void report(struct tc_shelf *shelf)
 {
     struct tc_arena *arena = tc_shelf_arena(shelf);
     size_t before = shelf->reported_bytes;
     shelf->reported_bytes = shelf->free_bytes;
     tc_sharing_count(TC_ARENA_WRITES);
-    if (tc_atomic_add(&arena->free_bytes, shelf->free_bytes - before) >
-            tc_load(&arena->review_at) &&
-        shelf->free_bytes > before)
-        tc_store(&tc_review_is_due, true);
+    size_t in_arena = tc_atomic_add(&arena->free_bytes, shelf->free_bytes - before);
+    if (in_arena > tc_load(&arena->review_at) && shelf->free_bytes > before)
+        tc_ask_for_review();
+}
+
+/* The arena's count follows in steps of half a slab, so that it sees each slab come and go. */
+void tc_shelf_count(struct tc_shelf *shelf, size_t blocks, size_t bytes)
+{
+    tc_raise(&shelf->free, blocks);
+    tc_raise(&shelf->free_bytes, bytes);
+    if (tc_unlikely(shelf->free_bytes - shelf->reported_bytes + TC_SLAB_UNIT / 2 > TC_SLAB_UNIT ||
+                    !shelf->slabs))
+        report(shelf);
 }
 
 void tc_shelf_add(struct tc_shelf *shelf, struct tc_slab *slab)
 {
-    tc_assert(tc_slab_class(slab) == tc_shelf_class(shelf));
-    tc_store(&slab->shelf, shelf->number);
-    tc_assert(slab->place == TC_SLAB_FULL);
+    tc_assert(tc_slab_class(slab) == tc_shelf_class(shelf) && cds_list_empty(&slab->link));
+    tc_store_release(&slab->shelf, shelf->number);
     tc_raise(&shelf->slabs, 1);
-    tc_raise(&shelf->free, slab->free);
-    tc_raise(&shelf->free_bytes, slab->span->size - tc_slab_bytes_out(slab));
-    tc_shelf_report(shelf);
+    tc_shelf_count(shelf, slab->free, slab->span->size - tc_slab_bytes_out(slab));
 }
 
 void tc_shelf_remove(struct tc_shelf *shelf, struct tc_slab *slab)
 {
     tc_shelf_unfile(shelf, slab);
     tc_lower(&shelf->slabs, 1);
-    tc_shelf_lower_free(shelf, slab->free);
     /* This is no sign that the class is using its blocks up. */
     tc_store(&shelf->free_at_growth, tc_excess(tc_load(&shelf->free_at_growth), slab->free));
-    tc_lower(&shelf->free_bytes, slab->span->size - tc_slab_bytes_out(slab));
-    tc_shelf_report(shelf);
+    tc_shelf_count(shelf, -(size_t)slab->free, tc_slab_bytes_out(slab) - slab->span->size);
 }
 
 void tc_shelf_close(struct tc_shelf *shelf, struct tc_slab *slab)
@@ -50,112 +56,75 @@ void tc_shelf_close(struct tc_shelf *shelf, struct tc_slab *slab)
 void tc_shelf_unfile(struct tc_shelf *shelf, struct tc_slab *slab)
 {
     tc_assert(tc_shelf_of(slab) == shelf && tc_lock_is_mine(&shelf->lock, TC_RANK_SHELF));
-    tc_assert((slab->place == TC_SLAB_CURRENT) == (shelf->current == slab));
-    if (slab->place < TC_SLAB_LISTS)
-        cds_list_del(&slab->link);
-    else if (slab->place == TC_SLAB_CURRENT)
+    cds_list_del_init(&slab->link);
+    if (shelf->current == slab)
         shelf->current = NULL;
-    slab->place = TC_SLAB_FULL;
-    slab->refile_at = (uint16_t)(slab->free + 1);
+    slab->swept = false;
+    slab->refile_at = TC_UNFILED;
 }
 
 /* First in, first out: the longer a slab waits, the more free blocks it has gathered. */
-static void file(struct tc_shelf *shelf, struct tc_slab *slab, enum tc_slab_place place,
-                 size_t until)
-{
-    struct tc_arena *arena = tc_shelf_arena(shelf);
-    uint64_t bit = (uint64_t)1 << tc_slab_class(slab);
-    tc_shelf_unfile(shelf, slab);
-    slab->place = place;
-    slab->refile_at = (uint16_t)until;
-    if (place == TC_SLAB_FULL)
-        return;
-    cds_list_add_tail(&slab->link, &shelf->lists[place]);
-    bool roomy =
-        place != TC_SLAB_CROWDED && place != TC_SLAB_NO_FREE_PAGE && place != TC_SLAB_BLOCKED;
-    if (roomy && !(tc_load(&arena->roomy_shelves) & bit))
-        __atomic_fetch_or(&arena->roomy_shelves, bit, __ATOMIC_RELAXED);
-}
-
-void tc_shelf_refile(struct tc_shelf *shelf, struct tc_slab *slab)
+void tc_shelf_file(struct tc_shelf *shelf, struct tc_slab *slab, bool swept)
 {
     size_t until;
-    enum tc_slab_place place = tc_slab_place_for(slab->free, slab->blocks, &until);
-    file(shelf, slab, place == TC_SLAB_FULL && slab->survivors ? TC_SLAB_BLOCKED : place, until);
+    enum tc_slab_list list = tc_fullness_of(slab->free, slab->blocks, &until);
+    if (slab->survivors && tc_load(&tc_recasting_is_off))
+        list = TC_FULL;
+    tc_shelf_unfile(shelf, slab);
+    slab->swept = swept;
+    slab->period = tc_load(&tc_period) & TC_PERIOD_MASK;
+    slab->refile_at = (uint16_t)(swept ? slab->free + 1u : until);
+    if (list == TC_FULL && (swept || !slab->survivors))
+        return;
+    /* A swept slab that has lost no page costs no page fault, so refills take it first. */
+    if (swept && !slab->span->purged_pages)
+        cds_list_add(&slab->link, &shelf->lists[TC_SWEPT]);
+    else
+        cds_list_add_tail(&slab->link, &shelf->lists[swept ? TC_SWEPT : list]);
+    uint64_t *roomy = &tc_shelf_arena(shelf)->roomy_shelves;
+    uint64_t bit = (uint64_t)1 << tc_shelf_class(shelf);
+    if (list != TC_CROWDED && list != TC_FULL && !(tc_load(roomy) & bit))
+        __atomic_fetch_or(roomy, bit, __ATOMIC_RELAXED);
 }
 
-void tc_shelf_note_free(struct tc_shelf *shelf, struct tc_slab *slab)
+void tc_slab_ask_for_filing(struct tc_slab *slab)
 {
-    if (slab->place == TC_SLAB_PURGED && slab->refile_at) {
-        size_t free_at_purge = slab->refile_at - 1u;
-        size_t out_at_purge = tc_slab_blocks_out(slab) + slab->free - free_at_purge;
-        size_t until = free_at_purge + tc_max(out_at_purge / TC_REST_SHARE, 1);
-        if (slab->free < until) {
-            file(shelf, slab, TC_SLAB_PURGED_THEN_FREED, until);
-            return;
-        }
-    }
-    tc_shelf_refile(shelf, slab);
+    if (slab->refile_at != TC_UNFILED)
+        slab->refile_at = 0;
 }
 
-void tc_shelf_file_unusable(struct tc_shelf *shelf, struct tc_slab *slab)
+void tc_shelf_make_current(struct tc_shelf *shelf, struct tc_slab *slab)
 {
-    file(shelf, slab, slab->survivors ? TC_SLAB_BLOCKED : TC_SLAB_FULL, slab->free + 1u);
-}
-
-void tc_shelf_file_purged(struct tc_shelf *shelf, struct tc_slab *slab)
-{
-    enum tc_slab_place place = TC_SLAB_PURGED;
-    if (!slab->free || slab->place == TC_SLAB_BLOCKED)
-        place = TC_SLAB_FULL;
-    else if (slab->place == TC_SLAB_CROWDED && !slab->purged)
-        place = TC_SLAB_NO_FREE_PAGE;
-    file(shelf, slab, place, slab->free + 1u);
-}
-
-static struct tc_slab *first_of(const struct tc_shelf *shelf, enum tc_slab_place place)
-{
-    const struct cds_list_head *list = &shelf->lists[place];
-    return list->next == list ? NULL : cds_list_entry(list->next, struct tc_slab, link);
+    tc_assert(slab->free > 0 && !slab->span->purged_pages);
+    if (shelf->current)
+        tc_shelf_file(shelf, shelf->current, false);
+    tc_shelf_unfile(shelf, slab);
+    slab->refile_at = slab->blocks;
+    shelf->current = slab;
 }
 
 struct tc_slab *tc_shelf_first(const struct tc_shelf *shelf)
 {
     struct tc_slab *slab = NULL;
-    for (unsigned place = 0; !slab && place < TC_SLAB_BLOCKED; place++)
-        slab = first_of(shelf, place);
+    for (unsigned list = 0; !slab && list < TC_FULL; list++)
+        slab = tc_shelf_first_in(shelf, list);
     return slab;
 }
 
-struct tc_slab *tc_shelf_emptiest(const struct tc_shelf *shelf, bool purged_too)
+struct tc_slab *tc_shelf_emptiest(const struct tc_shelf *shelf)
 {
-    struct tc_slab *slab = first_of(shelf, TC_SLAB_SPARSE);
-    if (!slab && purged_too)
-        slab = first_of(shelf, TC_SLAB_PURGED_THEN_FREED);
-    if (!slab && purged_too)
-        slab = first_of(shelf, TC_SLAB_PURGED);
+    struct tc_slab *slab = tc_shelf_first_in(shelf, TC_SPARSE);
     if (!slab)
-        slab = first_of(shelf, TC_SLAB_HALF);
-    return slab ? slab : first_of(shelf, TC_SLAB_ROOMY);
+        slab = tc_shelf_first_in(shelf, TC_HALF_FREE);
+    return slab ? slab : tc_shelf_first_in(shelf, TC_ROOMY);
 }
 
-struct tc_slab *tc_shelf_untrimmed(const struct tc_shelf *shelf)
+size_t tc_shelf_take_stock(struct tc_shelf *shelf)
 {
-    struct tc_slab *slab = tc_shelf_emptiest(shelf, false);
-    if (!slab)
-        slab = first_of(shelf, TC_SLAB_PURGED_THEN_FREED);
-    if (!slab)
-        slab = first_of(shelf, TC_SLAB_CROWDED);
-    return slab ? slab : first_of(shelf, TC_SLAB_BLOCKED);
-}
-
-void tc_shelf_make_current(struct tc_shelf *shelf, struct tc_slab *slab)
-{
-    tc_assert(slab->free > 0 && !slab->purged);
-    if (shelf->current)
-        tc_shelf_refile(shelf, shelf->current);
-    tc_shelf_unfile(shelf, slab);
-    slab->place = TC_SLAB_CURRENT;
-    slab->refile_at = slab->blocks;
-    shelf->current = slab;
+    size_t free = tc_load(&shelf->free);
+    size_t before = tc_load(&shelf->free_at_growth);
+    if (free != before)
+        tc_store(&shelf->free_at_growth, free);
+    return tc_shelf_surplus(free, before, tc_load(&shelf->slabs),
+                            tc_classes[tc_shelf_class(shelf)]);
 }

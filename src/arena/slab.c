@@ -41,8 +41,8 @@ void tc_slab_init(struct tc_slab *slab, struct tc_span *span, uint64_t key, size
     tc_store(&slab->free, (uint16_t)blocks);
     tc_store(&slab->carved, 0);
     slab->first_word = 0;
-    slab->purged = false;
-    slab->place = TC_SLAB_FULL;
+    slab->swept = false;
+    CDS_INIT_LIST_HEAD(&slab->link);
     for (size_t word = 0; word < tc_bitmap_words(blocks); word++)
         tc_store(&slab->bitmap[word], 0);
 }
@@ -83,7 +83,7 @@ size_t tc_slab_take(struct tc_slab *slab, void **end, size_t wanted)
 {
     const struct tc_class *shape = &tc_classes[tc_slab_class(slab)];
     size_t count = tc_min(wanted, slab->free - (size_t)(slab->blocks - slab->carved));
-    tc_assert(slab->free >= slab->blocks - slab->carved && !slab->purged);
+    tc_assert(slab->free >= slab->blocks - slab->carved && !slab->span->purged_pages);
     if (!count)
         return 0;
     size_t size = shape->size;

@@ -8,9 +8,9 @@
  *
  *   free = bits set + (blocks - carved)
  *
- * Every block that is free or cached has its free mark in its second word, unless the slab is
- * `purged`. Each slab has its own key, so a mark that an earlier slab left in reused memory can
- * never be taken for a current one.
+ * Every block that is free or cached has its free mark in its second word, unless pages of the slab
+ * have been purged. Each slab has its own key, so a mark that an earlier slab left in reused memory
+ * can never be taken for a current one.
  *
  * The lock of the slab's shelf guards it. `shelf` changes only under the locks
  * of both shelves. A free reads the slab with no lock, and checks `version` afterwards.
@@ -21,38 +21,21 @@
 #include "meta/slabmap.h"
 #include "span/space.h"
 
-/* Where a slab is filed on its shelf, by its free blocks. Refills try the lists in this order. */
-enum tc_slab_place {
-    TC_SLAB_ROOMY,             /* from 1/8 */
-    TC_SLAB_HALF,              /* from 3/8 */
-    TC_SLAB_CROWDED,           /* too few to fill a batch cheaply */
-    TC_SLAB_NO_FREE_PAGE,      /* crowded, and found to have no free page since its last free */
-    TC_SLAB_SPARSE,            /* from 3/4; left alone if possible, so that it may empty */
-    TC_SLAB_PURGED_THEN_FREED, /* purged, and has had too few frees since for upkeep to look again
-                                */
-    TC_SLAB_PURGED,            /* purged since its last free */
-    TC_SLAB_BLOCKED, /* recast, and of no use to a refill; pages of blocked blocks may be free */
-    TC_SLAB_LISTS,
-    TC_SLAB_FULL = TC_SLAB_LISTS,
-    TC_SLAB_CURRENT,
-    TC_SLAB_PURGING, /* by a thread that has dropped the lock; it takes frees, and nothing else */
-};
-
 #define TC_MOST_BLOCKS (TC_SLAB_UNIT / TC_ALIGNMENT)
 
 struct tc_slab {
-    struct cds_list_head link;
+    struct cds_list_head link; /* to itself while it is on no list */
     struct tc_span *span;
     uint64_t key;
     struct tc_survivors *survivors; /* NULL unless it has been recast */
     uint16_t blocks;
     uint16_t free;
-    uint16_t refile_at; /* when `free` reaches this, the slab belongs in another place */
+    uint16_t refile_at; /* when `free` reaches this, the slab must be filed again */
     uint16_t carved;
-    uint32_t version; /* changes when the record starts anew, or its last survivor goes */
-    uint16_t shelf;   /* its number among those of all arenas */
-    uint8_t place : 4;
-    bool purged : 1;    /* its span says which pages */
+    uint32_t version;   /* changes when the record starts anew, or its last survivor goes */
+    uint16_t shelf;     /* its number among those of all arenas */
+    bool swept : 1;     /* it has no free page left to purge: none has been freed since a look */
+    uint8_t period : 7; /* of upkeep, in which it was filed */
     uint8_t first_word; /* no bit is set below this word */
     uint64_t bitmap[];
 };
@@ -73,15 +56,17 @@ TC_INLINE uint64_t tc_key_for_class(uint64_t key, size_t cls)
     return (key & ~(uint64_t)UINT8_MAX) | tc_code_of_class(cls);
 }
 
-/*
- * Whether the fast path of free must leave the slab alone, as its grid could mislead, or a
- * purge has taken marks.
- */
+TC_INLINE size_t tc_slab_carved_bytes(const struct tc_slab *slab)
+{
+    return (size_t)slab->carved * tc_classes[tc_slab_class(slab)].size;
+}
+
+/* Whether the fast path of free must keep off: its grid could mislead, or a purge took marks. */
 TC_INLINE bool tc_slab_needs_slow_free(const struct tc_slab *slab)
 {
-    size_t carved_bytes = (size_t)slab->carved * tc_classes[tc_slab_class(slab)].size;
+    uint64_t purged = slab->span->purged_pages;
     return slab->survivors ||
-           (slab->purged && tc_lowest_bit(slab->span->purged_pages) * TC_PAGE < carved_bytes);
+           (purged && tc_lowest_bit(purged) * TC_PAGE < tc_slab_carved_bytes(slab));
 }
 
 TC_INLINE bool tc_slab_is_empty(const struct tc_slab *slab)
@@ -89,9 +74,9 @@ TC_INLINE bool tc_slab_is_empty(const struct tc_slab *slab)
     return slab->free == slab->blocks && !slab->survivors;
 }
 
-TC_INLINE size_t tc_slab_purged_bytes(const struct tc_slab *slab)
+TC_INLINE size_t tc_bytes_of_pages(uint64_t pages)
 {
-    return slab->purged ? (size_t)__builtin_popcountll(slab->span->purged_pages) * TC_PAGE : 0;
+    return pages ? (size_t)__builtin_popcountll(pages) * TC_PAGE : 0;
 }
 
 TC_INLINE size_t tc_bitmap_words(size_t blocks)

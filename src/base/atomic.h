@@ -78,4 +78,11 @@
 #define tc_exchange(p, value) __atomic_exchange_n(p, value, __ATOMIC_SEQ_CST)
 #define tc_load_ordered(p) __atomic_load_n(p, __ATOMIC_SEQ_CST)
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it misreads the atomic operation */
+TC_INLINE void tc_atomic_max(size_t *most, size_t now)
+{
+    for (size_t old = tc_load(most); old < now && !tc_compare_swap(most, &old, now);)
+        continue;
+}
+
 #endif

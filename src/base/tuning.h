@@ -20,10 +20,6 @@
 #define TC_IDLE_FOR_MEMORY  {.always = {TC_MIB, 5}, .at_peak = {TC_MIB, 5}, .period_ms = 250}
 /* clang-format on */
 
-/* The periods that dirty_decay_ms may set. Shorter keeps upkeep busy; longer keeps caches full. */
-#define TC_LEAST_PERIOD_MS 80
-#define TC_MOST_PERIOD_MS 3600000
-
 /* Growth, or idle bytes, between two reviews. More shares less between threads, and overshoots. */
 #define TC_REVIEW_STEP (256 * TC_KIB)
 
@@ -38,10 +34,6 @@
 /* A purge goes this share of the cap below it. Further means fewer reviews, and keeps less. */
 #define TC_HEADROOM_SHARE 8
 
-/* What soft_limit always leaves: a share of live memory, or bytes. Less purges at every review. */
-#define TC_SOFT_LIMIT_SHARE 32
-#define TC_LEAST_UNDER_SOFT_LIMIT TC_MIB
-
 /* Upkeep (heap/upkeep.h) */
 
 /* The time that a call gives to upkeep. Longer needs fewer calls, and stalls each for longer. */
@@ -53,8 +45,6 @@
 /* Calls between looks at the clock: the cost of a look, against noticing a quiet spell late. */
 #define TC_TICK_LEAST_CALLS 8
 #define TC_TICK_MOST_CALLS 1024
-/* A refill or flush counts as so many calls, so that a thread that only frees looks too. */
-#define TC_SLOW_CALL_WEIGHT 4
 
 /* A thread that has not looked for this long is quiet. Shorter takes caches that are in use. */
 #define TC_QUIET_MS 20
@@ -79,14 +69,10 @@
 /* Free spans of this size go when addresses run out. Smaller ones are too many to look at. */
 #define TC_LEAST_UNMAPPED_IN_NEED (512 * TC_KIB)
 
+/* Medium blocks up to this size are rounded to a class, and cached: speed, against packing. */
+#define TC_CACHED_MAX (256 * TC_KIB)
 /* From this size a block is built from moved regions. A smaller one would waste most of one. */
 #define TC_LEAST_MOVED (4 * TC_MIB)
-/* From this size, realloc moves a block's pages in place of its bytes, and leaves a hole. */
-#define TC_LEAST_REMAPPED (2 * TC_MIB)
-/* From this size, mremap grows a block by whole huge pages, and may waste most of one. */
-#define TC_LEAST_ROUNDED_TO_REGIONS (16 * TC_MIB)
-/* From this size, it pays to search for a dirty span that clean pages can complete. */
-#define TC_LEAST_COMPLETED (128 * TC_KIB)
 /* From this size, calloc reads a page before it clears it, since the program may never use it. */
 #define TC_LEAST_SPARSE (128 * TC_KIB)
 
@@ -99,8 +85,8 @@
 /* The pages of a sample that are read, and the words of each: better verdicts, more calls. */
 #define TC_PAGES_TRIED 8
 #define TC_WORDS_TRIED 4
-/* The most that is prefaulted, as a share of what has been filled: speed, against waste. */
-#define TC_PREFAULT_SHARE 8
+/* What is made resident ahead of use, as a share of what has been filled: speed, against waste. */
+#define TC_UNTOUCHED_SHARE 8
 /* Ranges that are open to huge pages at once. Each may cost two mappings. */
 #define TC_INVITATIONS 32
 /* Regions that go back to huge pages in a round of upkeep. Each takes about a slice. */
@@ -112,31 +98,16 @@
 #define TC_SPACES_PER_CPU 2
 /* A busy space keeps this share of its use as dirty memory. Lending more mixes threads. */
 #define TC_UNLENT_SHARE 32
-/* Freed bytes that may wait for a space's lock, unseen by the controller. More frees wait less. */
-#define TC_MOST_PENDING (4 * TC_MIB)
 
 /* Resizing (heap/) */
 
 /* The room that realloc adds to a block that grows in small steps: fewer copies, against memory. */
-#define TC_GROWTH_EIGHTHS 3
-#define TC_SMALL_GROWTH_EIGHTHS 2
-/* The most of a small block that realloc leaves unused. It must cover that room, once rounded. */
-#define TC_MOST_UNUSED_32NDS 9
+#define TC_GROWTH_SHARE 4
 
 /* Slabs (arena/) */
 
 /* A class keeps this share of its slabs free for itself. Less packs better, and recasts more. */
 #define TC_CLASS_MARGIN_SHARE 32
-/* A shelf reports its free bytes in such steps: fewer shared writes, against a blurred count. */
-#define TC_REPORT_STEP (32 * TC_KIB)
-/* Less free than this, in all slabs together, is not worth the slower frees in recast ones. */
-#define TC_LEAST_SURPLUS (2 * TC_MIB)
-/* A recast must free this share of the slab. Less packs better, and costs more recasts. */
-#define TC_LEAST_YIELD_SHARE 16
-/* A purged slab is left alone until this share of its blocks is back: fewer looks, later purges. */
-#define TC_REST_SHARE 4
-/* Compaction leaves a slab with less than this share free: fewer moves, more idle memory. */
-#define TC_PACKED_SHARE 8
 /* From this size, running threads may have blocks in one slab. Smaller ones would share lines. */
 #define TC_LEAST_UNSHARED_BLOCK 1024
 /* How many times larger each slab map is than the last: fewer moves, against addresses. */
@@ -150,7 +121,7 @@
 #define TC_BIN_MOST_BLOCKS ((size_t)4096)
 #define TC_BIN_MOST_BYTES (256 * TC_KIB)
 /* A bin that trades with a depot grows to so many blocks at least: fewer locks, against memory. */
-#define TC_LEAST_TRADING_BIN 16
+#define TC_LEAST_TRADING_BIN 12
 /* All depots may hold this share of cache_budget on top of it. More spares more trips to slabs. */
 #define TC_DEPOTS_SHARE 8
 /* The share of its empty room that a pool gives up in a round: spare budget, against misses. */
@@ -176,8 +147,6 @@
 
 /* Caches kept for future threads. Each saves three system calls, and holds a few pages. */
 #define TC_SPARE_CACHES 8
-/* The caches that a new thread checks for a dead owner. With only one, the dead could gather. */
-#define TC_LOOKS_PER_START 2
 
 /* How long a call waits for a fork. Longer spares more forks the side heap, and may delay them. */
 #define TC_GATE_PATIENCE_MS 2

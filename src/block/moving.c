@@ -18,7 +18,7 @@ static struct tc_user_slab *destination(struct tc_user_heap *heap, const struct 
     const struct tc_user_slab *slab = block->slab;
     size_t free = (size_t)(slab->units - slab->used) * TC_ALIGNMENT;
     if (slab->lane >= TC_SHARED_LANE || free < block->size ||
-        free < slab->units * TC_ALIGNMENT / TC_PACKED_SHARE)
+        tc_is_crowded(free, slab->units * TC_ALIGNMENT))
         return NULL;
     struct tc_user_slab *first = tc_lane_seek(heap, slab->lane, block->size, alignment_of(block));
     return first != slab && first && first->used ? first : NULL;

@@ -42,10 +42,8 @@ bool tc_lock_all(void)
 
 void tc_unlock_all(bool taken)
 {
-    if (taken) {
+    if (taken)
         tc_every_lock_step(TC_UNLOCK_ALL);
-        tc_upkeep_after_reading();
-    }
 }
 
 static void check_live_block(struct tc_block *block, void *context)

@@ -97,7 +97,7 @@ void *tc_cache_pop(struct tc_cache *cache, size_t cls)
     size_t count = tc_bin_count(bin);
     if (!count) {
         struct tc_pool *pool = &cache->states[cls].pool;
-        tc_cache_spend(cache, TC_SLOW_CALL_WEIGHT);
+        tc_cache_spend(cache, 1);
         cache->states[cls].used = true;
         tc_pool_note_level(pool, 0);
         size_t missed = tc_pool_note_miss(pool, (pool->keep + 1) / 2);
@@ -142,7 +142,7 @@ void tc_cache_push(struct tc_cache *cache, size_t cls, void *block)
     if (cache && cache->bins.of[cls].top == cache->bins.of[cls].end) {
         struct tc_bin_state *state = &cache->states[cls];
         bool first = !state->used;
-        tc_cache_spend(cache, TC_SLOW_CALL_WEIGHT);
+        tc_cache_spend(cache, 1);
         state->used = true;
         if (first && is_foreign(cache, block))
             cache = NULL;

@@ -29,34 +29,42 @@ TC_SHOW(tc_cache_count);
 TC_SHOW(spare_count);
 TC_SHOW(cache_size);
 
-static void add_spare(struct tc_cache *cache)
-{
-    cds_list_add(&cache->link, &spares);
-    tc_raise(&spare_count, 1);
-}
-
 void tc_registry_init(void)
 {
     cache_size =
         tc_round_up(sizeof(struct tc_cache) + tc_cache_slots() * sizeof(void *), tc_page_size);
     first_cache = tc_metadata_alloc(cache_size);
     if (first_cache)
-        add_spare(first_cache);
+        tc_registry_recycle(first_cache);
 }
 
-struct tc_cache *tc_registry_new_cache(void)
+/* NOLINTNEXTLINE(readability-non-const-parameter): it misreads the atomic store */
+static struct tc_cache *take_first(struct cds_list_head *list, size_t *count)
 {
     struct tc_cache *cache = NULL;
+    if (!tc_load(count))
+        return NULL;
     tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
-    if (spare_count) {
-        cache = cds_list_entry(spares.next, struct tc_cache, link);
+    if (*count) {
+        cache = cds_list_entry(list->next, struct tc_cache, link);
         cds_list_del(&cache->link);
-        tc_lower(&spare_count, 1);
+        tc_lower(count, 1);
     }
     tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
-    if (!cache)
-        return (struct tc_cache *)tc_memory_map(cache_size);
-    return memset(cache, 0, sizeof *cache);
+    return cache;
+}
+
+struct tc_cache *tc_registry_take_lost(void)
+{
+    return take_first(&lost_caches, &lost_count);
+}
+
+struct tc_cache *tc_registry_new_cache(bool may_map)
+{
+    struct tc_cache *cache = take_first(&spares, &spare_count);
+    if (cache)
+        return memset(cache, 0, sizeof *cache);
+    return may_map ? (struct tc_cache *)tc_memory_map(cache_size) : NULL;
 }
 
 void tc_registry_recycle(struct tc_cache *cache)
@@ -65,7 +73,8 @@ void tc_registry_recycle(struct tc_cache *cache)
     if (!keep && tc_memory_unmap((char *)cache, cache_size))
         return;
     tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
-    add_spare(cache);
+    cds_list_add(&cache->link, &spares);
+    tc_raise(&spare_count, 1);
     tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
 }
 
@@ -74,7 +83,7 @@ void tc_registry_add(struct tc_cache *cache)
     tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
     cache->bins.limit = fast_limit;
     cds_list_add_tail(&cache->link, &tc_caches);
-    tc_cache_count++;
+    tc_raise(&tc_cache_count, 1);
     tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
 }
 
@@ -92,24 +101,9 @@ void tc_registry_keep_only(struct tc_cache *own)
         if (own)
             cds_list_add(&own->link, &tc_caches);
         tc_raise(&lost_count, tc_cache_count - kept);
-        tc_cache_count = kept;
+        tc_store(&tc_cache_count, kept);
     }
     tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
-}
-
-struct tc_cache *tc_registry_take_lost(void)
-{
-    struct tc_cache *cache = NULL;
-    if (!tc_load(&lost_count))
-        return NULL;
-    tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
-    if (lost_count) {
-        cache = cds_list_entry(lost_caches.next, struct tc_cache, link);
-        cds_list_del(&cache->link);
-        tc_lower(&lost_count, 1);
-    }
-    tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
-    return cache;
 }
 
 void tc_cache_reopen(struct tc_cache *cache)
@@ -133,17 +127,9 @@ void tc_threads_set_fast_limit(size_t limit)
     tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
 }
 
-size_t tc_threads_with_caches(void)
-{
-    tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
-    size_t count = tc_cache_count;
-    tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
-    return count;
-}
-
 size_t tc_threads_to_visit(void)
 {
-    return tc_threads_with_caches() + tc_load(&lost_count);
+    return tc_load(&tc_cache_count) + tc_load(&lost_count);
 }
 
 static bool any_inside(void)

@@ -14,8 +14,8 @@ extern TC_HIDDEN size_t tc_cache_count;
 
 void tc_registry_init(void);
 
-/* An empty cache that is on no list, or NULL. */
-struct tc_cache *tc_registry_new_cache(void);
+/* An empty cache that is on no list, or NULL. It is a spare one, or a new one if `may_map`. */
+struct tc_cache *tc_registry_new_cache(bool may_map);
 void tc_registry_add(struct tc_cache *cache);
 /* Takes the memory of one that has left the list. */
 void tc_registry_recycle(struct tc_cache *cache);
@@ -25,8 +25,7 @@ void tc_registry_keep_only(struct tc_cache *own);
 /* Takes a lost cache off its list, or returns NULL. */
 struct tc_cache *tc_registry_take_lost(void);
 
-size_t tc_threads_with_caches(void);
-/* The lost caches too. */
+/* The threads' caches and the lost ones. */
 size_t tc_threads_to_visit(void);
 
 /* Sets the `limit` of every cache, now and to come. */

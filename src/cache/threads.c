@@ -61,7 +61,7 @@ static void on_thread_exit(void *value)
     }
     tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
     cds_list_del(&cache->link);
-    tc_cache_count--;
+    tc_lower(&tc_cache_count, 1);
     tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
     dispose(cache);
     /* No call of this thread's is left to do it in slices. */
@@ -78,8 +78,12 @@ void tc_threads_init(void)
 
 static struct tc_cache *register_cache(void)
 {
-    tc_threads_visit(TC_LOOKS_PER_START, UINT32_MAX);
-    struct tc_cache *cache = tc_registry_new_cache();
+    /* The caches of dead threads are used up before the number of caches grows. */
+    struct tc_cache *cache = tc_registry_new_cache(false);
+    if (!cache) {
+        tc_threads_visit(TC_LOOKS, UINT32_MAX);
+        cache = tc_registry_new_cache(true);
+    }
     if (!cache)
         return NULL;
     cache->arena = tc_arena_join();
@@ -145,7 +149,7 @@ void tc_threads_visit(size_t looks, uint64_t idle_ms)
             tc_takeback_advance(cache, idle_ms, &found);
         cds_list_del(&cache->link);
         cds_list_add_tail(&cache->link, died ? &dead : &tc_caches);
-        tc_cache_count -= died;
+        tc_lower(&tc_cache_count, died);
     }
     tc_lock_release(&tc_registry_lock, TC_RANK_CACHES);
     if (tc_unlikely(found.block))

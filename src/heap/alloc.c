@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Choosing a tier, and what to do when memory runs out. */
 #include "arena/idle.h"
+#include "arena/pages.h"
 #include "heap/heap.h"
 #include "heap/trim.h"
 #include "heap/upkeep.h"
@@ -156,7 +157,7 @@ static TC_COLD void *alloc_when_short(const struct tc_request *request)
     void *block = try_alloc(NULL, request, spare);
     if (block)
         return block;
-    tc_arenas_purge_all();
+    tc_slabs_purge(TC_ALL_SLABS, SIZE_MAX, &TC_ENDLESS_SLICE);
     tc_purge_all(0);
     tc_spaces_unmap_free();
     if (tc_spaces_await_shedding())

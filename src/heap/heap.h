@@ -64,9 +64,7 @@ void *tc_heap_keep(const struct tc_block *block, size_t size);
  */
 TC_INLINE size_t tc_heap_spare_for(size_t usable, size_t size)
 {
-    size_t roomy =
-        usable + usable * (usable < TC_SMALL_MAX ? TC_SMALL_GROWTH_EIGHTHS : TC_GROWTH_EIGHTHS) / 8;
-    return size > usable ? tc_excess(roomy, size) : 0;
+    return size > usable ? tc_excess(usable + usable / TC_GROWTH_SHARE, size) : 0;
 }
 
 /* Whether a request of this size gets a mapping of its own. */

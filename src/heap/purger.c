@@ -21,7 +21,7 @@ static void *run(void *argument)
     uint32_t own = (uint32_t)(uintptr_t)argument;
     tc_syscall3(SYS_prctl, PR_SET_NAME, (long)"tcalloc-purge", 0);
     /* A program whose main thread calls pthread_exit ends when its last thread does. */
-    while (tc_load(&generation) == own && tc_threads_with_caches() > (tc_thread_cache() != NULL)) {
+    while (tc_load(&generation) == own && tc_load(&tc_cache_count) > (tc_thread_cache() != NULL)) {
         tc_futex_wait_ms(&generation, own, (unsigned)tc_upkeep_round_ms());
         tc_upkeep_finish();
         if (tc_load(&tc_purger_errand))

@@ -34,9 +34,8 @@ static bool shrink(struct tc_span *span, size_t size)
     if (tc_heap_span_suits(span, size))
         return true;
     /* What is left of a huge block would keep page tables, and spoil the range for the next. */
-    bool stays =
-        size > TC_SMALL_MAX && !would_leave_scrap(span, size) &&
-        (size >= TC_LEAST_REMAPPED || tc_heap_is_huge(size) || !tc_heap_is_huge(span->size));
+    bool stays = size > TC_SMALL_MAX && !would_leave_scrap(span, size) &&
+                 (size >= TC_REGION || tc_heap_is_huge(size) || !tc_heap_is_huge(span->size));
     if (stays)
         shrink_to(span, size);
     return stays;
@@ -58,6 +57,7 @@ static bool dirty_span_would_hold(const struct tc_cache *cache, size_t size)
     return tc_lists_next(&space->dirty_spans, tc_list_of(size) + 1) < TC_LISTS;
 }
 
+/* mremap leaves a hole, so less than a region is copied instead. */
 static bool grow(struct tc_cache *cache, struct tc_span *span, size_t size)
 {
     size_t least = span_size_for(span, size);
@@ -67,7 +67,7 @@ static bool grow(struct tc_cache *cache, struct tc_span *span, size_t size)
         if (!huge && grow_in_place(span, least, most))
             return true;
         bool mappings_allowed = tc_load(&tc_options.mmap_threshold) != PTRDIFF_MAX;
-        if (span->size < TC_LEAST_REMAPPED || !mappings_allowed || !tc_huge_can_remap(span) ||
+        if (span->size < TC_REGION || !mappings_allowed || !tc_huge_can_remap(span) ||
             (!huge && dirty_span_would_hold(cache, most) &&
              tc_range_looks_filled(tc_span_block(span), span->requested)))
             return false;

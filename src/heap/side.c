@@ -2,7 +2,7 @@
 /* The side heap's slabs and spans. */
 #include "heap/side.h"
 
-#include "span/huge.h"
+#include "span/mappings.h"
 #include "span/resident.h"
 #include "sys/memory.h"
 

@@ -4,7 +4,7 @@
 
 #include "cache/gate.h"
 #include "cache/threads.h"
-#include "heap/upkeep.h"
+#include "span/resident.h"
 
 #include <string.h>
 
@@ -37,7 +37,7 @@ static size_t add_space(struct tc_stats *stats, struct tc_space *space)
     stats->huge_blocks += space->huge_blocks;
     first->mapped = space->mapped + space->huge_bytes;
     first->used = used + space->huge_bytes;
-    tc_lock_release(&space->lock, TC_RANK_SPACE);
+    tc_space_unlock(space);
     return used;
 }
 
@@ -52,7 +52,6 @@ void tc_heap_stats(struct tc_stats *stats)
         add_arena(stats, arena);
     tc_for_each_space (space)
         used += add_space(stats, space);
-    tc_upkeep_after_reading();
     stats->held = tc_load(&tc_resident.bytes);
     stats->peak = tc_load(&tc_resident.peak);
     stats->purged = tc_load(&tc_resident.purged);

@@ -2,6 +2,7 @@
 /* Gathering and trimming. */
 #include "heap/trim.h"
 
+#include "arena/pages.h"
 #include "cache/threads.h"
 #include "span/purge.h"
 
@@ -32,6 +33,6 @@ size_t tc_heap_trim(struct tc_cache *cache, size_t keep)
     size_t before = tc_resident_bytes();
     tc_heap_gather(cache && is_slight(cache) ? NULL : cache);
     size_t returned = tc_excess(before, tc_resident_bytes());
-    returned += tc_arenas_purge_all();
+    returned += tc_slabs_purge(TC_ALL_SLABS, SIZE_MAX, &TC_ENDLESS_SLICE);
     return returned + tc_purge_all(keep);
 }

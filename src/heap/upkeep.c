@@ -34,7 +34,6 @@ static TC_COLD void enlarge_slab_map(void)
     tc_entries_move_to(map);
     tc_arenas_lock_step(TC_UNLOCK_ALL);
     tc_side_lock_step(TC_UNLOCK_ALL);
-    tc_upkeep_after_reading();
 }
 
 void tc_upkeep_review_now(size_t own_bytes)
@@ -42,7 +41,7 @@ void tc_upkeep_review_now(size_t own_bytes)
     tc_assert(tc_gate_depth > 0 && tc_ranks_held == 0);
     if (!tc_exchange(&tc_review_is_due, false))
         return;
-    size_t growth = tc_resident_take_growth();
+    size_t growth = tc_load(&tc_resident.growth) ? tc_exchange(&tc_resident.growth, 0) : 0;
     /* A free adds its bytes to the idle ones, and lowers the allowance by a share of them too. */
     struct tc_slice slice = tc_slice_begin(2 * own_bytes);
     tc_idle_review(&slice);
@@ -92,15 +91,6 @@ void tc_upkeep_finish(void)
         more = sweep_if_due(tc_clock_ms(), tc_slice_begin(0));
         tc_upkeep_review(0);
         more |= tc_load(&tc_review_is_due);
-    }
-}
-
-void tc_upkeep_after_reading(void)
-{
-    if (!tc_holds_every_lock && tc_gate_try()) {
-        tc_for_each_space (space)
-            tc_space_drain(space);
-        tc_gate_leave();
     }
 }
 

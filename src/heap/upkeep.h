@@ -37,7 +37,4 @@ uint64_t tc_upkeep_round_ms(void);
 /* From outside the gate: does all that is due. */
 void tc_upkeep_finish(void);
 
-/* For a thread outside the gate that has held a space's lock: frees what had to wait for it. */
-void tc_upkeep_after_reading(void);
-
 #endif

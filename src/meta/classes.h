@@ -95,10 +95,12 @@ TC_INLINE bool tc_small_size_fits(size_t size, size_t usable)
     return size <= usable && usable <= tc_most_usable_for(size);
 }
 
-/* Whether realloc leaves such a block where it is. */
+/* Whether realloc leaves such a block where it is: it may have room to grow, rounded to a class. */
 TC_INLINE bool tc_small_size_suits(size_t size, size_t usable)
 {
-    return usable - size <= usable * TC_MOST_UNUSED_32NDS / 32 + TC_ALIGNMENT - 1 && size <= usable;
+    const size_t steps = 1 << TC_CLASS_BITS;
+    return usable - size <= usable * (steps + 1) / (steps * TC_GROWTH_SHARE) + TC_ALIGNMENT - 1 &&
+           size <= usable;
 }
 
 #endif

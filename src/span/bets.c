@@ -140,7 +140,7 @@ void tc_bet_place(struct tc_space *space, struct tc_span *span, size_t size, str
     char *start = tc_align_up(span->start, tc_page_size);
     size_t small_pages = tc_excess((uintptr_t)tc_align_down(end, tc_page_size), (uintptr_t)start);
     /* Small pages come several times faster by one call than one by one. */
-    if (small_pages && small_pages <= bet.stake / TC_PREFAULT_SHARE)
+    if (small_pages && small_pages <= bet.stake / TC_UNTOUCHED_SHARE)
         tc_memory_populate(start, small_pages);
     if (small_pages && bet.huge_pages)
         tc_collapse_note_refill(start, small_pages);

@@ -19,29 +19,14 @@ static bool map_more(struct tc_space *space, size_t needed)
     needed = tc_round_up(needed, tc_page_size);
     size_t size = tc_max(
         tc_mapping_step(tc_min(tc_load(&space->mapped), tc_load(&space->grown)), needed), needed);
-    char *start;
-    while (!(start = tc_memory_map_aligned(size, size % TC_REGION ? 1 : TC_REGION)) &&
-           size > needed)
+    struct tc_span *span;
+    while (!(span = tc_span_map(space, size, size % TC_REGION ? 1 : TC_REGION)) && size > needed)
         size = tc_max(tc_round_up(size / 4, tc_page_size), needed);
-    if (!start)
+    if (!span)
         return false;
-
-    struct tc_span *span = NULL;
-    if (tc_pagemap_prepare(start, size)) {
-        tc_space_lock(space);
-        span = tc_space_new_record(space, start, size);
-        if (span) {
-            tc_raise(&space->grown, size);
-            tc_space_adopt(space, span);
-            tc_space_put(space, span, TC_SPAN_CLEAN);
-        }
-        tc_space_unlock(space);
-    }
-    if (span)
-        tc_mappings_note_start(start);
-    else
-        tc_memory_unmap(start, size);
-    return span != NULL;
+    tc_atomic_add(&space->grown, size);
+    tc_span_enter(space, span, TC_SPAN_CLEAN);
+    return true;
 }
 
 /*

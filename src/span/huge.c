@@ -5,74 +5,8 @@
 #include "span/advice.h"
 #include "span/bets.h"
 #include "span/mappings.h"
-#include "span/purge.h"
 #include "span/regions.h"
 #include "span/resident.h"
-#include "span/shed.h"
-#include "span/stagger.h"
-
-struct tc_huge_peaks tc_huge_peaks;
-
-static void raise_peak(size_t *peak, size_t now) /* NOLINT(readability-non-const-parameter) */
-{
-    for (size_t old = tc_load(peak); old < now && !tc_compare_swap(peak, &old, now);)
-        continue;
-}
-
-static void note_peaks(void)
-{
-    struct tc_huge_peaks now = {0, 0};
-    tc_for_each_space (space) {
-        now.blocks += tc_load(&space->huge_blocks);
-        now.bytes += tc_load(&space->huge_bytes);
-    }
-    raise_peak(&tc_huge_peaks.blocks, now.blocks);
-    raise_peak(&tc_huge_peaks.bytes, now.bytes);
-}
-
-void tc_span_enter(struct tc_space *space, struct tc_span *span, enum tc_span_state state)
-{
-    tc_space_lock(space);
-    if (state == TC_SPAN_HUGE) {
-        tc_store(&span->space, tc_space_index(space));
-        tc_raise(&space->huge_bytes, span->size);
-        tc_raise(&space->huge_blocks, 1);
-        note_peaks();
-    } else {
-        tc_space_adopt(space, span);
-        tc_mappings_note_start(span->start);
-    }
-    if (state == TC_SPAN_DIRTY) {
-        tc_space_put(space, span, state);
-    } else {
-        tc_pagemap_set_range(span->start, span->size, span);
-        tc_span_set_state(span, state);
-        tc_stagger_count(span);
-    }
-    tc_space_unlock(space);
-}
-
-/*
- * Takes a block out of the page map and out of its space. This comes before the
- * kernel gets the range, which another thread can map at once.
- */
-static struct tc_space *leave(struct tc_span *span)
-{
-    struct tc_space *space = &tc_spaces[span->space];
-    tc_stagger_uncount(span);
-    tc_space_lock(space);
-    if (tc_span_state(span) == TC_SPAN_HUGE) {
-        tc_span_set_state(span, TC_SPAN_BUSY);
-        tc_store(&span->space, TC_NO_SPACE);
-        tc_lower(&space->huge_bytes, span->size);
-        tc_lower(&space->huge_blocks, 1);
-    } else {
-        tc_space_disown(space, span);
-        tc_mappings_note_hole(span->start, span->size);
-    }
-    tc_space_unlock(space);
-    return space;
-}
 
 struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignment)
 {
@@ -80,23 +14,16 @@ struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignm
     if (tc_resident_at_limit(size))
         return NULL;
     struct tc_bet bet = tc_bet_on(space, size);
-    char *start = bet.huge_pages ? tc_memory_map_aligned(size, tc_max(alignment, TC_REGION)) : NULL;
-    if (!start)
-        start = tc_memory_map_aligned(size, alignment);
-    if (!start)
+    struct tc_span *span =
+        bet.huge_pages ? tc_span_map(space, size, tc_max(alignment, TC_REGION)) : NULL;
+    if (!span && !(span = tc_span_map(space, size, alignment)))
         return NULL;
-
-    struct tc_span *span = NULL;
-    if (tc_pagemap_prepare(start, size) && tc_resident_reserve(size)) {
-        tc_space_lock(space);
-        span = tc_space_new_record(space, start, size);
-        tc_space_unlock(space);
-        (span ? tc_resident_confirm : tc_resident_cancel)(size);
-    }
-    if (!span) {
-        tc_memory_unmap(start, size);
+    if (!tc_resident_add(size)) {
+        if (!tc_span_unmap(space, span))
+            tc_span_enter(space, span, TC_SPAN_CLEAN);
         return NULL;
     }
+    char *start = span->start;
     /*
      * An invitation splits the mapping, and mremap needs it whole again. The kernel joins the parts
      * only if it was written to before the split. The last page is the least likely to be invited.
@@ -147,7 +74,7 @@ static bool unmap_whole_pages(struct tc_space *space, struct tc_span *span)
 
 void tc_huge_free(struct tc_span *span, size_t keep)
 {
-    struct tc_space *space = leave(span);
+    struct tc_space *space = tc_span_leave(span);
     span->zero = false;
     tc_usages_before_loss(span->start, span->size);
     /* A part of it is worth keeping only if its pages are there. */
@@ -159,7 +86,7 @@ void tc_huge_free(struct tc_span *span, size_t keep)
     if (!(keeps && make_dirty(space, span)) && !unmap_whole_pages(space, span) &&
         !make_dirty(space, span))
         tc_resident_write_off(span->size, tc_memory_purge(span->start, span->size));
-    tc_store(&tc_review_is_due, true); /* the allowance has fallen with the live bytes */
+    tc_ask_for_review(); /* the allowance has fallen with the live bytes */
 }
 
 bool tc_huge_can_remap(const struct tc_span *span)
@@ -189,7 +116,7 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
     /*
      * A block that fills itself as it grows is its own evidence, and its last huge page the stake.
      */
-    bool filled = size > old_size && size >= TC_LEAST_ROUNDED_TO_REGIONS &&
+    bool filled = size > old_size && size / TC_UNTOUCHED_SHARE >= TC_REGION &&
                   tc_huge_pages_are_on() &&
                   tc_range_looks_filled(tc_span_block(span),
                                         tc_max(tc_min(span->requested, old_size), TC_PAGE));
@@ -204,7 +131,7 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
         tc_memory_split_around(span->start + (size < old_size ? size : 0),
                                size < old_size ? old_size - size : old_size);
 
-    struct tc_space *space = leave(span);
+    struct tc_space *space = tc_span_leave(span);
     tc_usage_note_shrink(&space->usage, span->start + size, tc_excess(old_size, size));
     tc_usages_before_loss(span->start, old_size);
     char *start = remap(span, size);
@@ -220,6 +147,6 @@ bool tc_huge_remap(struct tc_span *span, size_t size)
         tc_invite(tc_align_up(start, TC_REGION),
                   size - (tc_is_aligned(start, TC_REGION) ? 0 : TC_REGION));
     tc_span_enter(space, span, TC_SPAN_HUGE);
-    tc_store(&tc_review_is_due, true);
+    tc_ask_for_review();
     return true;
 }

@@ -11,24 +11,13 @@
 
 #include "span/space.h"
 
-/* The most that there have been at one time. */
-struct tc_huge_peaks {
-    size_t blocks, bytes;
-};
-
-extern TC_HIDDEN struct tc_huge_peaks tc_huge_peaks;
-
 /* A zeroed block in the HUGE state, or NULL. The size is at most 2^TC_ADDRESS_BITS. */
 struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignment);
 
 /* Frees a huge or medium block. Up to `keep` bytes stay dirty, and the rest is unmapped. */
 void tc_huge_free(struct tc_span *span, size_t keep);
 
-/* Gives a span that is in a mapping of its own, and in no space, to a space. */
-void tc_span_enter(struct tc_space *space, struct tc_span *span, enum tc_span_state state);
-
-/* Whether mremap can take the block: a medium one must be of whole kernel pages, and costs
- * mappings. */
+/* Whether mremap can take a block. It must be of whole kernel pages, and may cost mappings. */
 bool tc_huge_can_remap(const struct tc_span *span);
 
 /* Resizes a huge or medium block, which becomes huge. On failure it stays as it was. */

@@ -13,68 +13,35 @@
 static bool stopped;
 
 struct move {
-    struct tc_space *space;
-    struct tc_span *filled, *rest; /* records for the two parts of the new mapping */
     char *start;
     size_t size, done;
     bool refused;
 };
 
 /* Up to `most` bytes of whole dirty regions, as a BUSY span that no space owns; or NULL. */
-static struct tc_span *take_regions_of(struct tc_space *lender, size_t most)
-{
-    tc_space_lock(lender);
-    struct tc_span *piece = tc_space_cut_regions(lender, most);
-    if (piece)
-        tc_space_disown(lender, piece);
-    tc_space_unlock(lender);
-    return piece;
-}
-
 static struct tc_span *take_regions(struct tc_space *space, size_t most)
 {
-    struct tc_span *piece = take_regions_of(space, most);
+    if (!most || !tc_mappings_allow(1))
+        return NULL;
+    struct tc_span *piece = tc_space_give_regions(space, most);
     uint64_t now = tc_clock_ms();
     tc_for_each_space (lender) {
         if (!piece && lender != space && tc_space_has_spare(lender, TC_REGION, now))
-            piece = take_regions_of(lender, most);
+            piece = tc_space_give_regions(lender, most);
     }
     return piece;
 }
 
-/* Makes a span that no space owns a free one of this space. With no bytes, its record goes. */
+/* Gives the space a range, with a record that belongs to none. With no bytes, the record goes. */
 static void put_range(struct tc_space *space, struct tc_span *span, char *start, size_t size,
                       enum tc_span_state state)
 {
-    if (size)
-        tc_mappings_note_start(start);
-    tc_space_lock(space);
     if (size) {
         tc_span_set_range(span, start, size);
-        tc_space_adopt(space, span);
-        tc_space_put(space, span, state);
+        tc_span_enter(space, span, state);
     } else {
-        tc_space_retire_record(space, span);
+        tc_space_drop_record(space, span);
     }
-    tc_space_unlock(space);
-}
-
-static bool map_destination(struct move *move)
-{
-    move->start = tc_memory_map_aligned(move->size, TC_REGION);
-    if (!move->start)
-        return false;
-    if (tc_pagemap_prepare(move->start, move->size)) {
-        tc_space_lock(move->space);
-        if (tc_stash_reserve(&move->space->records, TC_SPAN_RECORD, 2)) {
-            move->filled = tc_space_new_record(move->space, move->start, move->size);
-            move->rest = tc_space_new_record(move->space, move->start, move->size);
-        }
-        tc_space_unlock(move->space);
-    }
-    if (!move->rest)
-        tc_memory_unmap(move->start, move->size);
-    return move->rest;
 }
 
 /*
@@ -96,7 +63,7 @@ static bool recover_destination(struct move *move)
 }
 
 /* A region at a time, since most kernels move no more than one mapping in a call. */
-static void move_piece(struct move *move, struct tc_span *piece)
+static void move_piece(struct tc_space *space, struct move *move, struct tc_span *piece)
 {
     char *from = piece->start;
     char *end = tc_span_end(piece);
@@ -104,11 +71,11 @@ static void move_piece(struct move *move, struct tc_span *piece)
     tc_withdraw_invitations(from, piece->size);
     /* The program's own advice on huge pages may have split the mapping inside a region. */
     tc_memory_allow_huge_pages(from, piece->size, false);
-    tc_mappings_note_start(move->start + move->done);
+    tc_mappings_note_start(move->start + move->done, true);
     for (; from < end; from += TC_REGION) {
         char *to = move->start + move->done;
-        if (tc_mappings_take_start(from))
-            tc_mappings_note_start(to);
+        if (tc_mappings_note_start(from, false))
+            tc_mappings_note_start(to, true);
         if (from + TC_REGION == end)
             tc_mappings_note_hole(from, TC_REGION);
         if (!tc_memory_move(from, TC_REGION, to)) {
@@ -121,35 +88,29 @@ static void move_piece(struct move *move, struct tc_span *piece)
         }
         move->done += TC_REGION;
     }
-    put_range(move->space, piece, from, (size_t)(end - from), TC_SPAN_DIRTY);
+    put_range(space, piece, from, (size_t)(end - from), TC_SPAN_DIRTY);
 }
 
 struct tc_span *tc_move_regions_together(struct tc_space *space, size_t size)
 {
-    struct move move = {space, .size = tc_round_up(size, TC_REGION)};
-    struct tc_span *piece =
-        tc_load(&stopped) || !tc_mappings_allow(1) ? NULL : take_regions(space, move.size);
-    if (!piece)
-        return NULL;
-    if (!map_destination(&move)) {
-        put_range(space, piece, piece->start, piece->size, TC_SPAN_DIRTY);
+    size = tc_round_up(size, TC_REGION);
+    struct tc_span *piece = tc_load(&stopped) ? NULL : take_regions(space, size);
+    /* The new mapping needs two records: for the part that gets filled, and for the rest. */
+    struct tc_span *rest = piece ? tc_space_new_record(space, piece->start, size) : NULL;
+    struct tc_span *filled = rest ? tc_span_map(space, size, TC_REGION) : NULL;
+    if (!filled) {
+        if (rest)
+            tc_space_drop_record(space, rest);
+        if (piece)
+            tc_space_adopt(space, piece, TC_SPAN_DIRTY);
         return NULL;
     }
+    struct move move = {.start = filled->start, .size = size};
     do
-        move_piece(&move, piece);
-    while (!move.refused && move.done < move.size && tc_mappings_allow(1) &&
-           (piece = take_regions(space, move.size - move.done)));
-
-    put_range(space, move.rest, move.start + move.done, move.size - move.done, TC_SPAN_CLEAN);
-    move.filled->zero = false;
-    if (move.refused) {
-        put_range(space, move.filled, move.start, move.done, TC_SPAN_DIRTY);
-        return NULL;
-    }
-    tc_space_lock(space);
-    tc_span_set_range(move.filled, move.start, move.done);
-    tc_space_adopt(space, move.filled);
-    tc_pagemap_set_range(move.start, move.done, move.filled);
-    tc_space_unlock(space);
-    return move.filled;
+        move_piece(space, &move, piece);
+    while (!move.refused && (piece = take_regions(space, size - move.done)));
+    put_range(space, rest, move.start + move.done, move.size - move.done, TC_SPAN_CLEAN);
+    filled->zero = false;
+    put_range(space, filled, move.start, move.done, move.refused ? TC_SPAN_DIRTY : TC_SPAN_BUSY);
+    return move.refused ? NULL : filled;
 }

@@ -37,25 +37,19 @@ static struct tc_space *dirtiest_space(void)
     return dirtiest;
 }
 
-/* A step is a region, unless the slice has time for more. */
-static size_t purge_step(struct tc_space *space, size_t wanted, enum tc_victims victims,
-                         struct tc_slice *slice)
-{
-    if (!wanted || tc_slice_is_over(slice))
-        return 0;
-    size_t purged =
-        tc_space_purge_one(space, tc_min(wanted, tc_max(slice->own_bytes, TC_REGION)), victims);
-    tc_slice_gave_back(slice, purged);
-    return purged;
-}
-
 /* The total is read afresh at each step, since other threads may be purging too. */
-size_t tc_purge_down_to(size_t target, size_t most, enum tc_victims victims, struct tc_slice *slice)
+size_t tc_purge(struct tc_purge purge, struct tc_slice *slice)
 {
     size_t done = 0;
-    for (size_t step = 1; step && done < most; done += step) {
-        size_t wanted = tc_min(tc_excess(tc_bytes_dirty(), target), most - done);
-        step = purge_step(dirtiest_space(), wanted, victims, slice);
+    for (size_t step = 1; step && done < purge.most; done += step) {
+        size_t wanted = tc_min(tc_excess(tc_bytes_dirty(), purge.keep), purge.most - done);
+        if (!wanted || tc_slice_is_over(slice))
+            break;
+        /* A step is a region, unless the slice has time for more. */
+        step =
+            tc_space_purge_one(purge.space ? purge.space : dirtiest_space(),
+                               tc_min(wanted, tc_max(slice->own_bytes, TC_REGION)), purge.victims);
+        tc_slice_gave_back(slice, step);
     }
     return done;
 }
@@ -73,19 +67,18 @@ void tc_purge_end_period(size_t keep)
     }
 }
 
+/* These two ask for a review, since the spaces' thresholds were set for what was dirty before. */
 bool tc_purge_owed(struct tc_slice *slice)
 {
     tc_for_each_space (space) {
-        for (size_t owed; (owed = tc_load(&space->owed));) {
-            if (tc_slice_is_over(slice))
-                return false;
-            size_t purged = purge_step(space, owed, TC_ANY_SPANS, slice);
-            /* The space's threshold was set for what was dirty then. */
-            if (purged)
-                tc_store(&tc_review_is_due, true);
-            if (purged || !tc_slice_is_over(slice))
-                tc_store(&space->owed, purged ? tc_excess(owed, purged) : 0);
-        }
+        size_t owed = tc_load(&space->owed);
+        size_t purged = tc_purge((struct tc_purge){.most = owed, .space = space}, slice);
+        bool unfinished = purged < owed && tc_slice_is_over(slice);
+        tc_store(&space->owed, unfinished ? owed - purged : 0);
+        if (purged)
+            tc_ask_for_review();
+        if (unfinished)
+            return false;
     }
     return true;
 }
@@ -94,11 +87,9 @@ size_t tc_purge_all(size_t keep)
 {
     size_t purged = 0;
     tc_for_each_space (space) {
-        size_t wanted = tc_min(tc_load(&space->dirty), tc_excess(tc_bytes_dirty(), keep));
-        for (size_t step = 1; step && wanted; wanted = tc_excess(wanted, step))
-            purged += step = tc_space_purge_one(space, wanted, TC_ANY_SPANS);
+        struct tc_purge all = {.most = tc_load(&space->dirty), .keep = keep, .space = space};
+        purged += tc_purge(all, &TC_ENDLESS_SLICE);
     }
-    /* The spaces' thresholds were set for what was dirty then. */
-    tc_store(&tc_review_is_due, true);
+    tc_ask_for_review();
     return purged;
 }

@@ -19,15 +19,21 @@ size_t tc_bytes_dirty(void);
 TC_INLINE void tc_purge_watch(const struct tc_space *space)
 {
     if (tc_unlikely(tc_load(&space->dirty) > tc_load(&space->review_at)))
-        tc_store(&tc_review_is_due, true);
+        tc_ask_for_review();
 }
 
 /* Has a review come before the spaces together have gained about so many dirty bytes. */
 void tc_purge_watch_for(size_t headroom);
 
-/* Purges about `most` bytes, but leaves `target` dirty. Returns the bytes given back. */
-size_t tc_purge_down_to(size_t target, size_t most, enum tc_victims victims,
-                        struct tc_slice *slice);
+struct tc_purge {
+    size_t most; /* about so many bytes go, */
+    size_t keep; /* but so many stay dirty in all spaces together */
+    enum tc_victims victims;
+    struct tc_space *space; /* NULL for whichever is the dirtiest */
+};
+
+/* Returns the bytes given back. */
+size_t tc_purge(struct tc_purge purge, struct tc_slice *slice);
 
 /* What lay unused throughout the period is then owed to the kernel, but for `keep` bytes. */
 void tc_purge_end_period(size_t keep);

@@ -3,7 +3,7 @@
 #include "span/resident.h"
 
 #include "base/shown.h"
-#include "span/policy.h"
+#include "base/tuning.h"
 #include "sys/options.h"
 #include "sys/sharing.h"
 
@@ -28,26 +28,19 @@ bool tc_resident_reserve(size_t size)
     return true;
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): it misreads the atomic operation */
-static size_t take_up_to(size_t *counter, size_t most)
-{
-    size_t old = tc_load(counter);
-    while (old && !tc_compare_swap(counter, &old, tc_excess(old, most)))
-        continue;
-    return tc_min(old, most);
-}
-
 /* The peak is not read off `bytes`, which may include another thread's hopeless reservation. */
 void tc_resident_confirm(size_t size)
 {
-    size_t beyond_peak = size - take_up_to(&tc_resident.below_peak, size);
-    size_t refaulted = take_up_to(&tc_resident.not_refaulted, size);
-    if (beyond_peak)
-        tc_atomic_add(&tc_resident.peak, beyond_peak);
-    if (refaulted)
-        tc_atomic_add(&tc_resident.refaulted, refaulted);
+    size_t below = tc_load(&tc_resident.below_peak);
+    while (below && !tc_compare_swap(&tc_resident.below_peak, &below, tc_excess(below, size)))
+        continue;
+    if (size > below)
+        tc_atomic_add(&tc_resident.peak, size - below);
+    size_t missing = tc_excess(tc_load(&tc_resident.purged), tc_load(&tc_resident.refaulted));
+    if (missing)
+        tc_atomic_add(&tc_resident.refaulted, tc_min(missing, size));
     if (tc_atomic_add(&tc_resident.growth, size) >= TC_REVIEW_STEP)
-        tc_store(&tc_review_is_due, true);
+        tc_ask_for_review();
 }
 
 void tc_resident_cancel(size_t size)
@@ -67,10 +60,8 @@ bool tc_resident_add(size_t size)
 
 void tc_resident_write_off(size_t size, bool purged)
 {
-    if (purged) {
+    if (purged)
         tc_atomic_add(&tc_resident.purged, size);
-        tc_atomic_add(&tc_resident.not_refaulted, size);
-    }
     /* First, or another thread could take the room and count it as a new peak. */
     tc_atomic_add(&tc_resident.below_peak, size);
     tc_resident_cancel(size);
@@ -81,17 +72,7 @@ void tc_resident_remove(size_t size)
     tc_resident_write_off(size, true);
 }
 
-size_t tc_resident_bytes(void)
-{
-    return tc_load(&tc_resident.bytes);
-}
-
 bool tc_resident_at_limit(size_t size)
 {
     return passes_limit(tc_resident_bytes() + size);
-}
-
-size_t tc_resident_take_growth(void)
-{
-    return tc_load(&tc_resident.growth) ? tc_exchange(&tc_resident.growth, 0) : 0;
 }

@@ -6,21 +6,30 @@
 #ifndef TC_SPAN_RESIDENT_H
 #define TC_SPAN_RESIDENT_H
 
-#include "base/compiler.h"
+#include "base/atomic.h"
 
-/* Set when the heap has grown, or a space has passed its share of dirty memory. */
+/* Set when the heap has grown, or a space or arena has passed its share of idle memory. */
 extern TC_HIDDEN bool tc_review_is_due;
 
-struct tc_resident {
-    size_t bytes;
-    size_t growth;
-    size_t peak, below_peak;
-    size_t purged, refaulted;
-    size_t not_refaulted; /* the rest of `purged` */
-};
+/* Every slow call reads the flag, so it is written only if that changes it. */
+TC_INLINE void tc_ask_for_review(void)
+{
+    if (!tc_load(&tc_review_is_due))
+        tc_store(&tc_review_is_due, true);
+}
 
 /* Its figures change atomically, one at a time. */
-extern TC_HIDDEN struct tc_resident tc_resident;
+extern TC_HIDDEN struct tc_resident {
+    size_t bytes;
+    size_t growth; /* since the last review */
+    size_t peak, below_peak;
+    size_t purged, refaulted;
+} tc_resident;
+
+TC_INLINE size_t tc_resident_bytes(void)
+{
+    return tc_load(&tc_resident.bytes);
+}
 
 /* Fails, changing nothing, if that would pass the limit. */
 bool tc_resident_add(size_t size);
@@ -35,11 +44,7 @@ void tc_resident_remove(size_t size);
 /* The same after a purge, which the kernel refuses if the program has locked a page. */
 void tc_resident_write_off(size_t size, bool purged);
 
-size_t tc_resident_bytes(void);
 /* Whether the limit leaves no room for `size` more bytes. */
 bool tc_resident_at_limit(size_t size);
-
-/* The bytes that have been added since the last call. */
-size_t tc_resident_take_growth(void);
 
 #endif

@@ -13,42 +13,17 @@
 /* Milliseconds to wait for other threads' purges, which may follow each other without end. */
 #define MOST_WAITS 1000
 
-bool tc_span_unmap(struct tc_space *space, struct tc_span *span)
+/* Unmaps a span that has left the space. After a failure it is the space's again, in this state. */
+static bool unmap_or_return(struct tc_space *space, struct tc_span *span, enum tc_span_state state)
 {
-    tc_assert(span->state == TC_SPAN_BUSY && span->space == TC_NO_SPACE);
-    tc_usages_before_loss(span->start, span->size);
-    if (span->zero)
-        tc_withdraw_invitations(span->start, span->size);
-    else
-        tc_prepare_to_give_back(span->start, span->size);
-    if (!tc_memory_unmap(span->start, span->size))
+    size_t size = span->size;
+    if (!tc_span_unmap(space, span)) {
+        tc_span_enter(space, span, state);
         return false;
-    tc_space_lock(space);
-    tc_space_retire_record(space, span);
-    tc_space_unlock(space);
+    }
+    if (state != TC_SPAN_CLEAN)
+        tc_resident_remove(size);
     return true;
-}
-
-/* The same for one that has just left the space. After a failure it is the space's again. */
-static bool unmap_disowned(struct tc_space *space, struct tc_span *span)
-{
-    tc_mappings_note_hole(span->start, span->size);
-    if (tc_span_unmap(space, span))
-        return true;
-    tc_space_lock(space);
-    tc_space_adopt(space, span);
-    tc_space_unlock(space);
-    return false;
-}
-
-static bool unmap_own(struct tc_space *space, struct tc_span *span)
-{
-    if (tc_would_leave_hole(span->start, span->size) && !tc_mappings_allow(1))
-        return false;
-    tc_space_lock(space);
-    tc_space_disown(space, span);
-    tc_space_unlock(space);
-    return unmap_disowned(space, span);
 }
 
 /* The free spans to unmap. A smaller one than `least_hole` goes only from the end of a mapping. */
@@ -77,19 +52,13 @@ static void unmap_free_spans(struct tc_space *space, struct choice choice)
             leaving = span;
         }
     }
-    space->clean_kept = tc_space_clean(space);
+    tc_store(&space->clean_kept, tc_space_clean(space));
     tc_space_unlock(space);
 
     for (struct tc_span *span = leaving, *next; span; span = next) {
         next = span->next;
-        size_t size = span->size;
-        if (!unmap_disowned(space, span)) {
-            tc_space_lock(space);
-            tc_space_put(space, span, choice.state);
-            tc_space_unlock(space);
-        } else if (choice.state == TC_SPAN_DIRTY) {
-            tc_resident_remove(size);
-        }
+        tc_mappings_note_hole(span->start, span->size);
+        unmap_or_return(space, span, choice.state);
     }
 }
 
@@ -134,10 +103,10 @@ static size_t purge_span(struct tc_space *space, struct tc_span *span)
     tc_prepare_to_give_back(span->start, size);
     enum tc_purge_result result = tc_memory_try_purge(span->start, size);
     /* Unmapping ends a lock that the program has left on a large block, as it does on glibc. */
-    if (result == TC_PURGE_MET_LOCK && size >= TC_REGION && unmap_own(space, span)) {
-        tc_resident_remove(size);
+    if (result == TC_PURGE_MET_LOCK && size >= TC_REGION &&
+        (!tc_would_leave_hole(span->start, size) || tc_mappings_allow(1)) &&
+        unmap_or_return(tc_span_leave(span), span, TC_SPAN_BUSY))
         return size;
-    }
     while (result == TC_PURGE_MET_LOCK && size > LEAST_SET_ASIDE) {
         size = tc_round_up(size / 2, LEAST_SET_ASIDE);
         result = tc_memory_try_purge(span->start, size);
@@ -151,46 +120,25 @@ static size_t purge_span(struct tc_space *space, struct tc_span *span)
     if (result == TC_PURGE_FAILED ||
         (size < span->size && !tc_space_shorten(space, span, size, false)))
         size = 0;
-    /*
-     * A locked piece is set aside as clean, since no more can be done for it; but it is not zero.
-     */
+    /* A locked piece counts as clean, since no more can be done for it; but it is not zero. */
     span->zero = size && result == TC_PURGED;
-    space->clean_kept = tc_min(space->clean_kept, tc_space_clean(space));
+    tc_store(&space->clean_kept, tc_min(space->clean_kept, tc_space_clean(space)));
     tc_space_put(space, span, size ? TC_SPAN_CLEAN : TC_SPAN_DIRTY);
     tc_space_unlock(space);
     tc_resident_write_off(size, result == TC_PURGED);
     return size;
 }
 
-static size_t purge_one(struct tc_space *space, size_t wanted, enum tc_victims victims)
+size_t tc_space_purge_one(struct tc_space *space, size_t wanted, enum tc_victims victims)
 {
+    tc_atomic_add(&space->shedding, 1);
     tc_space_lock(space);
     struct tc_span *span = cut_victim(space, wanted, victims);
     tc_space_unlock(space);
     size_t purged = span ? purge_span(space, span) : 0;
-    tc_space_lock(space);
-    bool surplus = tc_clean_is_surplus(tc_space_clean(space), space->used, space->clean_kept);
-    tc_space_unlock(space);
-    if (purged && surplus)
+    if (purged && tc_clean_is_surplus(tc_space_clean(space), tc_load(&space->used),
+                                      tc_load(&space->clean_kept)))
         unmap_surplus(space);
-    return purged;
-}
-
-/* A free span is all dirty or all clean. Counting the pages again could pass the limit. */
-void tc_span_free_part_purged(struct tc_span *span, size_t purged)
-{
-    struct tc_space *space = &tc_spaces[span->space];
-    span->zero = tc_memory_purge(span->start, span->size);
-    tc_resident_write_off(span->size - purged, span->zero);
-    tc_space_lock(space);
-    tc_space_put(space, span, TC_SPAN_CLEAN);
-    tc_space_unlock(space);
-}
-
-size_t tc_space_purge_one(struct tc_space *space, size_t wanted, enum tc_victims victims)
-{
-    tc_atomic_add(&space->shedding, 1);
-    size_t purged = purge_one(space, wanted, victims);
     tc_atomic_sub(&space->shedding, 1);
     return purged;
 }

@@ -37,16 +37,8 @@ TC_INLINE struct tc_span *take_record(struct tc_space *space, uint8_t index, cha
     return span;
 }
 
-struct tc_span *tc_space_new_record(struct tc_space *space, char *start, size_t size)
+TC_INLINE void retire_record(struct tc_space *space, struct tc_span *span)
 {
-    if (!tc_stash_reserve(&space->records, TC_SPAN_RECORD, 1))
-        return NULL;
-    return take_record(space, TC_NO_SPACE, start, size, true);
-}
-
-void tc_space_retire_record(struct tc_space *space, struct tc_span *span)
-{
-    assert_locked(space);
     tc_store(&span->free_in, 0);
     tc_span_set_state(span, TC_SPAN_SPARE);
     tc_stash_put(&space->records, TC_SPAN_RECORD, span);
@@ -130,7 +122,7 @@ TC_INLINE void absorb(struct tc_space *space, struct tc_lists *lists, struct tc_
     tc_lists_remove(lists, neighbour);
     tc_span_set_range(span, start, span->size + neighbour->size);
     span->zero &= neighbour->zero;
-    tc_space_retire_record(space, neighbour);
+    retire_record(space, neighbour);
 }
 
 struct tc_span *tc_space_put(struct tc_space *space, struct tc_span *span, enum tc_span_state state)
@@ -174,38 +166,70 @@ void tc_space_append(struct tc_space *space, struct tc_span *span, struct tc_spa
     tc_store_release(&span->size, span->size + piece->size);
     span->zero &= piece->zero;
     tc_pagemap_set_range(span->start, span->size, span);
-    tc_space_retire_record(space, piece);
+    retire_record(space, piece);
 }
 
-void tc_space_adopt(struct tc_space *space, struct tc_span *span)
+struct tc_span *tc_space_new_record(struct tc_space *space, char *start, size_t size)
 {
-    assert_locked(space);
+    tc_space_lock(space);
+    bool has_one = tc_stash_reserve(&space->records, TC_SPAN_RECORD, 1);
+    struct tc_span *span = has_one ? take_record(space, TC_NO_SPACE, start, size, true) : NULL;
+    tc_space_unlock(space);
+    return span;
+}
+
+void tc_space_drop_record(struct tc_space *space, struct tc_span *span)
+{
+    tc_space_lock(space);
+    retire_record(space, span);
+    tc_space_unlock(space);
+}
+
+void tc_space_adopt(struct tc_space *space, struct tc_span *span, enum tc_span_state state)
+{
     tc_assert(span->space == TC_NO_SPACE || span->space == TC_SIDE_SPACE);
+    tc_space_lock(space);
     tc_store(&span->space, tc_space_index(space));
-    tc_raise(&space->mapped, span->size);
-    tc_store(&space->most_mapped, tc_max(space->most_mapped, space->mapped));
-    tc_raise(&space->used, span->size);
+    if (state == TC_SPAN_HUGE) {
+        tc_raise(&space->huge_bytes, span->size);
+        tc_raise(&space->huge_blocks, 1);
+    } else {
+        tc_raise(&space->mapped, span->size);
+        tc_raise(&space->used, span->size);
+        tc_store(&space->most_mapped, tc_max(space->most_mapped, space->mapped));
+    }
+    if (state <= TC_SPAN_DIRTY) {
+        tc_space_put(space, span, state);
+    } else {
+        tc_pagemap_set_range(span->start, span->size, span);
+        tc_span_set_state(span, state);
+    }
+    tc_space_unlock(space);
 }
 
 void tc_space_disown(struct tc_space *space, struct tc_span *span)
 {
     assert_locked(space);
     tc_assert(span->space == tc_space_index(space) && !span->free_in);
+    if (span->state == TC_SPAN_HUGE) {
+        tc_lower(&space->huge_bytes, span->size);
+        tc_lower(&space->huge_blocks, 1);
+    } else {
+        tc_lower(&space->mapped, span->size);
+        tc_lower(&space->used, span->size);
+    }
     tc_span_set_state(span, TC_SPAN_BUSY);
     tc_store(&span->space, TC_NO_SPACE);
-    tc_lower(&space->mapped, span->size);
-    tc_lower(&space->used, span->size);
 }
 
-void tc_space_drain(struct tc_space *space)
+struct tc_span *tc_space_give_regions(struct tc_space *space, size_t most)
 {
-    while (tc_load_ordered(&space->pending.head) && tc_lock_try(&space->lock, TC_RANK_SPACE)) {
-        tc_store(&space->pending_bytes, 0);
-        struct cds_lfs_head *head = __cds_lfs_pop_all(&space->pending);
-        for (struct cds_lfs_node *node = (struct cds_lfs_node *)head, *next; node; node = next) {
-            next = node->next;
-            tc_space_put(space, caa_container_of(node, struct tc_span, pending), TC_SPAN_DIRTY);
-        }
-        tc_lock_release(&space->lock, TC_RANK_SPACE);
-    }
+    if (tc_lists_next(&space->dirty_spans, tc_list_of(TC_REGION)) == TC_LISTS)
+        return NULL;
+    tc_space_lock(space);
+    struct tc_span *regions = tc_space_cut_regions(space, most);
+    if (regions)
+        tc_space_disown(space, regions);
+    tc_space_unlock(space);
+    return regions;
 }

@@ -9,8 +9,8 @@
  * registered in the page map at its first and last page, any other as a range.
  * All zeroes is an empty space.
  *
- * The lock guards all but the pending frees and the fields from `usage` on. No system call is
- * made under it, except to map more metadata. Other threads read the counters as hints.
+ * The lock guards all but the fields from `usage` on. No system call is made under it,
+ * except to map more metadata. Other threads read the counters as hints.
  */
 #ifndef TC_SPAN_SPACE_H
 #define TC_SPAN_SPACE_H
@@ -22,7 +22,6 @@
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps readers off a busy line */
 struct tc_space {
     struct tc_lock lock;
-    struct __cds_lfs_stack pending; /* frees that found the lock held */
     size_t used;
     size_t dirty;
     size_t dirty_low; /* the least that `dirty` has been in this period */
@@ -30,14 +29,13 @@ struct tc_space {
     struct tc_stash records;
     struct tc_lists dirty_spans;
     struct tc_lists clean_spans;
-    size_t pending_bytes; /* roughly */
     size_t mapped;
     size_t most_mapped;
-    size_t grown;      /* all that it has asked of the kernel itself */
     size_t clean_kept; /* the least that has been clean since it last unmapped what it could */
     size_t huge_bytes;
     size_t huge_blocks;
     struct tc_usage usage;
+    size_t grown;                 /* all that it has asked of the kernel itself */
     size_t padding, huge_padding; /* of staggered blocks, added up for the statistics */
     size_t owed;         /* dirty bytes that went unused for a period, and are yet to be purged */
     char *open_region;   /* the last that was taken whole for a huge page; its rest is dirty */
@@ -65,6 +63,11 @@ TC_INLINE bool tc_space_is_idle(const struct tc_space *space, uint64_t now_ms)
     return tc_load(&space->active_ms) < now_ms;
 }
 
+TC_INLINE size_t tc_space_clean(const struct tc_space *space)
+{
+    return tc_excess(tc_load(&space->mapped), tc_load(&space->used) + tc_load(&space->dirty));
+}
+
 /* Has every space look at any sample in a range whose contents are about to go. */
 TC_INLINE void tc_usages_before_loss(const char *start, size_t size)
 {
@@ -72,31 +75,29 @@ TC_INLINE void tc_usages_before_loss(const char *start, size_t size)
         tc_usage_before_loss(&space->usage, start, size);
 }
 
-/* Frees what is pending, unless another thread has the lock and so will. */
-void tc_space_drain(struct tc_space *space);
-
 TC_INLINE void tc_space_lock(struct tc_space *space)
 {
     tc_lock_acquire(&space->lock, TC_RANK_SPACE);
 }
 
-/*
- * A pusher tries the lock after its push, and this looks at the stack after the
- * release. All four steps are sequentially consistent, so one sees the other.
- */
 TC_INLINE void tc_space_unlock(struct tc_space *space)
 {
     tc_lock_release(&space->lock, TC_RANK_SPACE);
-    if (tc_unlikely(tc_load_ordered(&space->pending.head)))
-        tc_space_drain(space);
 }
+
+/* These four take the lock themselves. */
+
+/* A BUSY record for a range that belongs to no space yet, or NULL. */
+struct tc_span *tc_space_new_record(struct tc_space *space, char *start, size_t size);
+void tc_space_drop_record(struct tc_space *space, struct tc_span *span);
+
+/* Gives the space a span that has none. It may be free then, or in use. */
+void tc_space_adopt(struct tc_space *space, struct tc_span *span, enum tc_span_state state);
+
+/* Up to about `most` bytes of whole dirty regions, as a BUSY span that has left it; or NULL. */
+struct tc_span *tc_space_give_regions(struct tc_space *space, size_t most);
 
 /* The rest need the lock. */
-
-TC_INLINE size_t tc_space_clean(const struct tc_space *space)
-{
-    return space->mapped - space->used - space->dirty;
-}
 
 TC_INLINE struct tc_lists *tc_space_lists(struct tc_space *space, enum tc_span_state state)
 {
@@ -132,12 +133,7 @@ bool tc_space_shorten(struct tc_space *space, struct tc_span *span, size_t size,
 /* Adds a BUSY span to the span in use that it follows. */
 void tc_space_append(struct tc_space *space, struct tc_span *span, struct tc_span *piece);
 
-/* A BUSY record for a range that belongs to no space yet, or NULL. */
-struct tc_span *tc_space_new_record(struct tc_space *space, char *start, size_t size);
-void tc_space_retire_record(struct tc_space *space, struct tc_span *span);
-
-/* Moves a span in use into, or out of, this space. */
-void tc_space_adopt(struct tc_space *space, struct tc_span *span);
+/* Takes a span in use out of this space, and leaves it BUSY. */
 void tc_space_disown(struct tc_space *space, struct tc_span *span);
 
 #endif

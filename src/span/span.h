@@ -16,12 +16,11 @@
 #include "meta/records.h"
 
 enum tc_span_state {
-    TC_SPAN_SPARE,   /* the record describes nothing */
-    TC_SPAN_CLEAN,   /* free, and not resident unless the program has locked it */
-    TC_SPAN_DIRTY,   /* free, and perhaps resident */
-    TC_SPAN_BUSY,    /* on its way between two other states */
-    TC_SPAN_PENDING, /* freed, and on its way to its space */
-    TC_SPAN_CACHED,  /* freed, and in a thread's cache */
+    TC_SPAN_SPARE,  /* the record describes nothing */
+    TC_SPAN_CLEAN,  /* free, and not resident unless the program has locked it */
+    TC_SPAN_DIRTY,  /* free, and perhaps resident */
+    TC_SPAN_BUSY,   /* on its way between two other states */
+    TC_SPAN_CACHED, /* freed, and in a thread's cache or a depot */
     TC_SPAN_SLAB,
     TC_SPAN_MEDIUM, /* a live block */
     TC_SPAN_HUGE,   /* a live block in a mapping of its own */
@@ -42,11 +41,10 @@ struct tc_sample {
 
 struct tc_span {
     union {
-        struct cds_hlist_node link;  /* CLEAN, DIRTY */
-        struct cds_lfs_node pending; /* PENDING */
-        struct tc_span *next;        /* CACHED, BUSY */
-        struct tc_sample sample;     /* of the kind TC_SAMPLED */
-        struct tc_member *member;    /* of the kind TC_IN_HEAP; see user/members.h */
+        struct cds_hlist_node link; /* CLEAN, DIRTY */
+        struct tc_span *next;       /* CACHED, BUSY */
+        struct tc_sample sample;    /* of the kind TC_SAMPLED */
+        struct tc_member *member;   /* of the kind TC_IN_HEAP; see user/members.h */
     };
     char *start;
     size_t size;
@@ -56,7 +54,7 @@ struct tc_span {
         size_t requested;      /* MEDIUM, HUGE: what the program asked for */
         uint64_t purged_pages; /* SLAB: a bit for each page that has been given back */
     };
-    /* Counts the moves of `start`, all in states before PENDING, and entries into a user heap. */
+    /* Counts the moves of `start`, all in states before CACHED, and entries into a user heap. */
     uint32_t version;
     uint16_t offset; /* at which its block starts; see span/stagger.h */
     uint8_t state;
@@ -98,7 +96,7 @@ TC_INLINE size_t tc_span_usable(const struct tc_span *span)
 TC_INLINE void tc_span_set_range(struct tc_span *span, char *start, size_t size)
 {
     tc_assert(size > 0 && size % TC_PAGE == 0 && tc_is_aligned(start, TC_PAGE));
-    tc_assert(span->state < TC_SPAN_PENDING);
+    tc_assert(span->state < TC_SPAN_CACHED);
     tc_store_release(&span->version, span->version + 1);
     tc_store_release(&span->start, start);
     tc_store_release(&span->size, size);
@@ -131,7 +129,7 @@ TC_INLINE void tc_span_open(struct tc_span *span, uint8_t space, char *start, si
 TC_INLINE bool tc_span_holds(const struct tc_span *span, const void *p)
 {
     uint32_t version = tc_load_acquire(&span->version);
-    return tc_span_state(span) >= TC_SPAN_PENDING &&
+    return tc_span_state(span) >= TC_SPAN_CACHED &&
            (uintptr_t)p - (uintptr_t)tc_load_acquire(&span->start) < tc_load_acquire(&span->size) &&
            tc_load(&span->version) == version;
 }

@@ -22,25 +22,6 @@ struct tc_span *tc_span_reuse(struct tc_space *space, size_t size, size_t alignm
     return span;
 }
 
-/* Whole regions change hands, so that the borrower's next requests stay in its own space. */
-static bool take_over_regions(struct tc_space *space, struct tc_space *lender, size_t size)
-{
-    size = tc_round_up(size, TC_REGION);
-    if (tc_load(&lender->dirty) < size)
-        return false;
-    struct tc_span *span = tc_span_reuse(lender, size, TC_REGION);
-    if (!span)
-        return false;
-    tc_space_lock(lender);
-    tc_space_disown(lender, span);
-    tc_space_unlock(lender);
-    tc_space_lock(space);
-    tc_space_adopt(space, span);
-    tc_space_put(space, span, TC_SPAN_DIRTY);
-    tc_space_unlock(space);
-    return true;
-}
-
 bool tc_space_has_spare(const struct tc_space *lender, size_t size, uint64_t now_ms)
 {
     return tc_lists_next(&lender->dirty_spans, tc_list_of(size)) < TC_LISTS &&
@@ -54,9 +35,15 @@ struct tc_span *tc_span_borrow(struct tc_space *space, size_t size, size_t align
     tc_for_each_space (lender) {
         if (lender == space || !tc_space_has_spare(lender, size, now))
             continue;
-        /* A large block is no burden on its lender's lock, and leaves the lender's run whole. */
-        bool taken = size + alignment <= TC_REGION && take_over_regions(space, lender, size);
-        struct tc_span *span = tc_span_reuse(taken ? space : lender, size, alignment);
+        /*
+         * A whole region changes hands, so that the borrower's next requests stay in its own space.
+         * A larger block is no burden on its lender's lock, and leaves the lender's run whole.
+         */
+        struct tc_span *region =
+            size + alignment <= TC_REGION ? tc_space_give_regions(lender, TC_REGION) : NULL;
+        if (region)
+            tc_space_adopt(space, region, TC_SPAN_DIRTY);
+        struct tc_span *span = tc_span_reuse(region ? space : lender, size, alignment);
         if (span)
             return span;
     }
@@ -167,35 +154,24 @@ struct tc_span *tc_span_alloc(struct tc_space *space, size_t size, size_t alignm
     span = tc_span_borrow(space, size, alignment);
     if (!span)
         span = tc_span_from_moved_pages(space, size, alignment);
-    if (!span && size >= TC_LEAST_COMPLETED && alignment == TC_PAGE)
+    if (!span && size > TC_CACHED_MAX && alignment == TC_PAGE)
         span = complete_dirty_span(space, size);
     if (!span)
         span = tc_fresh_alloc(space, size, alignment, block_size, true);
     return span ? span : take_from_any_space(size, alignment);
 }
 
-void tc_span_free(struct tc_span *span)
+/* A free span is all dirty or all clean. Counting the pages again could pass the limit. */
+void tc_span_free_part_purged(struct tc_span *span, size_t purged)
 {
     struct tc_space *space = &tc_spaces[span->space];
-    span->zero = false;
     tc_stagger_uncount(span);
-
-    bool locked = tc_lock_try(&space->lock, TC_RANK_SPACE);
-    if (tc_unlikely(!locked) &&
-        tc_atomic_add(&space->pending_bytes, span->size) > TC_MOST_PENDING) {
-        tc_space_lock(space);
-        tc_store(&space->pending_bytes, 0);
-        locked = true;
-    }
-    if (tc_likely(locked)) {
-        tc_space_put(space, span, TC_SPAN_DIRTY);
-        tc_space_unlock(space);
-    } else {
-        tc_sharing_count(TC_ARENA_WRITES);
-        tc_span_set_state(span, TC_SPAN_PENDING);
-        cds_lfs_push(&space->pending, &span->pending);
-        tc_space_drain(space);
-    }
+    span->zero = purged && tc_memory_purge(span->start, span->size);
+    if (purged)
+        tc_resident_write_off(span->size - purged, span->zero);
+    tc_space_lock(space);
+    tc_space_put(space, span, purged ? TC_SPAN_CLEAN : TC_SPAN_DIRTY);
+    tc_space_unlock(space);
     tc_purge_watch(space);
 }
 

@@ -26,8 +26,13 @@ struct tc_span *tc_span_from_moved_pages(struct tc_space *space, size_t size, si
 struct tc_span *tc_span_alloc(struct tc_space *space, size_t size, size_t alignment,
                               size_t block_size);
 
-/* Takes a span in use that is the caller's alone. */
-void tc_span_free(struct tc_span *span);
+/* Takes a span in use that is the caller's alone, and of which so many bytes have been purged. */
+void tc_span_free_part_purged(struct tc_span *span, size_t purged);
+
+TC_INLINE void tc_span_free(struct tc_span *span)
+{
+    tc_span_free_part_purged(span, 0);
+}
 
 /*
  * Extends a span over the free memory that follows it, to `least` bytes at

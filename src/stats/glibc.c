@@ -6,7 +6,7 @@
 #include "stats/glibc.h"
 
 #include "arena/arena.h"
-#include "span/huge.h"
+#include "span/mappings.h"
 #include "stats/figures.h"
 #include "stats/totals.h"
 

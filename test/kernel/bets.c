@@ -21,7 +21,7 @@ static void add_up_advice(const char *start, size_t size, int advice)
         bytes_bet += size;
         /* Blocks in the cache count as touched a little before they are. */
         CHECK_AT_MOST(size,
-                      (touched + 256 * KIB) / (advice == MADV_HUGEPAGE ? 1 : TC_PREFAULT_SHARE));
+                      (touched + 256 * KIB) / (advice == MADV_HUGEPAGE ? 1 : TC_UNTOUCHED_SHARE));
     }
 }
 

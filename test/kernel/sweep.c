@@ -30,7 +30,7 @@ static void check_zero(char *start, const char *end)
 static void add_purged_bytes(struct tc_span *span, void *sum)
 {
     if (tc_span_state(span) == TC_SPAN_SLAB)
-        *(size_t *)sum += tc_slab_purged_bytes(span->slab);
+        *(size_t *)sum += tc_bytes_of_pages(span->purged_pages);
 }
 
 void check_spaces(void)

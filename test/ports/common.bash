@@ -28,8 +28,8 @@ link_sources() {
 # liburcu's headers suit every target, but Debian keeps them among the native C library's.
 link_liburcu() {
     local header
-    header=$($TEST_CC -M -include urcu/lfstack.h -x c /dev/null | grep -om1 '[^ ]*/urcu/lfstack.h')
-    mkdir "$1" && ln -s "${header%/lfstack.h}"* "$1"
+    header=$($TEST_CC -M -include urcu/hlist.h -x c /dev/null | grep -om1 '[^ ]*/urcu/hlist.h')
+    mkdir "$1" && ln -s "${header%/hlist.h}"* "$1"
 }
 
 # build_port CONFIGURE_ARGUMENT...: the libraries, the command and the plain test programs.

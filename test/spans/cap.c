@@ -7,7 +7,7 @@
 
 enum { BLOCKS = 96, ROUNDS = 8, AUDITS = 4 };
 
-/* The least cap, what may be pending on top of it, and some slack. */
+/* The least cap, and what the spaces may gain before a review is due. */
 #define MOST_DIRTY (40 * MIB)
 
 static void *blocks[BLOCKS];

@@ -154,12 +154,12 @@ Test(arenas, a_deserted_slab_is_adopted_even_if_purged_and_its_blocks_follow)
 
     take_blocks(deserted, 0, blocks, 2000);
     tc_arena_flush(NULL, 0, blocks + 1, 1999);
-    tc_arenas_purge_all();
+    purge_slabs();
     tc_arena_leave(deserted);
     take_blocks(tc_arenas, 0, blocks + 1, 1);
     assert_equal(tc_slab_of(blocks[1]), tc_slab_of(blocks[0]));
     assert_true(tc_shelf_of(tc_slab_of(blocks[0])) == tc_arenas->shelves &&
-                !tc_slab_of(blocks[0])->purged);
+                !tc_slab_of(blocks[0])->span->purged_pages);
     check_heap();
     tc_arena_flush(NULL, 0, blocks, 2);
     assert_true(tc_arenas->shelves[0].slabs == 0 && deserted->space->used == 0);

@@ -21,7 +21,6 @@ static void enlarge_map(void)
     tc_arenas_lock_step(TC_LOCK_ALL);
     tc_entries_move_to(map);
     tc_arenas_lock_step(TC_UNLOCK_ALL);
-    tc_upkeep_after_reading();
     assert_true(tc_slab_map.entries == map.entries && tc_slab_map.mask == map.mask);
 }
 
@@ -57,7 +56,7 @@ Test(entries, a_larger_map_knows_the_same_blocks)
     allocate_all(blocks, &random);
     for (size_t i = 0; i < BLOCKS; i += 2)
         ALLOC(free)(blocks[i]);
-    tc_arenas_purge_all();
+    purge_slabs();
     enlarge_map();
     check_heap();
     for (size_t i = 0; i < BLOCKS; i++) {

@@ -53,11 +53,10 @@ Test(policy, a_soft_limit_only_lowers_the_allowance_and_never_to_nothing)
         size_t unlimited = tc_idle_allowance(policy, live).always;
         policy.soft_limit = limit;
         size_t lowered = tc_idle_allowance(policy, live).always;
-        assert_true(lowered <= unlimited && lowered >= TC_LEAST_UNDER_SOFT_LIMIT);
+        assert_true(lowered <= unlimited && lowered >= MIB);
         assert_true(lowered == unlimited || live + unlimited > limit / 10 * 9);
         /* The limit holds, but for the share that may always stay. */
-        assert_true(live > limit || live + lowered <= limit ||
-                    lowered <= tc_max(live / TC_SOFT_LIMIT_SHARE, TC_LEAST_UNDER_SOFT_LIMIT));
+        assert_true(live > limit || live + lowered <= limit || lowered <= tc_max(live / 32, MIB));
     }
 }
 
@@ -100,8 +99,8 @@ Test(policy, every_class_can_be_stored_and_can_gain_from_a_recast)
         size_t cap = tc_most_cached(shape->size);
         assert_true(cap > 0 && cap <= TC_BIN_MOST_BLOCKS);
         assert_ordered(cap * shape->size, <=, TC_BIN_MOST_BYTES);
-        assert_true(!tc_recast_pays(0, shape->slab_size));
-        assert_true(tc_recast_pays(shape->slab_size / 2, shape->slab_size));
+        assert_true(tc_is_crowded(0, shape->slab_size));
+        assert_true(!tc_is_crowded(shape->slab_size / 2, shape->slab_size));
     }
 }
 
@@ -142,15 +141,15 @@ Test(policy, a_bin_grows_to_its_limit_and_always_has_room)
     }
 }
 
-Test(policy, a_slab_is_refiled_exactly_when_its_place_changes)
+Test(policy, a_slab_is_refiled_exactly_when_its_fullness_changes)
 {
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         size_t blocks = tc_classes[cls].blocks;
         for (size_t free = 0, until, next; free < blocks; free++) {
-            enum tc_slab_place place = tc_slab_place_for(free, blocks, &until);
-            assert_true(free < until && until <= blocks && (place == TC_SLAB_FULL) == (free == 0));
-            assert_equal(tc_slab_place_for(until - 1, blocks, &next), place);
-            assert_true(until == blocks || tc_slab_place_for(until, blocks, &next) != place);
+            enum tc_slab_list place = tc_fullness_of(free, blocks, &until);
+            assert_true(free < until && until <= blocks && (place == TC_FULL) == (free == 0));
+            assert_equal(tc_fullness_of(until - 1, blocks, &next), place);
+            assert_true(until == blocks || tc_fullness_of(until, blocks, &next) != place);
         }
     }
 }

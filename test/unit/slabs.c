@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Carving, refilling, releasing and purging slabs. */
+#include "arena/idle.h"
+#include "arena/pages.h"
 #include <signal.h>
 
 #include "block/find.h"
@@ -93,7 +95,7 @@ Test(slabs, a_purge_spares_live_blocks_and_keeps_free_ones_known)
             if (i != kept)
                 give_back(cls, blocks[i]);
         size_t most_kept = tc_round_up(size, tc_page_size) + tc_page_size;
-        assert_ordered(tc_arenas_purge_all() + most_kept, >=, tc_classes[cls].slab_size);
+        assert_ordered(purge_slabs() + most_kept, >=, tc_classes[cls].slab_size);
         assert_true(is_filled(blocks[kept], size, 7));
         for (size_t i = 0; i < count; i++) {
             assert_equal(state_of(blocks[i]), i == kept ? TC_BLOCK_LIVE : TC_BLOCK_FREED);
@@ -102,7 +104,8 @@ Test(slabs, a_purge_spares_live_blocks_and_keeps_free_ones_known)
         take_blocks(tc_arenas, cls, blocks, count - 1);
         for (size_t i = 0; i < count - 1; i++)
             assert_equal(state_of(blocks[i]), TC_BLOCK_FREED);
-        assert_true(tc_arenas->shelves[cls].slabs == 1 && !tc_slab_of(blocks[0])->purged);
+        assert_true(tc_arenas->shelves[cls].slabs == 1 &&
+                    !tc_slab_of(blocks[0])->span->purged_pages);
     }
 }
 
@@ -111,8 +114,8 @@ static size_t end_period(void)
 {
     size_t before = tc_resident_bytes();
 
-    tc_arenas_end_period();
-    assert_true(tc_arenas_purge_owed(&TC_ENDLESS_SLICE));
+    tc_idle_end_period();
+    tc_slabs_purge(TC_OLD_SLABS, SIZE_MAX, &TC_ENDLESS_SLICE);
     return before - tc_resident_bytes();
 }
 
@@ -141,7 +144,7 @@ Test(slabs, purged_pages_leave_the_resident_count_and_come_back_only_within_the_
         cr_skip_test("a slab is one page here");
     take_blocks(tc_arenas, cls, blocks, count);
     tc_arena_flush(NULL, cls, blocks + 1, count - 1);
-    assert_equal(tc_arenas_purge_all(), slab_size - tc_page_size);
+    assert_equal(purge_slabs(), slab_size - tc_page_size);
     assert_equal(tc_resident_bytes(), tc_page_size);
     tc_options.limit = slab_size - 1;
     assert_equal(tc_arena_refill(tc_arenas, cls, blocks + count, count - 1), 0);
@@ -150,7 +153,7 @@ Test(slabs, purged_pages_leave_the_resident_count_and_come_back_only_within_the_
     assert_equal(tc_resident_bytes(), slab_size);
 
     tc_arena_flush(NULL, cls, blocks + 1, count - 1);
-    tc_arenas_purge_all();
+    purge_slabs();
     give_back(cls, blocks[0]);
     assert_equal(tc_resident_bytes(), 0);
 }

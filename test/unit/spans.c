@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Splitting, merging, lending and remapping spans, and the pending stack. */
+/* Splitting, merging, lending and remapping spans. */
 #include "span/huge.h"
 #include "span/purge.h"
 #include "span/resident.h"
@@ -103,25 +103,6 @@ Test(spans, random_use_keeps_zero_and_the_resident_count_true)
     }
 }
 
-static void *free_from_afar(void *span)
-{
-    tc_span_free(span);
-    return NULL;
-}
-
-Test(spans, a_free_that_finds_the_lock_held_is_finished_by_the_holder)
-{
-    struct tc_span *spans[] = {new_span(TC_PAGE), new_span(TC_PAGE), new_span(TC_PAGE)};
-
-    tc_space_lock(tc_spaces);
-    for (size_t i = 0; i < COUNT_OF(spans); i++) {
-        run_in_thread(free_from_afar, spans[i]);
-        assert_equal(tc_span_state(spans[i]), TC_SPAN_PENDING);
-    }
-    tc_space_unlock(tc_spaces);
-    assert_true(!tc_spaces->pending.head && tc_spaces->used == 0);
-}
-
 static void *churn(void *unused)
 {
     for (size_t i = 0; i < 20000; i++)
@@ -129,11 +110,11 @@ static void *churn(void *unused)
     return unused;
 }
 
-Test(spans, no_pending_free_is_stranded)
+Test(spans, threads_that_share_a_space_lose_no_span)
 {
     for (int round = 0; round < 5; round++) {
         run_threads(4, churn);
-        assert_true(!tc_spaces->pending.head && tc_spaces->used == 0);
+        assert_equal(tc_spaces->used, 0);
     }
 }
 

@@ -2,6 +2,7 @@
 /* The helpers of the layers' tests. */
 #include "unit/suite.h"
 
+#include "arena/pages.h"
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -56,6 +57,11 @@ void take_blocks(struct tc_arena *arena, size_t cls, void **blocks, size_t count
 {
     for (size_t i = 0; i < count; i++)
         assert_equal(tc_arena_refill(arena, cls, &blocks[i + 1], 1), 1);
+}
+
+size_t purge_slabs(void)
+{
+    return tc_slabs_purge(TC_ALL_SLABS, SIZE_MAX, &TC_ENDLESS_SLICE);
 }
 
 bool is_resident(void *address)

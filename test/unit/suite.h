@@ -56,6 +56,9 @@ void free_span(struct tc_span *span);
 /* Takes exactly `count` blocks from an arena, as a thread's cache would. */
 void take_blocks(struct tc_arena *arena, size_t cls, void **blocks, size_t count);
 
+/* Purges every free page inside slabs, and returns the bytes. */
+size_t purge_slabs(void);
+
 bool is_resident(void *address);
 
 /* The allocator's clock stands still but for these, so no test depends on how long it takes. */

@@ -36,9 +36,9 @@ Test(trim, each_page_of_a_slab_goes_back_as_soon_as_it_is_free)
 
     for (size_t first = 0; first + per_page < tc_classes[cls].blocks; first += per_page) {
         give_back(cls, first, first + per_page - 1);
-        assert_equal(tc_arenas_purge_all(), 0);
+        assert_equal(purge_slabs(), 0);
         give_back(cls, first + per_page - 1, first + per_page);
-        assert_equal(tc_arenas_purge_all(), tc_page_size);
+        assert_equal(purge_slabs(), tc_page_size);
         assert_true(!is_resident(blocks[first]));
     }
 }
@@ -52,11 +52,11 @@ Test(trim, frees_stay_fast_until_a_purge_takes_a_mark)
         cr_skip_test("a slab has too few pages here");
     take_blocks(tc_arenas, cls, blocks, 2 * per_page);
     const struct tc_slab *slab = tc_slab_of(blocks[0]);
-    assert_equal(tc_arenas_purge_all(), tc_classes[cls].slab_size - 2 * tc_page_size);
-    assert_true(slab->purged && !tc_slab_needs_slow_free(slab));
+    assert_equal(purge_slabs(), tc_classes[cls].slab_size - 2 * tc_page_size);
+    assert_true(slab->span->purged_pages && !tc_slab_needs_slow_free(slab));
     check_heap();
     give_back(cls, 0, per_page);
-    assert_equal(tc_arenas_purge_all(), tc_page_size);
+    assert_equal(purge_slabs(), tc_page_size);
     assert_true(tc_slab_needs_slow_free(slab));
 }
 
@@ -78,7 +78,7 @@ static void purge_while_freeing(size_t cls, size_t count)
     give_back(cls, tc_page_size / tc_classes[cls].size, tc_classes[cls].blocks);
     to_free_meanwhile = count;
     tc_memory_hook = free_during_purge;
-    assert_equal(tc_arenas_purge_all(), tc_classes[cls].slab_size - tc_page_size);
+    assert_equal(purge_slabs(), tc_classes[cls].slab_size - tc_page_size);
     tc_memory_hook = NULL;
 }
 
@@ -87,7 +87,7 @@ Test(trim, a_slab_takes_frees_while_it_is_purged_with_its_shelf_unlocked)
     size_t cls = fill_slab();
 
     purge_while_freeing(cls, 1);
-    assert_equal(tc_slab_of(blocks[1])->place, TC_SLAB_SPARSE);
+    assert_equal(tc_shelf_first_in(&tc_arenas->shelves[cls], TC_SPARSE), tc_slab_of(blocks[1]));
 }
 
 Test(trim, a_slab_that_empties_while_it_is_purged_is_released)
@@ -106,12 +106,12 @@ Test(trim, a_slab_that_has_had_no_free_gets_no_second_look)
     struct tc_span *span = tc_slab_of(blocks[0])->span;
 
     give_back(cls, 0, per_page);
-    assert_equal(tc_arenas_purge_all(), tc_page_size);
+    assert_equal(purge_slabs(), tc_page_size);
     span->purged_pages = 0;
     assert_true(tc_resident_add(tc_page_size));
-    assert_equal(tc_arenas_purge_all(), 0);
+    assert_equal(purge_slabs(), 0);
     give_back(cls, per_page, per_page + 1);
-    assert_equal(tc_arenas_purge_all(), tc_page_size);
+    assert_equal(purge_slabs(), tc_page_size);
 }
 
 Test(trim, a_crowded_slab_with_no_free_page_still_serves_before_a_purged_one)
@@ -122,7 +122,7 @@ Test(trim, a_crowded_slab_with_no_free_page_still_serves_before_a_purged_one)
 
     take_blocks(tc_arenas, cls, blocks + count, count);
     give_back(cls, 1, count + 1);
-    tc_arenas_purge_all();
+    purge_slabs();
     take_blocks(tc_arenas, cls, &next, 1);
     assert_equal(next, blocks[count]);
 }

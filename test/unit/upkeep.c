@@ -3,6 +3,7 @@
 #include "heap/upkeep.h"
 
 #include "arena/idle.h"
+#include "arena/pages.h"
 #include "span/purge.h"
 #include "unit/suite.h"
 
@@ -160,26 +161,27 @@ Test(upkeep, a_call_may_give_back_as_much_as_it_has_freed_however_long_that_take
     assert_equal(bytes_over_the_cap(), 0);
 }
 
-static size_t purge_for_growth(void)
+static void purge_for_growth(void)
 {
     /* The first look only tells it that the class is not using its blocks up. */
-    tc_arenas_purge_surplus(0, false, &TC_ENDLESS_SLICE);
-    return tc_arenas_purge_surplus(SIZE_MAX / 2, false, &TC_ENDLESS_SLICE);
+    tc_slabs_purge(TC_SPARE_SLABS, SIZE_MAX, &TC_ENDLESS_SLICE);
+    tc_slabs_purge(TC_SPARE_SLABS, SIZE_MAX, &TC_ENDLESS_SLICE);
 }
 
-Test(upkeep, a_class_that_has_needed_purged_slabs_again_keeps_a_bin_s_worth_for_the_period)
+Test(upkeep, growth_leaves_each_class_a_bin_s_worth_of_free_blocks)
 {
-    static void *blocks[TC_BIN_MOST_BYTES / KIB];
-    size_t cls = tc_class_of(KIB);
+    size_t slabs_in_a_bin = TC_BIN_MOST_BYTES / tc_classes[tc_class_of(KIB)].slab_size;
 
-    make_sparse_slabs(TC_BIN_MOST_BYTES / tc_classes[cls].slab_size);
-    assert_ordered(purge_for_growth(), >, 0);
-    size_t count = tc_arenas->shelves[cls].free;
-    take_blocks(tc_arenas, cls, blocks, count);
-    tc_arena_flush(NULL, cls, blocks, count);
-    assert_equal(purge_for_growth(), 0);
-    tc_arenas_end_period();
-    assert_ordered(purge_for_growth(), >, 0);
+    make_sparse_slabs(slabs_in_a_bin);
+    purge_for_growth();
+    assert_equal(unpurged_slabs(), slabs_in_a_bin);
+}
+
+Test(upkeep, growth_takes_the_free_pages_that_a_class_has_beyond_that)
+{
+    make_sparse_slabs(MANY_SLABS);
+    purge_for_growth();
+    assert_ordered(unpurged_slabs(), <, MANY_SLABS / 2);
 }
 
 Test(upkeep, a_sweep_leaves_slabs_alone_while_live_memory_falls_fast)
