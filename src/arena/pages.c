@@ -112,36 +112,41 @@ static struct tc_slab *choose_slab(struct tc_shelf *shelf, enum tc_slab_choice c
     return slab;
 }
 
-/* The count of slabs bounds the work, since other threads' frees bring swept slabs back. */
-static size_t purge_shelf(struct tc_shelf *shelf, enum tc_slab_choice choice, size_t bytes,
-                          struct tc_slice *slice)
+/*
+ * Purges until `*purged` reaches the goal, and returns false if the slice ends first. The count of
+ * slabs bounds the work, since other threads' frees bring swept slabs back. The clock is read only
+ * after a step, or a slow one could use up every slice on shelves that have nothing to give.
+ */
+static bool purge_shelf(struct tc_shelf *shelf, enum tc_slab_choice choice, size_t goal,
+                        size_t *purged, struct tc_slice *slice)
 {
-    size_t purged = 0;
-    for (size_t left = tc_load(&shelf->slabs); left && purged < bytes && !tc_slice_is_over(slice);
-         left--) {
+    for (size_t left = tc_load(&shelf->slabs); left && *purged < goal; left--) {
         tc_shelf_lock(shelf);
         struct tc_slab *slab = choose_slab(shelf, choice);
         size_t step = slab ? tc_slab_purge(shelf, slab) : 0;
         tc_shelf_unlock(shelf);
         if (!slab)
             break;
-        purged += step;
+        *purged += step;
         tc_slice_gave_back(slice, tc_max(step, TC_SLAB_UNIT));
+        if (tc_slice_is_over(slice))
+            return false;
     }
-    return purged;
+    return true;
 }
 
 size_t tc_slabs_purge(enum tc_slab_choice choice, size_t bytes, struct tc_slice *slice)
 {
     size_t purged = 0;
+    bool in_time = !tc_slice_is_over(slice);
     tc_for_each_arena (arena) {
         uint64_t shelves = choice == TC_ALL_SLABS ? UINT64_MAX : tc_load(&arena->roomy_shelves);
         for (; shelves; shelves &= shelves - 1) {
             struct tc_shelf *shelf = &arena->shelves[tc_lowest_bit(shelves)];
-            size_t wanted = tc_excess(bytes, purged);
+            size_t goal = bytes;
             if (choice == TC_CHEAP_SLABS || choice == TC_SPARE_SLABS)
-                wanted = tc_min(wanted, tc_shelf_take_stock(shelf));
-            purged += purge_shelf(shelf, choice, wanted, slice);
+                goal = tc_min(goal, purged + tc_shelf_take_stock(shelf));
+            in_time = in_time && purge_shelf(shelf, choice, goal, &purged, slice);
         }
     }
     return purged;

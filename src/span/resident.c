@@ -36,9 +36,12 @@ void tc_resident_confirm(size_t size)
         continue;
     if (size > below)
         tc_atomic_add(&tc_resident.peak, size - below);
-    size_t missing = tc_excess(tc_load(&tc_resident.purged), tc_load(&tc_resident.refaulted));
-    if (missing)
-        tc_atomic_add(&tc_resident.refaulted, tc_min(missing, size));
+    /* By compare and swap, or two threads could both count the last purged bytes. */
+    size_t refaulted = tc_load(&tc_resident.refaulted);
+    for (size_t missing;
+         (missing = tc_excess(tc_load(&tc_resident.purged), refaulted)) &&
+         !tc_compare_swap(&tc_resident.refaulted, &refaulted, refaulted + tc_min(missing, size));)
+        continue;
     if (tc_atomic_add(&tc_resident.growth, size) >= TC_REVIEW_STEP)
         tc_ask_for_review();
 }

@@ -134,6 +134,33 @@ Test(slabs, free_pages_go_back_after_one_whole_period_unused)
     assert_equal(end_period(), 0);
 }
 
+/* Each slice starts at the first shelf, and must get past those that earlier slices have done. */
+Test(slabs, a_sweep_of_many_classes_ends_though_the_clock_is_slow_to_read)
+{
+    void *last[16];
+
+    if (tc_page_size >= TC_SLAB_UNIT)
+        cr_skip_test("a slab is one page here");
+    for (size_t cls = 0; cls < COUNT_OF(last); cls++) {
+        size_t count = tc_classes[cls].blocks;
+        take_blocks(tc_arenas, cls, blocks, count);
+        last[cls] = blocks[count - 1];
+        tc_arena_flush(NULL, cls, blocks + 1, count - 1);
+    }
+    tc_idle_end_period();
+    tc_idle_end_period();
+    advance_clock_at_each_look(TC_SLICE_US / 8);
+    size_t slices = 0;
+    for (bool done = false; !done; slices++) {
+        assert_ordered(slices, <=, COUNT_OF(last));
+        struct tc_slice slice = tc_slice_begin(0);
+        done = tc_idle_sweep(&slice);
+    }
+    assert_ordered(slices, >, 1);
+    for (size_t cls = 0; cls < COUNT_OF(last); cls++)
+        assert_true(!is_resident(last[cls]));
+}
+
 Test(slabs, purged_pages_leave_the_resident_count_and_come_back_only_within_the_limit)
 {
     size_t cls = tc_class_of(KIB);
