@@ -19,8 +19,10 @@ AM_CONDITIONAL([HAVE_SHARED], [test "$enable_shared" = yes])
 TC_COMPILER_FLAGS
 TC_FEATURES
 TC_LIBRARY_DEPENDENCIES
+TC_COMMAND_DEPENDENCIES
 TC_TEST_DEPENDENCIES
 
 AC_CONFIG_FILES([Makefile src/Makefile memcpy/Makefile tools/Makefile test/Makefile bench/Makefile
                  bench/memcpy/Makefile tcalloc.pc memcpy/tcalloc-memcpy.pc])
 AC_OUTPUT
+AS_IF([test -n "$tc_command_lacks"], [AC_MSG_WARN([building no tcalloc command: $tc_command_lacks])])

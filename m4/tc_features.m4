@@ -30,3 +30,27 @@ LDFLAGS="$LDFLAGS -static-libgcc"
 AC_CHECK_FUNCS([__frame_state_for])
 LDFLAGS=$tc_saved_ldflags
 ])
+
+# TC_COMMAND_LIBRARY(HEADER, LIBRARY, FUNCTION, PACKAGE)
+AC_DEFUN([TC_COMMAND_LIBRARY], [
+tc_found=no
+AC_CHECK_HEADER([$1], [AC_CHECK_LIB([$2], [$3], [tc_found=yes])])
+AS_IF([test $tc_found = yes], [COMMAND_LIBS="-l$2 $COMMAND_LIBS"],
+  [tc_command_lacks="${tc_command_lacks:+$tc_command_lacks; }it needs lib$2 (Debian: $4)"])
+])
+
+# TC_COMMAND_DEPENDENCIES: the command is built if they are there. The library needs none of them.
+AC_DEFUN([TC_COMMAND_DEPENDENCIES], [
+AC_ARG_ENABLE([command],
+  [AS_HELP_STRING([--enable-command], [fail unless the tcalloc command can be built])],
+  [], [enable_command=auto])
+COMMAND_LIBS=-lm
+AS_IF([test "$enable_command" != no], [
+  TC_COMMAND_LIBRARY([zlib.h], [z], [gzfwrite], [zlib1g-dev])
+  TC_COMMAND_LIBRARY([gelf.h], [elf], [gelf_getnote], [libelf-dev])
+  TC_COMMAND_LIBRARY([seccomp.h], [seccomp], [seccomp_load], [libseccomp-dev])])
+AS_IF([test "$enable_command" = yes && test -n "$tc_command_lacks"],
+  [AC_MSG_ERROR([cannot build the tcalloc command: $tc_command_lacks])])
+AC_SUBST([COMMAND_LIBS])
+AM_CONDITIONAL([BUILD_COMMAND], [test "$enable_command" != no && test -z "$tc_command_lacks"])
+])

@@ -55,7 +55,8 @@ lint_services() {
     all=$(would_install "${wanted[@]}" 2>/dev/null) ||
         { update_lists && all=$(would_install "${wanted[@]}"); } || return
     # CMake depends on procps, whose script only applies the machine's sysctl settings at boot.
-    base=$(would_install '?essential' procps) || return
+    # Chromium depends on x11-common, whose script only makes two directories then.
+    base=$(would_install '?essential' procps x11-common) || return
     found=$(comm -23 <(echo "$all") <(echo "$base") | comm -12 - <(with_services) | xargs)
     [[ -n $found ]] || return 0
     say "these have services: $found; a server belongs in scripts/packages-servers.txt"
@@ -80,7 +81,8 @@ tidy_files() {
     read -ra warnings < <(sed -n 's/^WARN_CFLAGS = //p' "build/$1/Makefile")
     sources "$2" | xargs -r -P "$JOBS" -I{} clang-tidy --quiet {} -- "${@:3}" "${warnings[@]}" \
         -fno-caret-diagnostics -DHAVE_CONFIG_H -D_GNU_SOURCE -I"build/$1" -Iinclude \
-        -iquote src -Itest -Ibench
+        -iquote src -iquote tools -Itest -Ibench \
+        -isystem "$(/usr/bin/python3 -c 'import sysconfig; print(sysconfig.get_path("include"))')"
 }
 
 # tidy VARIANT [FLAG...]: with that variant's config.h.

@@ -5,45 +5,16 @@
 #include "image.h"
 #include "names.h"
 #include "reader.h"
+#include "stacks.h"
 
 #include "block/find.h"
 #include "block/kinds.h"
-#include "sample/sites.h"
-#include "user/members.h"
-
-#include <string.h>
-
-struct stack {
-    size_t depth;
-    uintptr_t frames[TC_STACK_MOST];
-    uintptr_t plugins[TC_STACK_MOST];
-};
 
 struct finding {
     struct tc_history block;
     uintptr_t first_word;
     struct stack allocated, freed;
 };
-
-static void copy_stack(struct stack *copy, tc_stack stack)
-{
-    const uintptr_t *frames;
-    copy->depth = tc_min(tc_stack_read(stack, &frames), TC_STACK_MOST);
-    for (size_t i = 0; i < copy->depth; i++) {
-        copy->frames[i] = frames[i];
-        copy->plugins[i] = (uintptr_t)tc_stack_plugin(stack, frames[i]);
-    }
-}
-
-static void copy_sample(struct stack *copy, const struct tc_span *span)
-{
-    const struct tc_member *member = tc_span_member(span);
-    struct tc_site_line line;
-    if (tc_site_read(member ? member->sample.site : span->sample.site, &line)) {
-        copy->depth = tc_min(line.depth, TC_STACK_MOST);
-        memcpy(copy->frames, line.frames, copy->depth * sizeof *line.frames);
-    }
-}
 
 static void look_up(void *result, const void *address)
 {
@@ -56,13 +27,7 @@ static void look_up(void *result, const void *address)
     copy_stack(&finding->allocated, finding->block.allocated.stack);
     copy_stack(&finding->freed, finding->block.freed.stack);
     if (block.kind == TC_SAMPLED)
-        copy_sample(&finding->allocated, block.span);
-}
-
-static void to_stdout(void *unused, const char *bytes, size_t length)
-{
-    (void)unused;
-    print_lines(stdout, bytes, length);
+        copy_origin(&finding->allocated, &block);
 }
 
 static void print_event(const struct target *target, struct tc_text *text, const char *what,
@@ -74,10 +39,8 @@ static void print_event(const struct target *target, struct tc_text *text, const
     if (event.thread)
         tc_text_add(text, " by thread %u in %s()", event.thread, tc_call_name(event.call));
     tc_text_add(text, "%s\n", stack->depth ? ":" : "");
-    for (size_t i = 0; i < tc_min(stack->depth, TC_STACK_MOST); i++) {
-        tc_text_add(text, "  ");
-        tc_symbol_print(text, i, frame_name(target, stack->frames[i], stack->plugins[i]));
-    }
+    tc_text_flush(text);
+    print_stack(target, stack, 2);
 }
 
 static void print_place(struct tc_text *text, const char *p, const struct tc_history *block)
@@ -109,7 +72,7 @@ int show_block(struct target *target, uintptr_t address)
                                                  : "it is free, or has gone back to the kernel");
         return STATUS_NO;
     }
-    struct tc_text text = {.sink = to_stdout};
+    struct tc_text text = {.sink = lines_to_stdout};
     print_place(&text, p, block);
     if (block->kind == TC_DEBUG)
         tc_text_add(&text, "  serial  %zu\n", block->serial);

@@ -4,10 +4,16 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <poll.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
+
+#define LEAST_ON_HUGE_PAGES (8 << 20)
 
 __attribute__((noreturn)) static void out_of_memory(void)
 {
@@ -20,6 +26,16 @@ void *or_exit(void *memory)
     if (!memory)
         out_of_memory();
     return memory;
+}
+
+void *new_array(size_t count, size_t size)
+{
+    char *array = or_exit(calloc(count + 1, size));
+    size_t page_size = (size_t)getpagesize();
+    size_t skipped = -(uintptr_t)array % page_size;
+    if (count * size >= LEAST_ON_HUGE_PAGES)
+        madvise(array + skipped, (count * size - skipped) / page_size * page_size, MADV_HUGEPAGE);
+    return array;
 }
 
 static char *text_of_list(const char *format, va_list arguments)
@@ -63,12 +79,36 @@ void print_lines(FILE *stream, const char *bytes, size_t length)
     print_escaped(stream, (const unsigned char *)bytes, length, true);
 }
 
+void print_line(const char *name)
+{
+    print_name(stdout, name);
+    putchar('\n');
+}
+
+void lines_to_stdout(void *unused, const char *bytes, size_t length)
+{
+    (void)unused;
+    print_lines(stdout, bytes, length);
+}
+
+/* It does not wait for a terminal whose output is held. */
+void show_progress(const char *text)
+{
+    static bool shown;
+    if ((!text && !shown) || !isatty(STDERR_FILENO) ||
+        poll(&(struct pollfd){STDERR_FILENO, .events = POLLOUT}, 1, 0) != 1)
+        return;
+    dprintf(STDERR_FILENO, "\r%s%s\033[K", text ? "tcalloc: " : "", text ? text : "");
+    shown = text;
+}
+
 void say(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     const char *text = text_of_list(format, arguments);
     va_end(arguments);
+    show_progress(NULL);
     fputs("tcalloc: ", stderr);
     print_name(stderr, text);
     fputc('\n', stderr);
@@ -91,6 +131,27 @@ void sleep_for(double seconds)
 {
     time_t whole = (time_t)seconds;
     nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
+}
+
+FILE *create_file(const char *path)
+{
+    FILE *file = fopen(path, "we");
+    if (!file)
+        fail(STATUS_FAILED, "cannot write %s: %s", path, strerror(errno));
+    return file;
+}
+
+void close_file(FILE *file, const char *path)
+{
+    bool failed = ferror(file);
+    if (fclose(file) != 0 || failed)
+        fail(STATUS_FAILED, "cannot write %s: %s", path, strerror(errno));
+}
+
+const char *last_part_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 bool is_regular_file(const char *path)

@@ -24,15 +24,42 @@ __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 void print_name(FILE *stream, const char *name);
 void print_lines(FILE *stream, const char *bytes, size_t length);
 
+/* A name and a newline, on stdout. */
+void print_line(const char *name);
+/* print_lines on stdout, as a tc_sink. */
+void lines_to_stdout(void *unused, const char *bytes, size_t length);
+
+/* On a terminal, shows what a long job is doing, in place of the last such line. NULL clears it. */
+void show_progress(const char *text);
+
 /* Flushes stdout. */
 void flush_or_exit(void);
 
 /* For what malloc has returned. */
 __attribute__((returns_nonnull)) void *or_exit(void *memory);
 
+/* Zeroed, and on huge pages if it is large. */
+__attribute__((returns_nonnull)) void *new_array(size_t count, size_t size);
+
+/* For qsort. */
+static inline int compare(size_t a, size_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static inline const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 double seconds_now(void);
 void sleep_for(double seconds);
 
+/* For a file that the user has named for our output. Both exit with a message if they fail. */
+FILE *create_file(const char *path);
+void close_file(FILE *file, const char *path);
+
+const char *last_part_of(const char *path);
 bool is_regular_file(const char *path);
 bool is_same_file(const char *a, const char *b);
 

@@ -1,51 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/*
- * A core file as the target, read with libelf. As with libdw in the library, its functions are
- * declared here and loaded when they are needed, so that building needs no elfutils.
- */
+/* A core file as the target. */
 #include "common.h"
 #include "target.h"
+#include "threads.h"
 
-#include "trace/symbols.h"
-
-#include <dlfcn.h>
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/procfs.h>
 #include <sys/stat.h>
-
-/* libelf's numbers for ELF_C_READ and ELF_T_NHDR. */
-enum { READ = 1, NOTES = 19 };
-
-/* The start of libelf's Elf_Data. */
-struct data {
-    const char *bytes;
-};
-
-static struct {
-    unsigned (*elf_version)(unsigned version);
-    void *(*elf_begin)(int file, int command, void *parent);
-    Elf64_Ehdr *(*elf64_getehdr)(void *elf);
-    Elf64_Phdr *(*elf64_getphdr)(void *elf);
-    int (*elf_getphdrnum)(void *elf, size_t *count);
-    struct data *(*elf_getdata_rawchunk)(void *elf, int64_t offset, size_t size, int type);
-    size_t (*gelf_getnote)(struct data *data, size_t offset, Elf64_Nhdr *note, size_t *name,
-                           size_t *contents);
-} libelf;
-
-#define LOAD(name) (*(void **)&libelf.name = dlsym(library, #name))
-
-static void load_libelf(void)
-{
-    void *library = tc_load_library("libelf.so.1");
-    if (!(library && LOAD(elf_version) && LOAD(elf_begin) && LOAD(elf64_getehdr) &&
-          LOAD(elf64_getphdr) && LOAD(elf_getphdrnum) && LOAD(elf_getdata_rawchunk) &&
-          LOAD(gelf_getnote) && libelf.elf_version(EV_CURRENT)))
-        fail(STATUS_FAILED, "--core needs libelf.so.1 from elfutils (Debian: libelf1)");
-}
 
 /* NT_FILE: a count, a page size, a start, end and page number for each file, and then the paths. */
 static void add_files(struct target *target, const char *note, size_t size)
@@ -66,21 +31,61 @@ static void add_files(struct target *target, const char *note, size_t size)
     }
 }
 
-static void read_notes(struct target *target, void *elf, const Elf64_Phdr *segment)
+/* The kernel puts some random bytes for the program on its first stack. */
+static void find_main_stack(struct target *target, const char *note, size_t size)
 {
-    struct data *data =
-        libelf.elf_getdata_rawchunk(elf, (int64_t)segment->p_offset, segment->p_filesz, NOTES);
-    Elf64_Nhdr note;
-    size_t name;
-    size_t contents;
-    for (size_t at = 0; data && (at = libelf.gelf_getnote(data, at, &note, &name, &contents));) {
-        struct elf_prpsinfo process;
-        if (note.n_type == NT_FILE) {
-            add_files(target, data->bytes + contents, note.n_descsz);
-        } else if (note.n_type == NT_PRPSINFO && note.n_descsz == sizeof process) {
-            memcpy(&process, data->bytes + contents, sizeof process);
-            target->process = process.pr_pid;
-        }
+    Elf64_auxv_t entry;
+    for (size_t at = 0; at + sizeof entry <= size; at += sizeof entry) {
+        memcpy(&entry, note + at, sizeof entry);
+        const struct segment *stack =
+            entry.a_type == AT_RANDOM ? segment_at(target, entry.a_un.a_val) : NULL;
+        if (stack)
+            target->segments[stack - target->segments].is_main_stack = true;
+    }
+}
+
+typedef void note_reader(struct target *target, unsigned type, const char *note, size_t size);
+
+static void note_process(struct target *target, unsigned type, const char *note, size_t size)
+{
+    struct elf_prpsinfo process;
+    if (type == NT_FILE) {
+        add_files(target, note, size);
+    } else if (type == NT_AUXV) {
+        find_main_stack(target, note, size);
+    } else if (type == NT_PRPSINFO && size == sizeof process) {
+        memcpy(&process, note, sizeof process);
+        target->process = process.pr_pid;
+    }
+}
+
+/* A thread's status is followed by its other sets of registers. */
+static void note_thread(struct target *target, unsigned type, const char *note, size_t size)
+{
+    struct elf_prstatus status;
+    if (type == NT_PRSTATUS && size == sizeof status) {
+        memcpy(&status, note, sizeof status);
+        struct thread *thread = append(target->threads, target->thread_count);
+        thread->id = status.pr_pid;
+        thread_add_registers(target, thread, type, status.pr_reg, sizeof status.pr_reg);
+    } else if (type != NT_PRSTATUS && target->thread_count) {
+        thread_add_registers(target, &target->threads[target->thread_count - 1], type, note, size);
+    }
+}
+
+static void read_notes(struct target *target, Elf *elf, note_reader *read)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        Elf_Data *data =
+            segment.p_type == PT_NOTE
+                ? elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_NHDR)
+                : NULL;
+        GElf_Nhdr note;
+        size_t name;
+        size_t contents;
+        for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name, &contents));)
+            read(target, note.n_type, (const char *)data->d_buf + contents, note.n_descsz);
     }
 }
 
@@ -96,8 +101,13 @@ static void add_segment(struct target *target, const Elf64_Phdr *segment)
     struct range range = {segment->p_vaddr, segment->p_vaddr + segment->p_memsz};
     if (range.end < range.start || segment->p_filesz > segment->p_memsz)
         fail(STATUS_FAILED, "%s is damaged: a segment has an impossible size", target->name);
-    *append(target->segments, target->segment_count) = (struct segment){
-        range, segment->p_offset, segment->p_filesz, .writable = segment->p_flags & PF_W};
+    *append(target->segments, target->segment_count) =
+        (struct segment){range,
+                         segment->p_offset,
+                         segment->p_filesz,
+                         .readable = segment->p_flags & PF_R,
+                         .writable = segment->p_flags & PF_W,
+                         .executable = segment->p_flags & PF_X};
 }
 
 void open_core(struct target *target, const char *path)
@@ -108,9 +118,8 @@ void open_core(struct target *target, const char *path)
         .name = path, .memory = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC), .pagemap = -1};
     if (target->memory < 0 || fstat(target->memory, &file) != 0)
         fail(STATUS_FAILED, "cannot open %s: %s", path, strerror(errno));
-    load_libelf();
-    void *elf = S_ISREG(file.st_mode) ? libelf.elf_begin(target->memory, READ, NULL) : NULL;
-    const Elf64_Ehdr *header = elf ? libelf.elf64_getehdr(elf) : NULL;
+    Elf *elf = S_ISREG(file.st_mode) ? elf_begin(target->memory, ELF_C_READ, NULL) : NULL;
+    const Elf64_Ehdr *header = elf ? elf64_getehdr(elf) : NULL;
     if (!header || header->e_type != ET_CORE)
         fail(STATUS_FAILED, "%s is not a 64-bit core file; unpack it first if it is compressed",
              path);
@@ -119,8 +128,8 @@ void open_core(struct target *target, const char *path)
 
     size_t count = 0;
     size_t size = (size_t)file.st_size;
-    const Elf64_Phdr *segments = libelf.elf64_getphdr(elf);
-    if (!segments || libelf.elf_getphdrnum(elf, &count) != 0 || count < header->e_phnum)
+    const Elf64_Phdr *segments = elf64_getphdr(elf);
+    if (!segments || elf_getphdrnum(elf, &count) != 0 || count < header->e_phnum)
         fail(STATUS_FAILED, "%s is truncated: it ends within its list of segments", path);
     for (const Elf64_Phdr *segment = segments; segment < segments + count; segment++) {
         if (segment->p_filesz &&
@@ -131,16 +140,23 @@ void open_core(struct target *target, const char *path)
                  path, size);
         if (segment->p_type == PT_LOAD)
             add_segment(target, segment);
-        else if (segment->p_type == PT_NOTE)
-            read_notes(target, elf, segment);
     }
-    if (!target->segment_count || !target->file_count)
-        fail(STATUS_FAILED, "%s is damaged: it does not list its memory and its mapped files",
-             path);
+    if (!target->segment_count)
+        fail(STATUS_FAILED, "%s is damaged: it does not list its memory", path);
     qsort(target->segments, target->segment_count, sizeof *target->segments, by_start);
-    qsort(target->files, target->file_count, sizeof *target->files, by_start);
     for (size_t i = 1; i < target->segment_count; i++) {
         if (target->segments[i - 1].range.end > target->segments[i].range.start)
             fail(STATUS_FAILED, "%s is damaged: its segments overlap", path);
     }
+    read_notes(target, elf, note_process);
+    if (target->file_count)
+        qsort(target->files, target->file_count, sizeof *target->files, by_start);
+    else
+        say("%s does not list its mapped files, so types, functions and globals have no names; see "
+            "kernel.core_file_note_size_limit",
+            path);
+    read_notes(target, elf, note_thread);
+    for (struct segment *segment = target->segments;
+         segment < target->segments + target->segment_count; segment++)
+        segment->is_private_data = !segment->executable && !file_at(target, segment->range.start);
 }

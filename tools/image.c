@@ -2,6 +2,8 @@
 /* Reserving the target's addresses, filling them on demand, and copying the variables. */
 #include "image.h"
 
+#include "view.h"
+
 #include "base/bits.h"
 #include "base/urcu.h"
 #include "meta/tables.h"
@@ -42,6 +44,7 @@ static struct {
     volatile size_t traffic;
     struct patch *patches;
     size_t patch_count;
+    struct tc_shown shown[MOST_VARIABLES];
 } image;
 
 static bool map(struct range range, int protection, int placement)
@@ -139,7 +142,7 @@ uintptr_t first_word_of(const struct tc_block *block)
 
 size_t image_traffic(void)
 {
-    return image.traffic;
+    return image.traffic + view_traffic();
 }
 
 /*
@@ -224,7 +227,7 @@ static void copy_variables(struct tc_subject *subject)
 {
     const struct tc_root *root = &image.target->root;
     struct tc_root own = tc_root_describe();
-    struct tc_shown shown[MOST_VARIABLES];
+    struct tc_shown *shown = image.shown;
     size_t size = root->shown_count * sizeof *shown;
     if (root->shown_count > MOST_VARIABLES ||
         !read_memory(image.target, (uintptr_t)root->shown, shown, size) ||
@@ -241,12 +244,18 @@ static void copy_variables(struct tc_subject *subject)
     }
 }
 
+const struct tc_shown *image_variables(void)
+{
+    return image.shown;
+}
+
 void image_open(const struct target *target)
 {
     static struct tc_subject subject;
     subject = (struct tc_subject){.process = target->process, .pagemap = target->pagemap};
     tc_subject = &subject;
     image.target = target;
+    view_open(target, &subject);
     copy_variables(&subject);
     reserve_segments(&subject);
     sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, NULL);

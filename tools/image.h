@@ -12,10 +12,20 @@
 #include "heap/block.h"
 
 /* The reader's exit status. */
-enum outcome { READ_WHOLE, READ_DAMAGED, READ_COLLIDED, READ_NO_MEMORY, READ_OTHER_LAYOUT };
+enum outcome {
+    READ_WHOLE,
+    READ_DAMAGED,
+    READ_COLLIDED,
+    READ_NO_MEMORY,
+    READ_OTHER_LAYOUT,
+    READ_NOT_STOPPED
+};
 
 /* From now on, a fault that is not for a part of the image exits with READ_DAMAGED. */
 void image_open(const struct target *target);
+
+/* The library's shown variables as the target has them, as many as its root says. */
+const struct tc_shown *image_variables(void);
 
 /* Zero if the block is too short for one. */
 uintptr_t first_word_of(const struct tc_block *block);

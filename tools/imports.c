@@ -6,13 +6,12 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <gelf.h>
 #include <link.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,22 +34,6 @@ static const char *const UNREPLACED[] = {
     "tcmalloc_size_returning_operator_new*",
 };
 
-struct file {
-    const char *path;
-    const char *bytes;
-    size_t size;
-};
-
-/* NULL unless all of the range is in the file, and aligned for its items. */
-static const void *part_of(const struct file *file, size_t offset, size_t size, size_t alignment)
-{
-    bool inside = offset <= file->size && size <= file->size - offset && offset % alignment == 0;
-    return inside ? file->bytes + offset : NULL;
-}
-
-#define ARRAY_IN(file, type, offset, size) \
-    ((const type *)part_of(file, offset, size, _Alignof(type)))
-
 static bool warn_of_symbol(const char *path, const char *verb, const char *name)
 {
     for (size_t i = 0; i < sizeof UNREPLACED / sizeof *UNREPLACED; i++) {
@@ -65,56 +48,37 @@ static bool warn_of_symbol(const char *path, const char *verb, const char *name)
 }
 
 /* Weak imports are only probes. A full table, which strip removes, also shows a private copy. */
-static bool warn_of_table(const struct file *file, const ElfW(Shdr) * table,
-                          const ElfW(Shdr) * strings)
+static bool warn_of_table(const char *path, Elf *elf, Elf_Scn *section, const GElf_Shdr *table)
 {
-    const ElfW(Sym) *symbols = ARRAY_IN(file, ElfW(Sym), table->sh_offset, table->sh_size);
-    const char *names = ARRAY_IN(file, char, strings->sh_offset, strings->sh_size);
-    if (!symbols || !names || !strings->sh_size || names[strings->sh_size - 1])
-        return false;
-    for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++) {
-        const ElfW(Sym) *symbol = &symbols[i];
-        bool defined = symbol->st_shndx != SHN_UNDEF;
+    Elf_Data *symbols = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
+        bool defined = symbol.st_shndx != SHN_UNDEF;
         bool counts = table->sh_type == SHT_SYMTAB
                           ? defined
-                          : !defined && ELF64_ST_BIND(symbol->st_info) != STB_WEAK;
-        if (counts && symbol->st_name < strings->sh_size &&
-            warn_of_symbol(file->path, defined ? "contains" : "imports", names + symbol->st_name))
+                          : !defined && GELF_ST_BIND(symbol.st_info) != STB_WEAK;
+        const char *name = counts ? elf_strptr(elf, table->sh_link, symbol.st_name) : NULL;
+        if (name && warn_of_symbol(path, defined ? "contains" : "imports", name))
             return true;
     }
     return false;
 }
 
-static void warn_of_sections(const struct file *file, bool is_program)
-{
-    const ElfW(Ehdr) *header = ARRAY_IN(file, ElfW(Ehdr), 0, sizeof *header);
-    const ElfW(Shdr) *sections =
-        header ? ARRAY_IN(file, ElfW(Shdr), header->e_shoff, header->e_shnum * sizeof *sections)
-               : NULL;
-    if (!sections || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
-        return;
-    for (size_t i = 0; i < header->e_shnum; i++) {
-        const ElfW(Shdr) *table = &sections[i];
-        if ((table->sh_type == SHT_DYNSYM || (is_program && table->sh_type == SHT_SYMTAB)) &&
-            table->sh_link < header->e_shnum &&
-            warn_of_table(file, table, &sections[table->sh_link]))
-            return;
-    }
-}
-
 static void warn_of_module(const char *path, bool is_program)
 {
-    struct stat status;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
         return;
-    size_t size = fstat(descriptor, &status) == 0 ? (size_t)status.st_size : 0;
-    char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    close(descriptor);
-    if (bytes != MAP_FAILED) {
-        warn_of_sections(&(struct file){path, bytes, size}, is_program);
-        munmap(bytes, size);
+    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+    GElf_Shdr table;
+    for (Elf_Scn *section = NULL;
+         (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &table);) {
+        if ((table.sh_type == SHT_DYNSYM || (is_program && table.sh_type == SHT_SYMTAB)) &&
+            warn_of_table(path, elf, section, &table))
+            break;
     }
+    elf_end(elf);
+    close(file);
 }
 
 static int find_own_linker(struct dl_phdr_info *self, size_t size, void *path)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The options that go with --pid and --core. They have a table of their own, so that the others can
- * still be cut as short as before there were these.
+ * The options that go with --pid, --core and --show. They have a table of their own, so that the
+ * others can still be cut as short as before there were these.
  */
 #include "inspect.h"
 
@@ -12,6 +12,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <libelf.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,8 +21,30 @@
 #define WAIT_SECONDS 5
 #define MOST_SECONDS 1e6
 
-/* From WATCH on they need a running process, and from DUMP on they are orders. */
-enum { PID = 1, CORE, WAIT, STATS, TYPES, BLOCK, WATCH, DUMP, TRIM, SET, PROFILE, LEAKS };
+/* From STATS on they are actions. From WATCH on they need a running process, and then are orders.
+ */
+enum {
+    PID = 1,
+    CORE,
+    WAIT,
+    BASE,
+    FORMAT,
+    STATS,
+    SHOW,
+    TYPES,
+    BLOCK,
+    HOLDERS,
+    WHY,
+    LOST,
+    REPORT,
+    DUMP,
+    PEAK,
+    WATCH,
+    TRIM,
+    SET,
+    PROFILE,
+    LEAKS
+};
 
 static const struct option OPTIONS[] = {
     {"pid", required_argument, NULL, PID},
@@ -31,7 +54,15 @@ static const struct option OPTIONS[] = {
     {"types", no_argument, NULL, TYPES},
     {"block", required_argument, NULL, BLOCK},
     {"watch", optional_argument, NULL, WATCH},
-    {"dump", no_argument, NULL, DUMP},
+    {"holders", no_argument, NULL, HOLDERS},
+    {"why", required_argument, NULL, WHY},
+    {"lost", no_argument, NULL, LOST},
+    {"report", required_argument, NULL, REPORT},
+    {"dump", optional_argument, NULL, DUMP},
+    {"peak", optional_argument, NULL, PEAK},
+    {"show", required_argument, NULL, SHOW},
+    {"base", required_argument, NULL, BASE},
+    {"format", required_argument, NULL, FORMAT},
     {"trim", no_argument, NULL, TRIM},
     {"set", required_argument, NULL, SET},
     {"profile", optional_argument, NULL, PROFILE},
@@ -94,71 +125,133 @@ static double seconds_of(struct choice choice, double usual)
     return seconds;
 }
 
+static long process_of(struct choice source)
+{
+    return (long)number_of(source, 10, 1, INT_MAX, "a process id");
+}
+
 static struct target *open_target(struct choice source)
 {
     static struct target target;
     if (source.option->val == CORE)
         open_core(&target, source.value);
     else
-        open_process(&target, (long)number_of(source, 10, 1, INT_MAX, "a process id"));
+        open_process(&target, process_of(source));
     find_library(&target);
     return &target;
 }
 
-/* Each value is checked before the target is opened, so that a mistake in it is heard of first. */
-static int carry_out(struct choice source, struct choice action, double patience)
+/* Each kind of option may be given once. */
+struct choices {
+    struct choice source, action, wait, base, format;
+};
+
+static int give(int what, const struct choices *choices)
 {
-    static const enum tc_order_kind ORDERS[] = {[DUMP] = TC_ORDER_DUMP,
-                                                [TRIM] = TC_ORDER_TRIM,
+    static const enum tc_order_kind ORDERS[] = {[TRIM] = TC_ORDER_TRIM,
                                                 [SET] = TC_ORDER_SET,
                                                 [PROFILE] = TC_ORDER_PROFILE,
                                                 [LEAKS] = TC_ORDER_LEAKS};
-    int what = action.option ? action.option->val : STATS;
-    if (what >= WATCH && source.option->val == CORE)
-        usage_error("--%s needs a running process, not a core file", action.option->name);
-    if (what == STATS) {
-        enum tcalloc_format format = format_named(action.value ? action.value : "text");
-        return show_statistics(open_target(source), format);
-    }
-    if (what == TYPES)
-        return show_types(open_target(source));
-    if (what == BLOCK) {
-        uintptr_t address = number_of(action, 16, 0, UINTPTR_MAX, "an address in hexadecimal");
-        return show_block(open_target(source), address);
-    }
-    if (what == WATCH) {
-        double seconds = seconds_of(action, WATCH_SECONDS);
-        return watch(open_target(source), seconds);
-    }
-    if (action.value && !*action.value)
-        usage_error("--%s= needs a %s", action.option->name, what == SET ? "setting" : "prefix");
-    const char *text = action.value ? action.value : what == PROFILE ? PROFILE_PREFIX : "";
-    return give_order(open_target(source), ORDERS[what], text, patience);
+    double patience = seconds_of(choices->wait, WAIT_SECONDS);
+    const char *text = choices->action.value ? choices->action.value
+                       : what == PROFILE     ? PROFILE_PREFIX
+                                             : "";
+    return give_order(open_target(choices->source), ORDERS[what], text, patience);
 }
 
-int inspect(int count, char **arguments)
+/* Each value is checked before the target is opened, so that a mistake in it is heard of first. */
+static int carry_out(int what, const struct choices *choices)
 {
-    struct choice source = {0};
-    struct choice action = {0};
-    struct choice wait = {0};
-    own_arguments = arguments;
+    struct choice source = choices->source;
+    struct choice action = choices->action;
+    uintptr_t address = what == BLOCK || what == WHY
+                            ? number_of(action, 16, 0, UINTPTR_MAX, "an address in hexadecimal")
+                            : 0;
+    double seconds = what == WATCH ? seconds_of(action, WATCH_SECONDS) : 0;
+    enum tcalloc_format format =
+        format_named(what == STATS && action.value ? action.value : "text");
+    if (action.value && !*action.value)
+        usage_error("--%s= needs a %s", action.option->name,
+                    what == SET       ? "setting"
+                    : what == PROFILE ? "prefix"
+                                      : "file");
+    switch (what) {
+    case STATS:
+        return show_statistics(open_target(source), format);
+    case SHOW:
+        return show_profile(action.value, choices->base.value,
+                            choices->format.value ? choices->format.value : "top",
+                            source.option ? process_of(source) : 0);
+    case TYPES:
+        return show_types(open_target(source));
+    case BLOCK:
+        return show_block(open_target(source), address);
+    case HOLDERS:
+        return show_holders(open_target(source));
+    case WHY:
+        return show_why(open_target(source), address);
+    case LOST:
+        return show_lost(open_target(source));
+    case REPORT:
+        return write_report(open_target(source), action.value);
+    case DUMP:
+    case PEAK:
+        return dump_profile(open_target(source), what == PEAK, action.value);
+    case WATCH:
+        return watch(open_target(source), seconds);
+    default:
+        return give(what, choices);
+    }
+}
+
+static struct choices read_choices(int count, char **arguments)
+{
+    struct choices choices = {0};
+    struct choice *const places[] = {[PID] = &choices.source,
+                                     [CORE] = &choices.source,
+                                     [WAIT] = &choices.wait,
+                                     [BASE] = &choices.base,
+                                     [FORMAT] = &choices.format};
     for (int at = 1, found, index;
          (found = getopt_long(count, arguments, "+:", OPTIONS, &index)) != -1; at = optind) {
         if (found == ':')
             usage_error("%s needs a value", arguments[at]);
         if (found == '?')
-            usage_error("'%s' is no option for --pid or --core", arguments[at]);
-        struct choice *choice = found == WAIT ? &wait : found <= CORE ? &source : &action;
+            usage_error("'%s' is no option for --pid, --core or --show", arguments[at]);
+        struct choice *choice = found < STATS ? places[found] : &choices.action;
         if (choice->option)
             usage_error("--%s cannot go with --%s", OPTIONS[index].name, choice->option->name);
         *choice = (struct choice){&OPTIONS[index], optarg};
     }
-    if (!source.option)
+    return choices;
+}
+
+int inspect(int count, char **arguments)
+{
+    struct choices choices = read_choices(count, arguments);
+    int what = choices.action.option ? choices.action.option->val : STATS;
+    const struct option *source = choices.source.option;
+    const struct option *for_show =
+        choices.base.option ? choices.base.option : choices.format.option;
+    bool is_core = source && source->val == CORE;
+    if (what != SHOW && for_show)
+        usage_error("--%s needs --show", for_show->name);
+    if (what != SHOW && !source)
         usage_error("%s needs --pid or --core", arguments[1]);
+    if (what == SHOW && is_core)
+        usage_error("--show cannot go with --core");
     if (optind < count)
-        usage_error("--%s starts no program, so '%s' has no place", source.option->name,
+        usage_error("--%s starts no program, so '%s' has no place", source ? source->name : "show",
                     arguments[optind]);
-    int status = carry_out(source, action, seconds_of(wait, WAIT_SECONDS));
+    /* A core file cannot run the library's own check, and the scan finds all that that would. */
+    if (what == LEAKS && is_core)
+        what = LOST;
+    if (what >= WATCH && is_core)
+        usage_error("--%s needs a running process, not a core file", choices.action.option->name);
+    seconds_of(choices.wait, WAIT_SECONDS);
+    own_arguments = arguments;
+    elf_version(EV_CURRENT);
+    int status = carry_out(what, &choices);
     flush_or_exit();
     return status;
 }

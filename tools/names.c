@@ -3,10 +3,10 @@
 #include "names.h"
 
 #include "common.h"
+#include "modules.h"
 
 #include "base/bits.h"
 
-#include <elf.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -80,13 +80,15 @@ static struct tc_plugin *new_module(struct tc_plugin facts, const char *name, co
     return module;
 }
 
-static struct tc_plugin *mapped_module(const struct target *target, struct mapped_file *head)
+/* The symboliser keeps a file open for as long as it is given the same record. */
+static const struct tc_plugin *record_of(struct module *module)
 {
-    Elf64_Ehdr header = {.e_type = ET_DYN};
-    read_constant(target, head->range.start, &header, sizeof header);
-    const char *path = file_here(target, head);
-    return new_module((struct tc_plugin){.bias = header.e_type == ET_EXEC ? 0 : head->range.start},
-                      head->path, path ? path : "");
+    if (!module->record) {
+        const char *path = file_with_names(module);
+        module->record =
+            new_module((struct tc_plugin){.bias = module->bias}, module->path, path ? path : "");
+    }
+    return module->record;
 }
 
 /* NULL if the plugin is still where it was. */
@@ -95,36 +97,83 @@ static struct tc_plugin *unloaded_module(const struct target *target, uintptr_t 
     struct tc_plugin plugin;
     uint8_t id[TC_BUILD_ID_MOST];
     char name[LONGEST_NAME];
-    if (!read_memory(target, record, &plugin, sizeof plugin) || plugin.id_size > sizeof id ||
+    if (!read_memory(target, record, &plugin, sizeof plugin) || plugin.id.size > sizeof id ||
         !read_string(target, read_memory, record + offsetof(struct tc_plugin, path), name))
         return NULL;
-    if (plugin.id_size &&
-        read_constant(target, plugin.start + plugin.id_offset, id, plugin.id_size) &&
-        memcmp(id, plugin.id, plugin.id_size) == 0)
+    if (plugin.id.size &&
+        read_constant(target, plugin.start + plugin.id.offset, id, plugin.id.size) &&
+        memcmp(id, plugin.id.bytes, plugin.id.size) == 0)
         return NULL;
     const char *path = path_from_outside(target, name);
     return new_module(plugin, text_of("%s", name), is_regular_file(path) ? path : "");
 }
 
-struct tc_symbol frame_name(const struct target *target, uintptr_t return_address, uintptr_t plugin)
+static const struct tc_plugin *known_unloaded_module(const struct target *target, uintptr_t record)
 {
-    /* The symboliser keeps a module's file open for as long as it is given the same record. */
     static struct known {
-        uintptr_t key;
+        uintptr_t record;
         const struct tc_plugin *module;
     } * known;
     static size_t count;
-    struct mapped_file *file = file_at(target, return_address - 1);
-    struct mapped_file *head = file ? head_of(target, file) : NULL;
-    uintptr_t key = plugin ? plugin : head ? head->range.start : 0;
     size_t i = 0;
-    while (i < count && known[i].key != key)
+    while (i < count && known[i].record != record)
         i++;
-    if (i == count) {
-        const struct tc_plugin *module = plugin ? unloaded_module(target, plugin) : NULL;
-        *append(known, count) =
-            (struct known){key, module || !head ? module : mapped_module(target, head)};
-    }
-    return known[i].module ? tc_symbols_find_in(&symbols, known[i].module, return_address)
-                           : (struct tc_symbol){.offset = return_address - 1};
+    if (i == count)
+        *append(known, count) = (struct known){record, unloaded_module(target, record)};
+    return known[i].module;
+}
+
+struct tc_symbol frame_name(const struct target *target, uintptr_t return_address, uintptr_t plugin)
+{
+    const struct tc_plugin *record = plugin ? known_unloaded_module(target, plugin) : NULL;
+    struct module *module = record ? NULL : module_at(target, return_address - 1);
+    if (module)
+        record = record_of(module);
+    return record ? tc_symbols_find_in(&symbols, record, return_address)
+                  : (struct tc_symbol){.offset = return_address - 1};
+}
+
+static const char *copy_of(const char *text)
+{
+    return text ? text_of("%s", text) : NULL;
+}
+
+/* The new call takes over the line that was known, and its caller gets that of the call. */
+static void add_inlined_call(const char *function, const char *calling_file, int calling_line,
+                             void *context)
+{
+    struct calls *calls = context;
+    if (!function || !calling_file)
+        return;
+    const char *plain =
+        strncmp(function, "_Z", 2) == 0 ? tc_symbols_demangle(&symbols, function) : NULL;
+    struct tc_symbol *call = append(calls->list, calls->count);
+    struct tc_symbol *caller = call - 1;
+    *call = *caller;
+    call->function = copy_of(plain ? plain : function);
+    caller->file = copy_of(calling_file);
+    caller->line = calling_line;
+}
+
+struct calls calls_at(const struct target *target, uintptr_t return_address)
+{
+    struct calls calls = {0};
+    struct tc_symbol symbol = frame_name(target, return_address, 0);
+    symbol.function = copy_of(symbol.function);
+    symbol.file = copy_of(symbol.file);
+    *append(calls.list, calls.count) = symbol;
+    struct module *module = symbol.file ? module_at(target, return_address - 1) : NULL;
+    if (module)
+        tc_symbols_visit_scopes_in(&symbols, record_of(module), return_address, add_inlined_call,
+                                   &calls);
+    return calls;
+}
+
+struct global global_at(struct module *module, uintptr_t address)
+{
+    struct tc_symbol symbol = tc_symbols_find_in(&symbols, record_of(module), address + 1);
+    if (!symbol.function || symbol.into >= symbol.size)
+        return (struct global){0};
+    uintptr_t start = address - symbol.into;
+    return (struct global){text_of("%s", symbol.function), {start, start + symbol.size}};
 }

@@ -14,4 +14,19 @@ const char *type_name(const struct target *target, uintptr_t word);
 struct tc_symbol frame_name(const struct target *target, uintptr_t return_address,
                             uintptr_t plugin);
 
+/* The same frame as one call for each function that is inlined there, the outermost first. */
+struct calls {
+    struct tc_symbol *list; /* whose strings are copies */
+    size_t count;
+};
+
+struct calls calls_at(const struct target *target, uintptr_t return_address);
+
+struct global {
+    const char *name; /* NULL if no symbol covers the address */
+    struct range range;
+};
+
+struct global global_at(struct module *module, uintptr_t address);
+
 #endif

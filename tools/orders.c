@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* --profile, --dump, --trim, --leaks and --set: putting each order, and its answer, into words. */
+/* --profile, --trim, --leaks and --set: putting each order, and its answer, into words. */
 #include "commands.h"
 #include "common.h"
 #include "mailbox.h"
@@ -17,12 +17,6 @@ static const char *full_prefix(const struct target *target, const char *prefix)
                                                            : prefix;
 }
 
-static void print_line(const char *line)
-{
-    print_name(stdout, line);
-    putchar('\n');
-}
-
 static int tell_of_profile(const struct target *target, const char *prefix, struct tc_answer answer)
 {
     if (answer.error)
@@ -31,17 +25,6 @@ static int tell_of_profile(const struct target *target, const char *prefix, stru
     print_lines(stderr, answer.text, answer.length);
     print_line(
         text_of("%s is sampling its heap; its files will be %s.PID.N.heap", target->name, prefix));
-    return 0;
-}
-
-static int tell_of_dump(const struct target *target, struct tc_answer answer)
-{
-    if (answer.error == ENODATA)
-        fail(STATUS_FAILED, "%s has no heap profile; start one with --profile", target->name);
-    if (answer.error)
-        fail(STATUS_FAILED, "%s cannot write its heap profile: %s", target->name,
-             strerror((int)answer.error));
-    print_line(path_from_outside(target, answer.text));
     return 0;
 }
 
@@ -82,8 +65,6 @@ int give_order(struct target *target, enum tc_order_kind kind, const char *text,
     switch (kind) {
     case TC_ORDER_PROFILE:
         return tell_of_profile(target, text, answer);
-    case TC_ORDER_DUMP:
-        return tell_of_dump(target, answer);
     case TC_ORDER_LEAKS:
         return tell_of_leaks(target, answer);
     case TC_ORDER_SET:

@@ -7,9 +7,12 @@
 #include "common.h"
 #include "target.h"
 
+#include "sys/maps.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,7 +62,7 @@ void open_process(struct target *target, long process)
     list_mappings(target);
 }
 
-/* A module's code lies before its data, and after its first page. */
+/* A module's code lies before its data, and after its first page. The program may move its own. */
 static void note_module(struct target *target, struct mapped_file *file, bool executable)
 {
     bool follows_module =
@@ -71,7 +74,7 @@ static void note_module(struct target *target, struct mapped_file *file, bool ex
 }
 
 /* "START-END PERMISSIONS OFFSET DEVICE INODE PATH" */
-static void add_mapping(struct target *target, char *line)
+void add_mapping(struct target *target, char *line)
 {
     char *fields[5];
     for (size_t i = 0; i < TC_COUNT_OF(fields); i++)
@@ -82,28 +85,46 @@ static void add_mapping(struct target *target, char *line)
     path[strcspn(path, "\n")] = '\0';
     char *dash;
     struct range range = {.start = strtoul(fields[0], &dash, 16)};
-    range.end = strtoul(dash + 1, NULL, 16);
+    range.end = *dash == '-' ? strtoul(dash + 1, NULL, 16) : 0;
     /* The list is read in parts, between which it can change. */
-    if (target->segment_count &&
-        target->segments[target->segment_count - 1].range.end > range.start)
+    if (range.end <= range.start ||
+        (target->segment_count &&
+         target->segments[target->segment_count - 1].range.end > range.start))
         return;
     bool shared = fields[1][3] != 'p';
     *append(target->segments, target->segment_count) = (struct segment){
-        range, range.start, range.end - range.start, fields[1][1] == 'w', shared, *path != '/'};
+        range,
+        range.start,
+        range.end - range.start,
+        fields[1][0] == 'r',
+        fields[1][1] == 'w',
+        fields[1][2] == 'x',
+        shared,
+        .anonymous = *path != '/',
+        .is_private_data = !*path || strncmp(path, "[anon:", strlen("[anon:")) == 0,
+        .is_device = tc_path_is_device(path),
+        .is_main_stack = strcmp(path, "[stack]") == 0,
+        .shared_name = shared ? text_of("%s", path) : NULL};
     if (*path == '/' && !shared) {
         struct mapped_file *file = append(target->files, target->file_count);
         *file =
             (struct mapped_file){range, strtoul(fields[2], NULL, 16), .path = text_of("%s", path)};
-        note_module(target, file, fields[1][2] == 'x');
+        note_module(target, file,
+                    fields[1][2] == 'x' || (target->program && strcmp(path, target->program) == 0));
     }
 }
 
 /* False if the thread has ended. */
 static bool read_mappings(struct target *target)
 {
+    static char program[PATH_MAX];
     while (target->file_count)
         free(target->files[--target->file_count].path);
-    target->segment_count = 0;
+    while (target->segment_count)
+        free(target->segments[--target->segment_count].shared_name);
+    ssize_t length = readlink(path_in_proc(target, "exe"), program, sizeof program - 1);
+    program[length > 0 ? length : 0] = '\0';
+    target->program = program;
     char *path = text_of("%s/maps", target->directory);
     FILE *maps = fopen(path, "re");
     free(path);
@@ -127,22 +148,28 @@ void list_mappings(struct target *target)
         target->directory = other;
 }
 
-/* "NStgid:", and then the id in each namespace, from ours inwards. */
-long id_inside(const struct target *target)
+const char *status_of(const struct target *target, const char *field)
 {
     FILE *status = fopen(text_of("%s/status", target->directory), "re");
     if (!status)
-        return 0;
-    long id = 0;
+        return "";
+    const char *value = "";
+    size_t length = strlen(field);
     char *line = NULL;
     for (size_t room = 0; getline(&line, &room, status) > 0;) {
-        const char *last = strrchr(line, '\t');
-        if (last && strncmp(line, "NStgid:", strlen("NStgid:")) == 0)
-            id = strtol(last, NULL, 10);
+        if (strncmp(line, field, length) == 0 && line[length] == ':')
+            value = text_of("%s", line + length + 1);
     }
     free(line);
     fclose(status);
-    return id;
+    return value;
+}
+
+/* The id in each namespace, from ours inwards. */
+long id_inside(const struct target *target)
+{
+    const char *last = strrchr(status_of(target, "NStgid"), '\t');
+    return last ? strtol(last, NULL, 10) : 0;
 }
 
 bool has_ended(const struct target *target)

@@ -6,6 +6,7 @@
 #include "imports.h"
 
 #include <fcntl.h>
+#include <gelf.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,11 +19,6 @@
 /* The kernel's limits on a "#!" line, and on scripts that interpret scripts. */
 #define FIRST_LINE_MOST 256
 #define INTERPRETERS_MOST 5
-
-union head {
-    ElfW(Ehdr) elf;
-    char line[FIRST_LINE_MOST + 1];
-};
 
 extern const ElfW(Ehdr) own_header __asm__("__ehdr_start");
 
@@ -65,34 +61,31 @@ static const char *privilege_of(const char *path)
     return NULL;
 }
 
-static bool read_at(int file, void *item, size_t size, size_t offset)
-{
-    return pread(file, item, size, (off_t)offset) == (ssize_t)size;
-}
-
 /* The dynamic linker has no interpreter either, but unlike a static program it has a name. */
-static bool has_soname(int file, const ElfW(Phdr) * segment)
+static bool has_soname(Elf *elf, const GElf_Phdr *segment)
 {
-    ElfW(Dyn) entry;
-    for (size_t at = 0; at < segment->p_filesz; at += sizeof entry) {
-        if (!read_at(file, &entry, sizeof entry, segment->p_offset + at) || entry.d_tag == DT_NULL)
-            break;
+    Elf_Data *entries =
+        elf_getdata_rawchunk(elf, (int64_t)segment->p_offset, segment->p_filesz, ELF_T_DYN);
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(entries, i, &entry) && entry.d_tag != DT_NULL; i++) {
         if (entry.d_tag == DT_SONAME)
             return true;
     }
     return false;
 }
 
-static const char *obstacle_in_elf(int file, const ElfW(Ehdr) * header)
+static const char *obstacle_in_elf(Elf *elf)
 {
-    if (header->e_ident[EI_CLASS] != own_header.e_ident[EI_CLASS] ||
-        header->e_machine != own_header.e_machine)
+    GElf_Ehdr header;
+    GElf_Phdr segment;
+    if (!gelf_getehdr(elf, &header))
+        return NULL;
+    if (header.e_ident[EI_CLASS] != own_header.e_ident[EI_CLASS] ||
+        header.e_machine != own_header.e_machine)
         return "is built for another architecture";
-    for (size_t i = 0; i < header->e_phnum; i++) {
-        ElfW(Phdr) segment;
-        if (!read_at(file, &segment, sizeof segment, header->e_phoff + i * sizeof segment) ||
-            segment.p_type == PT_INTERP ||
-            (segment.p_type == PT_DYNAMIC && has_soname(file, &segment)))
+    for (int i = 0; i < header.e_phnum; i++) {
+        if (!gelf_getphdr(elf, i, &segment) || segment.p_type == PT_INTERP ||
+            (segment.p_type == PT_DYNAMIC && has_soname(elf, &segment)))
             return NULL;
     }
     return "is statically linked";
@@ -101,18 +94,18 @@ static const char *obstacle_in_elf(int file, const ElfW(Ehdr) * header)
 /* For a script, gives its interpreter instead. A file that cannot be read may still be setuid. */
 static const char *obstacle_in(const char *path, const char **interpreter)
 {
-    union head head = {.line = ""};
+    char line[FIRST_LINE_MOST + 1] = "";
     const char *obstacle = NULL;
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file >= 0) {
-        if (read(file, &head, FIRST_LINE_MOST) >= (ssize_t)sizeof head.elf &&
-            memcmp(head.elf.e_ident, ELFMAG, SELFMAG) == 0)
-            obstacle = obstacle_in_elf(file, &head.elf);
+        Elf *elf = read(file, line, FIRST_LINE_MOST) > 0 ? elf_begin(file, ELF_C_READ, NULL) : NULL;
+        obstacle = obstacle_in_elf(elf);
+        elf_end(elf);
         close(file);
     }
-    if (strncmp(head.line, "#!", 2) != 0)
+    if (strncmp(line, "#!", 2) != 0)
         return obstacle ? obstacle : privilege_of(path);
-    const char *start = head.line + 2 + strspn(head.line + 2, " \t");
+    const char *start = line + 2 + strspn(line + 2, " \t");
     *interpreter = text_of("%.*s", (int)strcspn(start, " \t\n"), start);
     return NULL;
 }
@@ -120,6 +113,7 @@ static const char *obstacle_in(const char *path, const char **interpreter)
 void warn_unless_preloadable(const char *name)
 {
     const char *path = search(name);
+    elf_version(EV_CURRENT);
     for (int depth = 0; depth <= INTERPRETERS_MOST && is_runnable(path); depth++) {
         const char *interpreter = "";
         const char *obstacle = obstacle_in(path, &interpreter);

@@ -43,6 +43,7 @@ char **own_arguments;
 
 static struct shared {
     volatile size_t done, total;
+    double start; /* when the reader began to prepare */
     char result[] TC_LINE_ALIGNED;
 } * shared;
 
@@ -58,13 +59,19 @@ static void on_tick(int number)
         _exit(READ_DAMAGED);
 }
 
-__attribute__((noreturn)) static void be_reader(const struct target *target, reading *read,
-                                                const void *question)
+__attribute__((noreturn)) static void be_reader(struct target *target, const struct job *job)
 {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+    /* It may have stopped the target, which must not stay so while the command is suspended. */
+    signal(SIGTSTP, SIG_IGN);
+    signal(SIGTTIN, SIG_IGN);
+    signal(SIGTTOU, SIG_IGN);
+    shared->start = seconds_now();
+    if (job->prepare && !job->prepare(target, job->question))
+        _exit(READ_NOT_STOPPED);
     prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
     for (size_t i = 0; i < target->segment_count; i++)
         target_bytes += target->segments[i].writable ? target->segments[i].stored : 0;
@@ -75,8 +82,22 @@ __attribute__((noreturn)) static void be_reader(const struct target *target, rea
     confine(target->pagemap);
     /* So it passes through the locks that the target's threads held. */
     tc_holds_every_lock = true;
-    read(shared->result, question);
+    job->read(shared->result, job->question);
     _exit(READ_WHOLE);
+}
+
+void add_to_printout(void *context, const char *bytes, size_t length)
+{
+    struct printout *printout = context;
+    if (length > sizeof printout->bytes - printout->length)
+        _exit(READ_DAMAGED);
+    memcpy(printout->bytes + printout->length, bytes, length);
+    printout->length += length;
+}
+
+void copy_printout(FILE *stream, const struct printout *printout)
+{
+    print_lines(stream, printout->bytes, tc_min(printout->length, sizeof printout->bytes));
 }
 
 void note_progress(size_t done, size_t total)
@@ -88,26 +109,22 @@ void note_progress(size_t done, size_t total)
 /* The pipe closes when the reader exits. */
 static void show_progress_until_closed(int pipe_end)
 {
-    bool shown = false;
     while (poll(&(struct pollfd){.fd = pipe_end}, 1, PROGRESS_MS) == 0) {
         size_t total = shared->total;
-        if (!total || !isatty(STDERR_FILENO))
-            continue;
-        dprintf(STDERR_FILENO, "\rtcalloc: read %3.0f%% of %zu MiB",
-                100.0 * (double)tc_min(shared->done, total) / (double)total, total / TC_MIB);
-        shown = true;
+        if (total)
+            show_progress(text_of("read %3.0f%% of %zu MiB",
+                                  100.0 * (double)tc_min(shared->done, total) / (double)total,
+                                  total / TC_MIB));
     }
-    if (shown)
-        dprintf(STDERR_FILENO, "\r\033[K");
+    show_progress(NULL);
 }
 
-static enum outcome run_reader(const struct target *target, reading *read, const void *question,
-                               size_t size)
+static enum outcome run_reader(struct target *target, struct job *job)
 {
     static size_t shared_size;
     if (shared)
         munmap(shared, shared_size);
-    shared_size = sizeof *shared + size;
+    shared_size = sizeof *shared + job->size;
     shared = mmap(NULL, shared_size, PROT_READ | PROT_WRITE,
                   MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     int ends[2];
@@ -116,13 +133,14 @@ static enum outcome run_reader(const struct target *target, reading *read, const
     if (reader < 0)
         fail(STATUS_FAILED, "cannot start the reader: %s", strerror(errno));
     if (!reader)
-        be_reader(target, read, question);
+        be_reader(target, job);
     close(ends[1]);
     show_progress_until_closed(ends[0]);
     close(ends[0]);
     int status = 0;
-    return waitpid(reader, &status, 0) == reader && WIFEXITED(status) ? WEXITSTATUS(status)
-                                                                      : READ_DAMAGED;
+    bool exited = waitpid(reader, &status, 0) == reader && WIFEXITED(status);
+    job->seconds += seconds_now() - shared->start;
+    return exited ? WEXITSTATUS(status) : READ_DAMAGED;
 }
 
 /*
@@ -144,14 +162,14 @@ __attribute__((noreturn)) static void start_afresh_elsewhere(const struct target
     fail(STATUS_FAILED, "cannot read %s: its memory overlaps this command's own", target->name);
 }
 
-void *read_heap(struct target *target, reading *read, const void *question, size_t size)
+static void *try_job(struct target *target, struct job *job)
 {
     for (int tries = 0; tries < (target->directory ? TRIES : 1); tries++) {
         if (has_ended(target))
             return NULL;
         if (target->directory)
             list_mappings(target);
-        enum outcome outcome = run_reader(target, read, question, size);
+        enum outcome outcome = run_reader(target, job);
         if (has_ended(target))
             return NULL;
         if (outcome == READ_WHOLE)
@@ -162,6 +180,11 @@ void *read_heap(struct target *target, reading *read, const void *question, size
             fail(STATUS_FAILED,
                  "cannot read %s: that takes as much address space as it has; see ulimit -v",
                  target->name);
+        if (outcome == READ_NOT_STOPPED)
+            fail(STATUS_FAILED,
+                 "cannot stop %s: a debugger is attached to it, or ptrace is not allowed here; a "
+                 "core file will do as well",
+                 target->name);
         if (outcome == READ_OTHER_LAYOUT)
             fail(STATUS_FAILED,
                  "%s has a libtcalloc of another layout: use the tcalloc command that was built "
@@ -171,10 +194,20 @@ void *read_heap(struct target *target, reading *read, const void *question, size
     fail(STATUS_FAILED, "the heap of %s is damaged, or changed while it was read", target->name);
 }
 
-void *read_heap_or_exit(struct target *target, reading *read, const void *question, size_t size)
+void *run_job(struct target *target, struct job *job)
 {
-    void *result = read_heap(target, read, question, size);
+    void *result = try_job(target, job);
     if (!result)
         fail(STATUS_FAILED, "%s has ended", target->name);
     return result;
+}
+
+void *read_heap(struct target *target, reading *read, const void *question, size_t size)
+{
+    return try_job(target, &(struct job){read, question, .size = size});
+}
+
+void *read_heap_or_exit(struct target *target, reading *read, const void *question, size_t size)
+{
+    return run_job(target, &(struct job){read, question, .size = size});
 }

@@ -9,6 +9,8 @@
 
 #include "target.h"
 
+#include <stdio.h>
+
 /* Runs in the reader, where it can make no system call, and so cannot call malloc. */
 typedef void reading(void *result, const void *question);
 
@@ -20,6 +22,28 @@ void *read_heap(struct target *target, reading *read, const void *question, size
 
 /* The same, but it exits if the process has ended, too. */
 void *read_heap_or_exit(struct target *target, reading *read, const void *question, size_t size);
+
+/* The same, for a reading that needs system calls first. */
+struct job {
+    reading *read;
+    const void *question;
+    size_t size;
+    /* Runs in the reader before that is confined. False if it could not stop the process. */
+    bool (*prepare)(struct target *target, const void *question);
+    double seconds; /* comes back as the time from that call to the reader's end */
+};
+
+void *run_job(struct target *target, struct job *job);
+
+/* A result that is text. Only what is written takes memory. */
+struct printout {
+    size_t length;
+    char bytes[(size_t)256 << 20];
+};
+
+/* A tc_sink, for the reader. */
+void add_to_printout(void *printout, const char *bytes, size_t length);
+void copy_printout(FILE *stream, const struct printout *printout);
 
 /* For a long reading to call as it goes. A terminal shows it. */
 void note_progress(size_t done, size_t total);

@@ -32,7 +32,10 @@ static bool find_root(struct target *target)
     for (size_t i = 0; i < target->segment_count; i++) {
         const struct segment *segment = &target->segments[i];
         const struct mapped_file *file = file_at(target, segment->range.start);
-        if (segment->writable && file && file->is_module && find_in(target, segment))
+        /* Where no file is listed, a module's data is known by the constants just before it. */
+        bool is_data = target->file_count ? file && file->is_module
+                                          : i && !segment[-1].writable && segment[-1].readable;
+        if (segment->writable && is_data && find_in(target, segment))
             return true;
     }
     return false;

@@ -15,20 +15,6 @@
 #define USUAL_ROWS 10
 #define OTHER_LINES 7
 
-struct printout {
-    size_t length;
-    char bytes[64 * TC_MIB]; /* only what is written takes memory */
-};
-
-static void add_to_printout(void *context, const char *bytes, size_t length)
-{
-    struct printout *printout = context;
-    if (length > sizeof printout->bytes - printout->length)
-        abort();
-    memcpy(printout->bytes + printout->length, bytes, length);
-    printout->length += length;
-}
-
 static void print_figures(void *printout, const void *format)
 {
     tc_figures_print(&(struct tc_text){.sink = add_to_printout, .context = printout},
@@ -39,7 +25,7 @@ int show_statistics(struct target *target, enum tcalloc_format format)
 {
     const struct printout *printout =
         read_heap_or_exit(target, print_figures, &format, sizeof *printout);
-    print_lines(stdout, printout->bytes, tc_min(printout->length, sizeof printout->bytes));
+    copy_printout(stdout, printout);
     return 0;
 }
 

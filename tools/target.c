@@ -6,14 +6,10 @@
 
 #include "base/bits.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-/* A file's headers and its build ID lie within this many bytes, which core files keep. */
-#define FILE_HEAD 1024
 #define PAGES_AT_ONCE 64
 
 void *append_item(void **array, size_t *count, size_t size)
@@ -32,12 +28,16 @@ static int compare_with_range(const void *address, const void *item)
 
 const struct segment *segment_at(const struct target *target, uintptr_t address)
 {
+    if (!target->segment_count)
+        return NULL;
     return bsearch(&address, target->segments, target->segment_count, sizeof *target->segments,
                    compare_with_range);
 }
 
 struct mapped_file *file_at(const struct target *target, uintptr_t address)
 {
+    if (!target->file_count)
+        return NULL;
     return bsearch(&address, target->files, target->file_count, sizeof *target->files,
                    compare_with_range);
 }
@@ -51,6 +51,8 @@ bool read_memory(const struct target *target, uintptr_t address, void *bytes, si
 {
     for (size_t done = 0, part; done < size; done += part, address += part) {
         const struct segment *segment = segment_at(target, address);
+        if (target->is_profile)
+            return false;
         if (!segment) /* a process may have mapped it since its mappings were listed */
             return target->directory &&
                    read_whole(target->memory, (char *)bytes + done, size - done, address);
@@ -80,9 +82,10 @@ static uintptr_t end_of_run(const struct target *target, struct range range, boo
     return tc_min((first + run) * page_size, range.end);
 }
 
-void read_touched(const struct target *target, const struct segment *segment, struct range range,
+bool read_touched(const struct target *target, const struct segment *segment, struct range range,
                   char *bytes)
 {
+    bool any = false;
     uintptr_t end = tc_min(range.end, segment->range.start + segment->stored);
     for (uintptr_t at = range.start, stop; at < end && !segment->shared; at = stop) {
         bool touched = true;
@@ -91,30 +94,12 @@ void read_touched(const struct target *target, const struct segment *segment, st
             continue;
         ssize_t done = pread(target->memory, bytes + (at - range.start), stop - at,
                              (off_t)(segment->place + (at - segment->range.start)));
+        any |= done > 0;
         /* It stops at a page that has gone, or is a guard. */
         if (done != (ssize_t)(stop - at))
             stop = tc_round_up(at + (done > 0 ? (size_t)done : 0) + 1, (size_t)getpagesize());
     }
-}
-
-/* Opening a device or a pipe, which the target may have named, could have effects or hang. */
-static bool read_file(const char *path, void *bytes, size_t size, uint64_t offset)
-{
-    int file = is_regular_file(path) ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-    if (file < 0)
-        return false;
-    bool whole = read_whole(file, bytes, size, offset);
-    close(file);
-    return whole;
-}
-
-struct mapped_file *head_of(const struct target *target, struct mapped_file *file)
-{
-    for (size_t i = (size_t)(file - target->files) + 1; i--;) {
-        if (!target->files[i].offset && strcmp(target->files[i].path, file->path) == 0)
-            return &target->files[i];
-    }
-    return NULL;
+    return any;
 }
 
 const char *path_in_proc(const struct target *target, const char *name)
@@ -128,40 +113,4 @@ const char *path_from_outside(const struct target *target, const char *path)
         return path;
     const char *through_root = path_in_proc(target, text_of("root%s", path));
     return is_same_file(through_root, path) ? path : through_root;
-}
-
-static bool is_same_build(const struct target *target, struct mapped_file *file, const char *path)
-{
-    char theirs[FILE_HEAD];
-    char ours[FILE_HEAD];
-    const struct mapped_file *head = head_of(target, file);
-    return read_file(path, ours, sizeof ours, 0) &&
-           (!head || !read_memory(target, head->range.start, theirs, sizeof theirs) ||
-            memcmp(theirs, ours, sizeof ours) == 0);
-}
-
-const char *file_here(const struct target *target, struct mapped_file *file)
-{
-    if (file->sought)
-        return file->path_here;
-    file->sought = true;
-    const char *mapping = text_of("map_files/%zx-%zx", file->range.start, file->range.end);
-    /* The last reaches even a deleted file, but only for root. */
-    const char *paths[] = {path_from_outside(target, file->path), file->path,
-                           target->directory ? path_in_proc(target, mapping) : NULL};
-    for (size_t i = 0; !file->path_here && i < (target->directory ? TC_COUNT_OF(paths) : 1); i++)
-        file->path_here = is_same_build(target, file, paths[i]) ? paths[i] : NULL;
-    if (!file->path_here)
-        say("%s is missing or has changed, so the names in it are unknown", file->path);
-    return file->path_here;
-}
-
-bool read_constant(const struct target *target, uintptr_t address, void *bytes, size_t size)
-{
-    struct mapped_file *file = file_at(target, address);
-    if (!file || read_memory(target, address, bytes, size))
-        return file;
-    struct mapped_file *head = target->directory ? NULL : head_of(target, file);
-    const char *path = head ? file_here(target, head) : NULL;
-    return path && read_file(path, bytes, size, file->offset + (address - file->range.start));
 }

@@ -11,13 +11,12 @@
 #include "heap/upkeep.h"
 #include "leak/leaks.h"
 #include "outside/root.h"
-#include "sample/dump.h"
-#include "sample/profile.h"
 #include "sys/kernel.h"
 #include "sys/loader.h"
 #include "sys/log.h"
 #include "sys/self.h"
 #include "sys/spawn.h"
+#include "tcalloc.h"
 #include "trace/unwind.h"
 
 #include <errno.h>
@@ -57,10 +56,6 @@ static int carry_out(const struct tc_order *order, size_t *figure)
     switch (order->kind) {
     case TC_ORDER_PROFILE:
         return tcalloc_profile_start(order->text);
-    case TC_ORDER_DUMP:
-        if (tc_load(&tc_profile_state) == TC_PROFILE_UNUSED)
-            return ENODATA;
-        return tc_dump_write_and_name(add_to_reply);
     case TC_ORDER_TRIM:
         *figure = tc_trim(tc_thread_cache(), 0);
         return 0;

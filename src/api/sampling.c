@@ -39,7 +39,7 @@ TC_EXPORT int tcalloc_profile_start(const char *prefix)
     if (prefix && !*prefix)
         return EINVAL;
     int error = 0;
-    if (prefix || !tc_dump_has_prefix())
+    if (prefix || !tc_dump_prefix())
         error = tc_dump_set_prefix(prefix ? prefix : DEFAULT_PREFIX, false);
     if (!error)
         begin_profile();
@@ -80,8 +80,9 @@ TC_COLD void tc_sampling_start(void)
     else if (tc_options.guard)
         tc_log("guard: cannot make a pool of %zu bytes; going on without guards",
                tc_options.guard_pool);
-    /* A signal alone must not leave the profile silently off. */
-    if (tc_options.profile[0] || tc_options.profile_signal) {
+    /* Asking for files must not leave the profile silently off. */
+    if (tc_options.profile[0] || tc_options.profile_signal || tc_options.profile_every ||
+        tc_options.profile_seconds) {
         tc_dump_set_prefix(tc_options.profile[0] ? tc_options.profile : DEFAULT_PREFIX, true);
         if (tc_options.profile_active)
             begin_profile();

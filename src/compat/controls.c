@@ -135,7 +135,7 @@ static int total(struct tc_query *query)
 
 static int has_profile(struct tc_query *query)
 {
-    return tc_query_answer(query, tc_dump_has_prefix());
+    return tc_query_answer(query, tc_dump_prefix() != NULL);
 }
 
 static int profile_active(struct tc_query *query)
@@ -152,7 +152,7 @@ static int profile_interval(struct tc_query *query)
 static int profile_dump(struct tc_query *query)
 {
     const char *path = (const char *)query->in;
-    if (!tc_dump_has_prefix())
+    if (!tc_dump_prefix())
         return ENOENT;
     return tc_dump_write_for_jemalloc(path) ? EFAULT : 0;
 }

@@ -56,7 +56,7 @@ void **tc_ext_growth_traces(TC_SELF)
     struct tc_site_line room;
     struct tc_array words = {0};
     tc_start();
-    tc_lines_visit(&room, add_trace, &words);
+    tc_lines_visit(TC_NOW, &room, add_trace, &words);
     tc_array_append(&words, &(uintptr_t){0}, sizeof(uintptr_t));
     void **traces = words.failed ? NULL : tc_cxx_array_copy(words.items, words.size);
     tc_array_drop(&words);

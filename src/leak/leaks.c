@@ -2,7 +2,9 @@
 /* The check for leaks, and its report. */
 #include "leak/leaks.h"
 
+#include "block/find.h"
 #include "block/whole.h"
+#include "leak/reach.h"
 #include "leak/roots.h"
 #include "leak/suppress.h"
 #include "sys/log.h"
@@ -53,14 +55,30 @@ static _Unwind_Reason_Code find_caller(struct _Unwind_Context *context, void *ar
     return _URC_END_OF_STACK;
 }
 
+static void reach_from_block(struct tc_block *block, void *reach)
+{
+    tc_reach_from_block(reach, block->start, block->size);
+}
+
+/* Only debug blocks can be reported, so the others count as roots. */
+static bool reach_from_roots(struct tc_reach *reach, const struct tc_world *world)
+{
+    struct tc_roots roots = {world, tc_reach_from_bytes, .context = reach};
+    tc_blocks_walk(TC_EVERY_KIND & ~TC_KIND(TC_DEBUG), reach_from_block, reach);
+    /* A coroutine's stack, or an alternate one, may be a block that nothing else points to. */
+    tc_reach_from_block(reach, (const char *)world->threads, world->count * sizeof *world->threads);
+    tc_roots_leave_out(reach->memory.items, reach->memory.capacity, &roots);
+    return tc_roots_scan(&roots);
+}
+
 static TC_SLOW bool mark(struct tc_reach *reach, struct tc_world *world, uintptr_t entered_by)
 {
     struct caller caller = {entered_by, .stack = __builtin_frame_address(0)};
     if (tc_compiler_can_unwind())
         _Unwind_Backtrace(find_caller, &caller);
     bool taken = tc_lock_all();
-    bool done =
-        tc_world_stop(world, caller.stack) && tc_reach_list(reach) && tc_roots_scan(reach, world);
+    bool done = tc_world_stop(world, caller.stack) && tc_reach_list(reach) &&
+                reach_from_roots(reach, world);
     if (done) {
         tc_reach_from_block(reach, (const char *)caller.registers, sizeof caller.registers);
         tc_reach_follow(reach);

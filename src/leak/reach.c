@@ -4,8 +4,8 @@
 
 #include "block/find.h"
 #include "debug/ledger.h"
-#include "leak/maps.h"
 #include "meta/pagemap.h"
+#include "sys/maps.h"
 #include "sys/memory.h"
 
 static void add_node(struct tc_block *block, void *memory)
@@ -40,11 +40,12 @@ bool tc_reach_list(struct tc_reach *reach)
     return !reach->memory.failed;
 }
 
-void tc_reach_from_readable(struct tc_reach *reach, const char *start, const char *end)
+void tc_reach_from_bytes(void *context, const char *start, const char *bytes, size_t size)
 {
     typedef uintptr_t __attribute__((may_alias)) word;
-    const word *at = (const word *)tc_align_up((char *)start, sizeof *at);
-    for (; reach->count && (const char *)(at + 1) <= end; at++) {
+    struct tc_reach *reach = context;
+    const word *at = (const word *)(bytes + -(uintptr_t)start % sizeof *at);
+    for (; reach->count && (const char *)(at + 1) <= bytes + size; at++) {
         uintptr_t address = *at;
         if (!tc_pagemap_leaf(address >> TC_PAGE_SHIFT))
             continue;
@@ -56,22 +57,12 @@ void tc_reach_from_readable(struct tc_reach *reach, const char *start, const cha
     }
 }
 
-void tc_reach_from(struct tc_reach *reach, const char *start, const char *end)
-{
-    for (const char *next; start < end; start = next) {
-        const char *page = tc_align_down((char *)start, tc_page_size);
-        next = page + tc_page_size < end ? page + tc_page_size : end;
-        if (tc_page_is_readable(page))
-            tc_reach_from_readable(reach, start, next);
-    }
-}
-
 void tc_reach_from_block(struct tc_reach *reach, const char *start, size_t size)
 {
     if (size < tc_page_size)
-        tc_reach_from_readable(reach, start, start + size);
+        tc_reach_from_bytes(reach, start, start, size);
     else
-        tc_reach_from(reach, start, start + size);
+        tc_bytes_visit(start, start + size, tc_reach_from_bytes, reach);
 }
 
 void tc_reach_follow(struct tc_reach *reach)

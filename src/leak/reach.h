@@ -31,14 +31,13 @@ bool tc_reach_list(struct tc_reach *reach);
 
 void tc_reach_node(struct tc_reach *reach, struct tc_node *node);
 
-/* Reaches what a range points to. Pages that cannot be read are passed over. */
-void tc_reach_from(struct tc_reach *reach, const char *start, const char *end);
-void tc_reach_from_readable(struct tc_reach *reach, const char *start, const char *end);
+/* Reaches what some bytes point to; a tc_bytes_visitor. */
+void tc_reach_from_bytes(void *reach, const char *start, const char *bytes, size_t size);
 
 /* Scans the blocks reached so far, and those that they lead to. */
 void tc_reach_follow(struct tc_reach *reach);
 
-/* As tc_reach_from, but quicker for a block too small to hold a page that could be protected. */
+/* Reaches what a block points to, but for its pages that the program has protected. */
 void tc_reach_from_block(struct tc_reach *reach, const char *start, size_t size);
 
 #endif

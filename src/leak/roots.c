@@ -2,7 +2,7 @@
 /* Choosing the memory that the scan for leaks starts from. */
 #include "leak/roots.h"
 
-#include "block/find.h"
+#include "base/shown.h"
 #include "cache/threads.h"
 #include "leak/unused.h"
 #include "sample/pool.h"
@@ -10,37 +10,26 @@
 #include "sys/kernel.h"
 #include "sys/memory.h"
 #include "sys/presence.h"
-
-struct roots {
-    struct tc_reach *reach;
-    const struct tc_world *world;
-    struct tc_array left_out; /* of ranges, sorted by their starts */
-    size_t next;              /* the first of them that does not end before the current mapping */
-    long page_states;         /* /proc's pagemap, if it opens */
-};
+#include "sys/subject.h"
 
 static bool keep_dead_stacks;
+TC_SHOW(keep_dead_stacks);
 
 void tc_roots_keep_dead_stacks(void)
 {
     keep_dead_stacks = true;
 }
 
-static void leave_out(const char *start, size_t size, void *context)
+void tc_roots_leave_out(const char *start, size_t size, void *context)
 {
-    struct roots *roots = context;
+    struct tc_roots *roots = context;
     struct tc_range range = {start, start + size};
     tc_array_append(&roots->left_out, &range, sizeof range);
 }
 
 static void leave_out_span(struct tc_span *span, void *roots)
 {
-    leave_out(span->start, span->size, roots);
-}
-
-static void scan_block(struct tc_block *block, void *reach)
-{
-    tc_reach_from_block(reach, block->start, block->size);
+    tc_roots_leave_out(span->start, span->size, roots);
 }
 
 /* Shell's sort, since qsort may allocate. */
@@ -60,17 +49,15 @@ static void sort(struct tc_range *ranges, size_t count)
 }
 
 /* Scans a range within one page. Returns where to go on down from: below any unused stack. */
-static const char *scan_page(const struct roots *roots, const struct tc_mapping *mapping,
+static const char *scan_page(const struct tc_roots *roots, const struct tc_mapping *mapping,
                              const char *start, const char *end)
 {
     const char *page = tc_align_down((char *)start, tc_page_size);
-    if (!tc_page_is_readable(page))
-        return start;
     struct tc_range unused = {0};
     if (!keep_dead_stacks && !roots->world->running)
         unused = tc_unused_after_exit(roots->world, mapping, page);
     bool has_unused = start <= unused.end && unused.end < end;
-    tc_reach_from_readable(roots->reach, has_unused ? unused.end : start, end);
+    tc_bytes_visit(has_unused ? unused.end : start, end, roots->visit, roots->context);
     return has_unused ? unused.start : start;
 }
 
@@ -78,7 +65,7 @@ static const char *scan_page(const struct roots *roots, const struct tc_mapping 
  * Passes over the pages that were never written, of which a reservation may have millions.
  * It goes downwards, to meet a thread's control block before that thread's stack.
  */
-static void scan_written(const struct roots *roots, const struct tc_mapping *mapping,
+static void scan_written(const struct tc_roots *roots, const struct tc_mapping *mapping,
                          const char *start, const char *end)
 {
     const uint64_t present_or_swapped = (uint64_t)3 << 62;
@@ -106,12 +93,12 @@ static void scan_written(const struct roots *roots, const struct tc_mapping *map
 #define MOST_SHARED_READ_WHOLE (64 * TC_MIB)
 
 /* mincore comes first, since a forked child's page map lacks shared pages that it has not used. */
-static void scan_shared(const struct roots *roots, const struct tc_mapping *mapping,
+static void scan_shared(const struct tc_roots *roots, const struct tc_mapping *mapping,
                         const char *start, const char *end)
 {
     bool present[TC_PAGES_AT_ONCE];
     if ((size_t)(end - start) <= MOST_SHARED_READ_WHOLE) {
-        tc_reach_from(roots->reach, start, end);
+        tc_bytes_visit(start, end, roots->visit, roots->context);
         return;
     }
     while (start < end) {
@@ -120,7 +107,7 @@ static void scan_shared(const struct roots *roots, const struct tc_mapping *mapp
             break;
         for (size_t i = 0; i < pages; i++, start += tc_page_size) {
             if (present[i])
-                tc_reach_from(roots->reach, start, start + tc_page_size);
+                tc_bytes_visit(start, start + tc_page_size, roots->visit, roots->context);
         }
     }
     scan_written(roots, mapping, start, end);
@@ -128,7 +115,7 @@ static void scan_shared(const struct roots *roots, const struct tc_mapping *mapp
 
 static void visit_mapping(const struct tc_mapping *mapping, void *context)
 {
-    struct roots *roots = context;
+    struct tc_roots *roots = context;
     const struct tc_range *left_out = roots->left_out.items;
     size_t count = roots->left_out.size / sizeof *left_out;
     struct tc_range unused = tc_unused_by_main(roots->world, mapping);
@@ -150,31 +137,28 @@ static void visit_mapping(const struct tc_mapping *mapping, void *context)
     }
 }
 
-bool tc_roots_scan(struct tc_reach *reach, const struct tc_world *world)
+bool tc_roots_scan(struct tc_roots *roots)
 {
-    struct roots roots = {.reach = reach, .world = world};
-    tc_blocks_walk(TC_EVERY_KIND & ~TC_KIND(TC_DEBUG), scan_block, reach);
-    tc_spans_walk(leave_out_span, &roots);
+    const struct tc_world *world = roots->world;
+    tc_spans_walk(leave_out_span, roots);
     if (tc_guard_pool_exists())
-        leave_out(tc_guard_pool.start, tc_guard_pool.size, &roots);
-    tc_metadata_walk(leave_out, &roots);
-    tc_threads_walk(leave_out, &roots);
-    leave_out((const char *)&tc_tables, sizeof tc_tables, &roots);
-    leave_out(reach->memory.items, reach->memory.capacity, &roots);
+        tc_roots_leave_out(tc_guard_pool.start, tc_guard_pool.size, roots);
+    tc_metadata_walk(tc_roots_leave_out, roots);
+    tc_threads_walk(tc_roots_leave_out, roots);
     for (size_t i = 0; i < world->count; i++) {
         struct tc_range unused = tc_unused_by_thread(world, &world->threads[i]);
-        leave_out(unused.start, (size_t)(unused.end - unused.start), &roots);
+        tc_roots_leave_out(unused.start, (size_t)(unused.end - unused.start), roots);
     }
-    tc_array_reserve(&roots.left_out, roots.left_out.size + sizeof(struct tc_range));
-    leave_out(roots.left_out.items, roots.left_out.capacity, &roots);
-    sort(roots.left_out.items, roots.left_out.size / sizeof(struct tc_range));
+    if (!tc_subject) {
+        tc_roots_leave_out((const char *)&tc_tables, sizeof tc_tables, roots);
+        tc_array_reserve(&roots->left_out, roots->left_out.size + sizeof(struct tc_range));
+        tc_roots_leave_out(roots->left_out.items, roots->left_out.capacity, roots);
+    }
+    sort(roots->left_out.items, roots->left_out.size / sizeof(struct tc_range));
 
-    /* A coroutine's stack, or an alternate one, may be a block that nothing else points to. */
-    tc_reach_from_block(reach, (const char *)world->threads, world->count * sizeof *world->threads);
-
-    roots.page_states = tc_presence_open();
-    bool done = !roots.left_out.failed && tc_maps_walk(visit_mapping, &roots);
-    tc_presence_close(roots.page_states);
-    tc_array_drop(&roots.left_out);
+    roots->page_states = tc_presence_open();
+    bool done = !roots->left_out.failed && tc_maps_walk(visit_mapping, roots);
+    tc_presence_close(roots->page_states);
+    tc_array_drop(&roots->left_out);
     return done;
 }

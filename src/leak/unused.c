@@ -26,23 +26,27 @@ static bool describes_stack_of(const struct stack_fields *fields, uintptr_t hand
            fields->start + fields->size - handle - 1 < TC_MAX_PAGE_SIZE;
 }
 
-/* NULL for the main thread, and under other C libraries. */
-static const struct stack_fields *find_stack_fields(const char *handle)
+/* All zeroes for the main thread, and under other C libraries. */
+static struct stack_fields find_stack_fields(const char *handle)
 {
-    const char *end = tc_align_down((char *)handle, tc_page_size);
-    while (end < handle + CONTROL_BLOCK_MOST && tc_page_is_readable(end))
-        end += tc_page_size;
-    end = (const char *)tc_min((uintptr_t)end, (uintptr_t)handle + CONTROL_BLOCK_MOST);
-    for (const char *at = handle; at + sizeof(struct stack_fields) <= end; at += sizeof(void *)) {
-        if (describes_stack_of((const struct stack_fields *)at, (uintptr_t)handle))
-            return (const struct stack_fields *)at;
+    struct stack_fields fields = {0};
+    const char *bytes = NULL;
+    for (const char *at = handle; at < handle + CONTROL_BLOCK_MOST; at += sizeof(uintptr_t)) {
+        size_t offset = (uintptr_t)at % tc_page_size;
+        if ((!bytes || !offset) && !(bytes = tc_page_view(at - offset)))
+            break;
+        fields = (struct stack_fields){fields.size, fields.guard_size,
+                                       *(const uintptr_t *)(bytes + offset)};
+        if (describes_stack_of(&fields, (uintptr_t)handle))
+            return fields;
     }
-    return NULL;
+    return (struct stack_fields){0};
 }
 
-static struct tc_range stack_below(const char *handle, const struct stack_fields *fields)
+static struct tc_range stack_below(const char *handle, struct stack_fields fields)
 {
-    return (struct tc_range){(const char *)(fields->start + fields->guard_size), handle};
+    return fields.size ? (struct tc_range){(const char *)(fields.start + fields.guard_size), handle}
+                       : NOTHING;
 }
 
 static bool holds(struct tc_range range, const char *address)
@@ -62,10 +66,14 @@ static struct tc_range below_every_thread(const struct tc_world *world, struct t
     return stack;
 }
 
+struct tc_range tc_stack_of(const struct tc_thread *thread)
+{
+    return stack_below(thread->handle, find_stack_fields(thread->handle));
+}
+
 struct tc_range tc_unused_by_thread(const struct tc_world *world, const struct tc_thread *thread)
 {
-    const struct stack_fields *fields = thread->stack ? find_stack_fields(thread->handle) : NULL;
-    struct tc_range stack = fields ? stack_below(thread->handle, fields) : NOTHING;
+    struct tc_range stack = thread->stack ? tc_stack_of(thread) : NOTHING;
     return holds(stack, thread->stack) ? below_every_thread(world, stack) : NOTHING;
 }
 
@@ -80,10 +88,17 @@ struct tc_range tc_unused_by_main(const struct tc_world *world, const struct tc_
 }
 
 /* On x86-64 its first and third words point to itself. */
-static bool is_control_block(const char *address)
+const char *tc_control_block_from(const char *start)
 {
-    const char *const *words = (const char *const *)address;
-    return words[0] == address && words[2] == address;
+    const char *page = tc_align_down((char *)start, tc_page_size);
+    const char *bytes = tc_page_view(page);
+    for (size_t at = tc_round_up((size_t)(start - page), TC_CACHE_LINE); bytes && at < tc_page_size;
+         at += TC_CACHE_LINE) {
+        const char *const *words = (const char *const *)(bytes + at);
+        if (words[0] == page + at && words[2] == page + at)
+            return page + at;
+    }
+    return NULL;
 }
 
 static bool has_thread(const struct tc_world *world, struct tc_range stack)
@@ -105,9 +120,10 @@ static bool is_only_a_stack(const struct stack_fields *fields, const struct tc_m
 struct tc_range tc_unused_after_exit(const struct tc_world *world, const struct tc_mapping *mapping,
                                      const char *page)
 {
-    for (const char *at = page; at < page + tc_page_size; at += TC_CACHE_LINE) {
-        const struct stack_fields *fields = is_control_block(at) ? find_stack_fields(at) : NULL;
-        if (fields && is_only_a_stack(fields, mapping) &&
+    for (const char *at = page; at < page + tc_page_size && (at = tc_control_block_from(at));
+         at += TC_CACHE_LINE) {
+        struct stack_fields fields = find_stack_fields(at);
+        if (fields.size && is_only_a_stack(&fields, mapping) &&
             !has_thread(world, stack_below(at, fields)))
             return stack_below(at, fields);
     }

@@ -16,7 +16,7 @@
 #include "sys/options.h"
 #include "trace/array.h"
 
-enum tc_order_kind { TC_ORDER_PROFILE, TC_ORDER_DUMP, TC_ORDER_TRIM, TC_ORDER_LEAKS, TC_ORDER_SET };
+enum tc_order_kind { TC_ORDER_PROFILE, TC_ORDER_TRIM, TC_ORDER_LEAKS, TC_ORDER_SET };
 
 struct tc_order {
     uint64_t nonce; /* so that no two orders have one ticket */
@@ -28,7 +28,7 @@ struct tc_order {
 struct tc_answer {
     int64_t error; /* an errno value; ECANCELED if the order was void */
     size_t figure; /* bytes given back, or blocks lost */
-    /* The library's messages, or the profile's name. They stay until the next order is taken. */
+    /* The library's messages. They stay until the next order is taken. */
     const char *text;
     size_t length;
 };

@@ -35,6 +35,7 @@ struct tc_root tc_root_describe(void)
     static const uint32_t shapes[] = {
         TC_MAX_ARENAS,
         TC_CLASSES,
+        sizeof(struct tc_root),
         sizeof(struct tc_arena),
         sizeof(struct tc_space),
         sizeof(struct tc_span),
@@ -63,5 +64,6 @@ void tc_root_publish(void)
 {
     root = tc_root_describe();
     root.mailbox = getauxval(AT_SECURE) ? NULL : &tc_mailbox;
+    root.bins_offset = (char *)&tc_thread_bins - (char *)__builtin_thread_pointer();
     tc_store_release(&root.magic, TC_ROOT_MAGIC);
 }

@@ -24,12 +24,12 @@ struct tc_root {
     size_t shown_count;
     uint64_t shown_hash;
     struct tc_mailbox *mailbox; /* NULL if the process obeys no orders */
+    ptrdiff_t bins_offset;      /* of tc_thread_bins, from any thread's pointer */
 };
 
 void tc_root_publish(void);
 
-/* The root that this copy of the library would publish, but for the magic number and the mailbox.
- */
+/* The root that this copy of the library would publish, but for what only a process has. */
 struct tc_root tc_root_describe(void);
 
 /* It detects accidents, not forgeries. */

@@ -2,10 +2,12 @@
 /* Naming and writing the profile's files. */
 #include "sample/dump.h"
 
+#include "base/shown.h"
 #include "meta/records.h"
 #include "sample/lines.h"
 #include "sys/kernel.h"
 #include "sys/log.h"
+#include "sys/maps.h"
 #include "sys/memory.h"
 #include "sys/options_jemalloc.h"
 
@@ -22,18 +24,22 @@
 /* In a mapping of its own, since the stack may be a small one. */
 struct dump {
     enum tc_profile_format format;
-    long file;
+    enum tc_moment moment;
+    long file, memory;
     long result;   /* 0 or -errno */
     uint64_t room; /* under RLIMIT_FSIZE, past which a write would kill the program */
     struct tc_text text;
     struct tc_site_line line;
-    char name[PATH_MAX], temporary[PATH_MAX], bytes[PATH_MAX];
+    char name[PATH_MAX], temporary[PATH_MAX];
+    char bytes[TC_FILE_HEAD] TC_LINE_ALIGNED;
 };
 
 /* Never changed or freed, so that a dump can go on while it is replaced. */
 static const char *current_prefix;
 static size_t dumps;
 static bool failing;
+TC_SHOW(current_prefix);
+TC_SHOW(dumps);
 
 static int conclude(long result, const char *prefix)
 {
@@ -76,9 +82,14 @@ int tc_dump_set_prefix(const char *prefix, bool anyway)
     return conclude(result, path);
 }
 
-bool tc_dump_has_prefix(void)
+const char *tc_dump_prefix(void)
 {
-    return tc_load(&current_prefix);
+    return tc_load_acquire(&current_prefix);
+}
+
+size_t tc_dump_next_number(void)
+{
+    return tc_load(&dumps);
 }
 
 void tc_dump_after_fork(void)
@@ -95,10 +106,33 @@ static void to_file(void *context, const char *bytes, size_t length)
     dump->room -= length;
 }
 
+/* Through the kernel, since another thread may be unloading the file. */
+static void add_build_id(const struct tc_mapping *mapping, void *context)
+{
+    struct dump *dump = context;
+    if (!mapping->starts_file ||
+        tc_syscall(SYS_pread64, dump->memory, (long)dump->bytes, TC_FILE_HEAD, (long)mapping->start,
+                   0, 0) != TC_FILE_HEAD)
+        return;
+    struct tc_build_id id = tc_build_id_in(dump->bytes);
+    tc_lines_print_build_id(&dump->text, (uintptr_t)mapping->start, &id);
+}
+
+static void add_build_ids(struct dump *dump)
+{
+    dump->memory =
+        tc_syscall3(SYS_openat, AT_FDCWD, (long)"/proc/thread-self/mem", O_RDONLY | O_CLOEXEC);
+    if (dump->memory < 0)
+        return;
+    tc_maps_walk(add_build_id, dump);
+    tc_syscall3(SYS_close, dump->memory, 0, 0);
+}
+
 /* Without /proc the list is left empty. The kernel escapes newlines in the paths. */
 static void add_mappings(struct dump *dump)
 {
-    tc_text_add(&dump->text, "\nMAPPED_LIBRARIES:\n");
+    add_build_ids(dump);
+    tc_text_add(&dump->text, "\n" TC_PROFILE_MAPPINGS "\n");
     tc_text_flush(&dump->text);
     long maps =
         tc_syscall3(SYS_openat, AT_FDCWD, (long)"/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
@@ -106,9 +140,16 @@ static void add_mappings(struct dump *dump)
         dump->result = maps;
     if (maps < 0)
         return;
-    for (long size; (size = tc_syscall3(SYS_read, maps, (long)dump->bytes, PATH_MAX)) > 0;)
+    for (long size; (size = tc_syscall3(SYS_read, maps, (long)dump->bytes, TC_FILE_HEAD)) > 0;)
         dump->text.sink(dump->text.context, dump->bytes, (size_t)size);
     tc_syscall3(SYS_close, maps, 0, 0);
+}
+
+static long create_temporary(struct dump *dump)
+{
+    memcpy(stpcpy(dump->temporary, dump->name), ".tmp", sizeof ".tmp");
+    return tc_syscall(SYS_openat, AT_FDCWD, (long)dump->temporary,
+                      O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666, 0, 0);
 }
 
 /* Passes over the files of an earlier process with this id, or of this one before an exec. */
@@ -120,12 +161,10 @@ static long create(struct dump *dump, const char *prefix)
                     tc_atomic_add(&dumps, 1) - 1);
         tc_text_put(ending, '\0');
         memcpy(stpcpy(dump->name, prefix), ending->buffer, ending->length);
-        memcpy(stpcpy(dump->temporary, dump->name), ".tmp", sizeof ".tmp");
         ending->length = 0;
         if (tc_syscall3(SYS_faccessat, AT_FDCWD, (long)dump->name, F_OK) == 0)
             continue;
-        long file = tc_syscall(SYS_openat, AT_FDCWD, (long)dump->temporary,
-                               O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666, 0, 0);
+        long file = create_temporary(dump);
         if (file != -EEXIST)
             return file;
     }
@@ -142,15 +181,14 @@ static long fill(struct dump *dump, long file)
     dump->text.sink = to_file;
     dump->text.context = dump;
     dump->file = file;
-    tc_lines_print(&dump->text, dump->format, &dump->line);
+    tc_lines_print(&dump->text, dump->format, dump->moment, &dump->line);
     add_mappings(dump);
     long closed = tc_syscall3(SYS_close, file, 0, 0);
     return dump->result ? dump->result : closed;
 }
 
-static long write_next(struct dump *dump, const char *prefix)
+static long fill_and_name(struct dump *dump, long file)
 {
-    long file = create(dump, prefix);
     long result = fill(dump, file);
     if (!result)
         result = tc_syscall(SYS_renameat, AT_FDCWD, (long)dump->temporary, AT_FDCWD,
@@ -158,6 +196,19 @@ static long write_next(struct dump *dump, const char *prefix)
     if (result && file >= 0)
         tc_syscall3(SYS_unlinkat, AT_FDCWD, (long)dump->temporary, 0);
     return result;
+}
+
+static long write_next(struct dump *dump, const char *prefix)
+{
+    static uint64_t last_peak;
+    long result = fill_and_name(dump, create(dump, prefix));
+    uint64_t peak = tc_sites_peak_number();
+    if (result || tc_exchange(&last_peak, peak) == peak ||
+        tc_sites_live(TC_AT_PEAK).bytes <= tc_sites_live(TC_NOW).bytes)
+        return result;
+    dump->moment = TC_AT_PEAK;
+    memcpy(strrchr(dump->name, '.'), ".peak", sizeof ".peak");
+    return fill_and_name(dump, create_temporary(dump));
 }
 
 static long write_named(struct dump *dump, const char *path)
@@ -172,36 +223,28 @@ static size_t mapping_size(void)
 }
 
 static long with_dump(long (*write_file)(struct dump *, const char *), const char *name,
-                      enum tc_profile_format format, tc_sink *take_name)
+                      enum tc_profile_format format)
 {
     struct dump *dump = (struct dump *)tc_memory_map(mapping_size());
     if (!dump)
         return -ENOMEM;
     dump->format = format;
     long result = write_file(dump, name);
-    if (!result && take_name)
-        take_name(NULL, dump->name, strlen(dump->name));
     tc_memory_unmap((char *)dump, mapping_size());
     return result;
 }
 
-int tc_dump_write_and_name(tc_sink *take_name)
-{
-    const char *prefix = tc_load_acquire(&current_prefix);
-    enum tc_profile_format format =
-        tc_jemalloc_wants_final_profile ? TC_FORMAT_JEMALLOC : TC_FORMAT_GPERFTOOLS;
-    return prefix ? conclude(with_dump(write_next, prefix, format, take_name), prefix) : EINVAL;
-}
-
 int tc_dump_write(void)
 {
-    return tc_dump_write_and_name(NULL);
+    const char *prefix = tc_load_acquire(&current_prefix);
+    enum tc_profile_format format = tc_jemalloc_format ? TC_FORMAT_JEMALLOC : TC_FORMAT_GPERFTOOLS;
+    return prefix ? conclude(with_dump(write_next, prefix, format), prefix) : EINVAL;
 }
 
 int tc_dump_write_for_jemalloc(const char *path)
 {
     const char *name = path ? path : tc_load_acquire(&current_prefix);
-    return name ? (int)-with_dump(path ? write_named : write_next, name, TC_FORMAT_JEMALLOC, NULL)
+    return name ? (int)-with_dump(path ? write_named : write_next, name, TC_FORMAT_JEMALLOC)
                 : EINVAL;
 }
 
@@ -212,7 +255,7 @@ int tc_dump_print(tc_sink *sink, void *context)
         return ENOMEM;
     dump->text.sink = sink;
     dump->text.context = context;
-    tc_lines_print(&dump->text, TC_FORMAT_GPERFTOOLS, &dump->line);
+    tc_lines_print(&dump->text, TC_FORMAT_GPERFTOOLS, TC_NOW, &dump->line);
     add_mappings(dump);
     tc_memory_unmap((char *)dump, mapping_size());
     return 0;

@@ -10,12 +10,16 @@
 
 /* Fails if the directory is not writable, but then still takes the prefix if `anyway`. */
 int tc_dump_set_prefix(const char *prefix, bool anyway);
-bool tc_dump_has_prefix(void);
+/* NULL if there is none yet. */
+const char *tc_dump_prefix(void);
+/* The N from which the next file's is sought. */
+size_t tc_dump_next_number(void);
 
-/* It takes no lock and does not allocate, so a signal handler may call it. */
+/*
+ * If a peak has come and gone since the last file, its profile goes to PREFIX.PID.N.peak. This
+ * takes no lock and does not allocate, so a signal handler may call it.
+ */
 int tc_dump_write(void);
-/* The same, and hands over the name of the file if it was written. */
-int tc_dump_write_and_name(tc_sink *take_name);
 
 /*
  * In jemalloc's format, and with no message. The file has this very name, and the caller may have

@@ -4,11 +4,6 @@
 
 #include "sample/profile.h"
 
-#define FORMAT_VERSION 1
-/* The addresses that stand for a stack that is unknown, and for all that are no longer kept. */
-#define NO_STACK 1
-#define OTHER_STACKS 0xdead0000000000 /* above all code, or the tools would give it a name */
-
 struct printing {
     struct tc_text *text;
     enum tc_profile_format format;
@@ -29,17 +24,20 @@ static void visit_rounded(struct tc_site_line *line, tc_line_visitor *visit, voi
     visit(line, context);
 }
 
-void tc_lines_visit(struct tc_site_line *room, tc_line_visitor *visit, void *context)
+void tc_lines_visit(enum tc_moment moment, struct tc_site_line *room, tc_line_visitor *visit,
+                    void *context)
 {
-    struct tc_tally listed = {0};
+    struct tc_tally live = {0};
+    struct tc_tally total = {0};
     for (const struct tc_site *site = tc_sites_newest(); site; site = site->older) {
-        if (!tc_site_read(site, room))
+        if (!tc_site_read(site, moment, room))
             continue;
-        tc_tally_add(&listed, room->total);
+        tc_tally_add(&live, room->live);
+        tc_tally_add(&total, room->total);
         visit_rounded(room, visit, context);
     }
-    *room = (struct tc_site_line){
-        .total = tc_sites_remainder(listed), .depth = 1, .frames = {OTHER_STACKS + 1}};
+    *room = (struct tc_site_line){live, total, .depth = 1, .frames = {TC_OTHER_STACKS + 1}};
+    tc_sites_remainder(moment, room);
     if (room->total.parts)
         visit_rounded(room, visit, context);
 }
@@ -65,7 +63,7 @@ static void add_figures(struct tc_text *text, struct tc_tally live, struct tc_ta
 static void add_stack(struct tc_text *text, const struct tc_site_line *line)
 {
     /* The tools step back from a return address to its call in every frame but the first. */
-    tc_text_add(text, "@ 0x%zx", line->depth ? (size_t)line->frames[0] - 1 : NO_STACK);
+    tc_text_add(text, "@ 0x%zx", line->depth ? (size_t)line->frames[0] - 1 : TC_NO_STACK);
     for (size_t i = 1; i < line->depth; i++)
         tc_text_add(text, " 0x%zx", (size_t)line->frames[i]);
 }
@@ -93,16 +91,28 @@ static void add_line(const struct tc_site_line *line, void *context)
     tc_text_put(text, '\n');
 }
 
-void tc_lines_print(struct tc_text *text, enum tc_profile_format format, struct tc_site_line *room)
+void tc_lines_print(struct tc_text *text, enum tc_profile_format format, enum tc_moment moment,
+                    struct tc_site_line *room)
 {
     struct printing printing = {.text = text, .format = format};
-    tc_lines_visit(room, sum_line, &printing);
+    tc_lines_visit(moment, room, sum_line, &printing);
     tc_text_add(text, format == TC_FORMAT_JEMALLOC ? "heap_v2/1\n  t*: " : "heap profile: ");
     add_figures(text, printing.live, printing.total);
     /* "heapprofile" tells the tools not to scale, which they get wrong for mixed sizes. */
     if (format == TC_FORMAT_GPERFTOOLS)
         tc_text_add(text, " @ heapprofile\n# tcalloc profile format %d, interval %zu",
-                    FORMAT_VERSION, tc_profile_interval());
+                    TC_PROFILE_VERSION, tc_profile_interval());
     tc_text_put(text, '\n');
-    tc_lines_visit(room, add_line, &printing);
+    tc_lines_visit(moment, room, add_line, &printing);
+}
+
+/* Other readers pass over it as a comment. */
+void tc_lines_print_build_id(struct tc_text *text, uintptr_t start, const struct tc_build_id *id)
+{
+    if (!id->size)
+        return;
+    tc_text_add(text, "# build id at 0x%zx: ", (size_t)start);
+    for (size_t i = 0; i < id->size; i++)
+        tc_text_add(text, "%zx%zx", (size_t)id->bytes[i] >> 4, (size_t)id->bytes[i] & 0xf);
+    tc_text_put(text, '\n');
 }

@@ -2,9 +2,11 @@
 /* Making sampled blocks, and adding them up. */
 #include "sample/profile.h"
 
+#include "base/shown.h"
 #include "heap/upkeep.h"
 #include "sample/dump.h"
 #include "span/supply.h"
+#include "sys/clock.h"
 #include "trace/unwind.h"
 
 #include <string.h>
@@ -13,43 +15,58 @@
 #define FIRST_DOUBLING (8 * TC_MIB)
 
 enum tc_profile_state tc_profile_state;
-
-static size_t live_bytes;
-static size_t next_doubling = FIRST_DOUBLING;
+TC_SHOW(tc_profile_state);
 
 /* What a sample stands for: its block, divided by its chance. Size 0 counts as 1. */
-static struct tc_tally estimate(size_t size)
+static struct tc_tally estimate(size_t size, size_t interval)
 {
-    size_t bytes = tc_max(size, tc_profile_interval());
+    size_t bytes = tc_max(size, interval);
     return (struct tc_tally){bytes * TC_BLOCK_PARTS / tc_max(size, 1), size ? bytes : 0};
 }
 
-static void dump_if_doubled(size_t live)
+static bool has_doubled(void)
 {
+    static size_t next_doubling = FIRST_DOUBLING;
+    size_t live = tc_sites_live(TC_NOW).bytes;
     size_t due = tc_load(&next_doubling);
-    if (live >= due && tc_compare_swap(&next_doubling, &due, (size_t)2 << tc_highest_bit(live)))
-        tc_dump_write();
+    return live >= due && tc_compare_swap(&next_doubling, &due, (size_t)2 << tc_highest_bit(live));
 }
 
-static void enter(struct tc_span *span, struct tc_site *site, size_t size, size_t small_size)
+/* Of the threads that find a figure so far past its last mark, one is told. It moves the mark. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): it misreads the atomic operation */
+static bool has_advanced(size_t *mark, size_t figure, size_t step)
 {
-    struct tc_tally tally = estimate(size);
-    tc_tally_add(&site->line.live, tally);
-    span->sample.site = site;
-    span->sample.size = size;
-    span->sample.small_size = small_size;
-    tc_store_release(&span->kind, TC_SAMPLED);
-    dump_if_doubled(tc_atomic_add(&live_bytes, tally.bytes));
+    size_t last = tc_load(mark);
+    size_t past = tc_excess(figure, last);
+    return step && past >= step && tc_compare_swap(mark, &last, figure - past % step);
+}
+
+/* It is asked only at a sample, since a profile without a new one tells nothing of growth. */
+static bool file_is_due(void)
+{
+    static size_t bytes_mark, ms_mark;
+    size_t now = tc_clock_ms();
+    tc_compare_swap(&ms_mark, &(size_t){0}, now);
+    bool due = has_doubled();
+    due |= has_advanced(&bytes_mark, tc_sites_allocated(), tc_load(&tc_options.profile_every));
+    due |= has_advanced(&ms_mark, now, tc_load(&tc_options.profile_seconds) * 1000);
+    return due;
 }
 
 static TC_SLOW void record(struct tc_span *span, size_t size, size_t small_size)
 {
     uintptr_t frames[TC_STACK_MOST];
     size_t depth = tc_unwind_sample(TC_THIS_FRAME, TC_STACK_MOST, frames);
-    struct tc_site *site = tc_site_count(frames, depth, estimate(size));
+    size_t interval = tc_profile_interval();
+    struct tc_site *site = tc_site_count(frames, depth, interval, estimate(size, interval));
     if (!site)
         return;
-    enter(span, site, size, small_size);
+    span->sample.site = site;
+    span->sample.size = size;
+    span->sample.small_size = small_size;
+    tc_store_release(&span->kind, TC_SAMPLED);
+    if (file_is_due())
+        tc_dump_write();
 }
 
 /* The cache comes first, since that is where these spans are freed to. */
@@ -98,9 +115,7 @@ bool tc_profile_forget(struct tc_span *span)
 {
     if (tc_exchange(&span->kind, TC_ORDINARY) != TC_SAMPLED)
         return false;
-    struct tc_tally tally = estimate(span->sample.size);
-    tc_tally_add(&span->sample.site->line.live, (struct tc_tally){-tally.parts, -tally.bytes});
-    tc_site_release(span->sample.site);
-    tc_atomic_sub(&live_bytes, tally.bytes);
+    struct tc_site *site = span->sample.site;
+    tc_site_release(site, estimate(span->sample.size, site->interval));
     return true;
 }

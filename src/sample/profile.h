@@ -22,7 +22,7 @@ TC_INLINE bool tc_profile_is_on(void)
 
 TC_INLINE size_t tc_profile_interval(void)
 {
-    return tc_min(tc_max(tc_options.profile_interval, 1), (size_t)1 << 40);
+    return tc_min(tc_max(tc_load(&tc_options.profile_interval), 1), (size_t)1 << 40);
 }
 
 /* As tc_heap_alloc. The block goes unsampled if there is no memory for that. */

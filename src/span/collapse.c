@@ -76,7 +76,9 @@ static bool is_full(char *region)
 bool tc_collapse_due(struct tc_slice *slice)
 {
     while (due_count && !tc_slice_is_over(slice)) {
+        /* An address that was left here would look like a pointer to a block. */
         char *region = due[--due_count];
+        due[due_count] = NULL;
         tc_hold_region(region);
         if (tc_huge_pages_are_on() && is_full(region)) {
             tc_invite(region, TC_REGION);

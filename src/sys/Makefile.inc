@@ -6,4 +6,4 @@ sources += sys/subject.h sys/words.c sys/words.h
 rare_sources += sys/abort.c sys/abort.h sys/ceiling.c sys/ceiling.h sys/files.c sys/files.h
 rare_sources += sys/log.c sys/log.h sys/options_jemalloc_table.c sys/options_jemalloc_table.h
 rare_sources += sys/options_value.c sys/self.c sys/self.h sys/spawn.c sys/spawn.h sys/text.c
-rare_sources += sys/text.h
+rare_sources += sys/maps.c sys/maps.h sys/text.h

@@ -55,6 +55,7 @@ struct tc_options {
     /* The samplers'. */
     size_t profile_active;
     size_t profile_interval;
+    size_t profile_every, profile_seconds;
     size_t profile_signal;
     size_t guard;
     size_t guard_pool, guard_pool_is_set;

@@ -3,6 +3,7 @@
 #include "sys/options_jemalloc.h"
 
 #include "base/bits.h"
+#include "base/shown.h"
 #include "sys/abort.h"
 #include "sys/log.h"
 #include "sys/options.h"
@@ -18,7 +19,8 @@
 TC_EXPORT __attribute__((weak)) const char *malloc_conf;
 
 size_t tc_jemalloc_narenas;
-bool tc_jemalloc_wants_final_profile, tc_jemalloc_owns_purge_thread;
+bool tc_jemalloc_format, tc_jemalloc_owns_purge_thread;
+TC_SHOW(tc_jemalloc_format);
 
 /* A list of items. */
 struct source {
@@ -105,7 +107,10 @@ static void apply_profile(const struct tc_jemalloc_item *last)
         prefix = (struct tc_word){"jeprof", strlen("jeprof")};
     *(char *)mempcpy(tc_options.profile, prefix.start, prefix.length) = '\0';
     take(&tc_options.profile_active, &last[TC_JE_PROF_ACTIVE]);
-    tc_jemalloc_wants_final_profile = last[TC_JE_PROF_FINAL].number;
+    const struct tc_jemalloc_item *every = &last[TC_JE_LG_PROF_INTERVAL];
+    if (is_given(every) && every->number != TC_DECAY_NEVER)
+        tc_options.profile_every = (size_t)1 << tc_min(every->number, most_bits);
+    tc_jemalloc_format = last[TC_JE_PROF_FINAL].number || tc_options.profile_every;
 }
 
 bool tc_options_has_jemalloc(void)

@@ -8,8 +8,8 @@
 /* What narenas asked for, or zero. The program may name that many arenas, whatever we use. */
 extern TC_HIDDEN size_t tc_jemalloc_narenas;
 
-/* prof_final was asked for, so whoever reads the profile's files expects jemalloc's format. */
-extern TC_HIDDEN bool tc_jemalloc_wants_final_profile;
+/* Files were asked for by prof_final or lg_prof_interval, so their reader expects that format. */
+extern TC_HIDDEN bool tc_jemalloc_format;
 
 /* The purge thread was last asked for as background_thread, and not as purge_thread. */
 extern TC_HIDDEN bool tc_jemalloc_owns_purge_thread;

@@ -56,6 +56,7 @@ static const struct setting {
     [TC_JE_PROF_ACTIVE] = {"prof_active", SWITCH, ANY},
     [TC_JE_PROF_FINAL] = {"prof_final", SWITCH, ANY},
     [TC_JE_LG_PROF_SAMPLE] = {"lg_prof_sample", NUMBER, ANY},
+    [TC_JE_LG_PROF_INTERVAL] = {"lg_prof_interval", LIMIT, ANY},
     /* A profile always has the totals, and there is never more than one thread. */
     [TC_JE_HONOURED] = {"prof_accum", SWITCH, ANY},
     {"max_background_threads", NUMBER, ANY},
@@ -72,7 +73,6 @@ static const struct setting {
     {"xmalloc", SWITCH, "false"},
     {"zero_realloc", ZERO_REALLOC, "free"},
     /* The profile. */
-    {"lg_prof_interval", LIMIT, "-1"},
     {"prof_gdump", SWITCH, "false"},
     {"prof_leak", SWITCH, "false"},
     {"prof_leak_error", SWITCH, "false"},

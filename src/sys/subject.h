@@ -12,6 +12,10 @@ struct tc_subject {
     long process;
     long pagemap;       /* a descriptor of the kernel's page map of it; negative for a core file */
     const char *tables; /* where it has tc_tables */
+    /* For sys/maps.h. */
+    const struct tc_mapping *mappings;
+    size_t mapping_count;
+    const char *(*view)(const char *page);
 };
 
 /* NULL in the library itself. */

@@ -5,6 +5,7 @@
 #include "trace/debugfile.h"
 
 #include <dlfcn.h>
+#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,13 @@
 #define MOST_UNLOADED 8
 
 /* DWARF's numbers for attributes. */
-enum { NAME = 0x03, CALL_FILE = 0x58, LINKAGE_NAME = 0x6e, OLD_LINKAGE_NAME = 0x2007 };
+enum {
+    NAME = 0x03,
+    CALL_FILE = 0x58,
+    CALL_LINE = 0x59,
+    LINKAGE_NAME = 0x6e,
+    OLD_LINKAGE_NAME = 0x2007
+};
 
 /* Room for libdw's Dwarf_Die and Dwarf_Attribute, which its callers allocate. */
 struct entry {
@@ -42,7 +49,8 @@ struct tc_libdw {
     int (*dwfl_report_end)(void *session, void *removed, void *argument);
     void (*dwfl_end)(void *session);
     void *(*dwfl_addrmodule)(void *session, uint64_t address);
-    const char *(*dwfl_module_addrname)(void *module, uint64_t address);
+    const char *(*dwfl_module_addrinfo)(void *module, uint64_t address, uint64_t *offset,
+                                        Elf64_Sym *symbol, void *section, void *elf, void *bias);
     void *(*dwfl_module_addrdie)(void *module, uint64_t address, uint64_t *bias);
     void *(*dwfl_module_nextcu)(void *module, void *unit, uint64_t *bias);
     int (*dwarf_haspc)(void *unit, uint64_t address);
@@ -73,7 +81,7 @@ static bool load(struct tc_libdw *dw)
     dw->callbacks.find_debuginfo = (void *)tc_debug_file_find;
     return dw->callbacks.find_elf && LOAD(dwfl_begin) && LOAD(dwfl_linux_proc_maps_report) &&
            LOAD(dwfl_report_elf) && LOAD(dwfl_module_build_id) && LOAD(dwfl_report_end) &&
-           LOAD(dwfl_end) && LOAD(dwfl_addrmodule) && LOAD(dwfl_module_addrname) &&
+           LOAD(dwfl_end) && LOAD(dwfl_addrmodule) && LOAD(dwfl_module_addrinfo) &&
            LOAD(dwfl_module_addrdie) && LOAD(dwfl_module_nextcu) && LOAD(dwarf_haspc) &&
            LOAD(dwarf_getsrc_die) && LOAD(dwarf_linesrc) && LOAD(dwarf_lineno) &&
            LOAD(dwarf_getfuncs) && LOAD(dwarf_child) && LOAD(dwarf_siblingof) &&
@@ -111,11 +119,11 @@ void tc_libdw_close(struct tc_libdw *dw)
 
 static bool is_same_build(const struct tc_libdw *dw, void *module, const struct tc_plugin *plugin)
 {
-    const uint8_t *id = plugin->id;
+    const uint8_t *id = plugin->id.bytes;
     uint64_t address;
     int size = dw->dwfl_module_build_id(module, &id, &address);
-    return !plugin->id_size ||
-           (size >= (int)plugin->id_size && memcmp(id, plugin->id, plugin->id_size) == 0);
+    return !plugin->id.size ||
+           (size >= (int)plugin->id.size && memcmp(id, plugin->id.bytes, plugin->id.size) == 0);
 }
 
 /* NULL if the file has gone, or has been built again. */
@@ -164,8 +172,11 @@ void tc_libdw_find(struct tc_libdw *dw, const struct tc_plugin *unloaded, uintpt
                    struct tc_symbol *symbol)
 {
     struct place place = locate(dw, unloaded, address);
+    Elf64_Sym entry = {0};
     if (place.module)
-        symbol->function = dw->dwfl_module_addrname(place.module, address);
+        symbol->function = dw->dwfl_module_addrinfo(place.module, address, &symbol->into, &entry,
+                                                    NULL, NULL, NULL);
+    symbol->size = symbol->function ? entry.st_size : 0;
     void *line = place.unit ? dw->dwarf_getsrc_die(place.unit, place.address) : NULL;
     if (line && dw->dwarf_lineno(line, &symbol->line) == 0)
         symbol->file = dw->dwarf_linesrc(line, NULL, NULL);
@@ -193,6 +204,15 @@ static const char *calling_file_of(const struct tc_libdw *dw, void *unit, struct
     return known ? dw->dwarf_filesrc(files, index, NULL, NULL) : NULL;
 }
 
+static int calling_line_of(const struct tc_libdw *dw, struct entry *scope)
+{
+    struct attribute attribute;
+    uint64_t line = 0;
+    if (dw->dwarf_attr_integrate(scope, CALL_LINE, &attribute))
+        dw->dwarf_formudata(&attribute, &line);
+    return (int)line;
+}
+
 struct scope_walk {
     const struct tc_libdw *dw;
     struct place place;
@@ -211,7 +231,7 @@ static int try_function(struct entry *function, void *argument)
     for (bool more = true; more;) {
         if (dw->dwarf_haspc(&scope, walk->place.address) > 0) {
             walk->visit(function_of(dw, &scope), calling_file_of(dw, walk->place.unit, &scope),
-                        walk->context);
+                        calling_line_of(dw, &scope), walk->context);
             more = dw->dwarf_child(&scope, &scope) == 0;
         } else {
             more = dw->dwarf_siblingof(&scope, &scope) == 0;

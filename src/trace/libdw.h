@@ -23,9 +23,6 @@ void tc_libdw_close(struct tc_libdw *dw);
 void tc_libdw_find(struct tc_libdw *dw, const struct tc_plugin *unloaded, uintptr_t address,
                    struct tc_symbol *symbol);
 
-/* The function's name may be mangled. Either name may be NULL. */
-typedef void tc_scope_visitor(const char *function, const char *calling_file, void *context);
-
 /* Visits the function that holds an address, and each call that is inlined at that address. */
 void tc_libdw_visit_scopes(struct tc_libdw *dw, const struct tc_plugin *unloaded, uintptr_t address,
                            tc_scope_visitor *visit, void *context);

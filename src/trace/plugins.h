@@ -9,18 +9,14 @@
 #ifndef TC_TRACE_PLUGINS_H
 #define TC_TRACE_PLUGINS_H
 
-#include "base/compiler.h"
-
-#define TC_BUILD_ID_MOST 32
+#include "trace/buildid.h"
 
 struct tc_plugin {
     const struct tc_plugin *next; /* in its hash chain */
     uintptr_t start, end;
     uintptr_t bias;   /* what loading added to the addresses in its file */
     const char *name; /* as the dynamic linker has it: the end of `path` */
-    /* The build ID tells two builds of one file apart. Its size is 0 if there is none. */
-    size_t id_offset, id_size;
-    uint8_t id[TC_BUILD_ID_MOST];
+    struct tc_build_id id;
     char path[]; /* absolute, since the program may change directory */
 };
 

@@ -203,6 +203,13 @@ struct tc_symbol tc_symbols_find_in(struct tc_symbols *symbols, const struct tc_
     return symbol;
 }
 
+void tc_symbols_visit_scopes_in(struct tc_symbols *symbols, const struct tc_plugin *module,
+                                uintptr_t return_address, tc_scope_visitor *visit, void *context)
+{
+    if (symbols->libdw)
+        tc_libdw_visit_scopes(symbols->libdw, module, return_address - 1, visit, context);
+}
+
 void tc_symbol_print(struct tc_text *text, size_t number, struct tc_symbol symbol)
 {
     tc_text_add(text, "#%-2zu", number);
@@ -225,9 +232,11 @@ static void test_name(struct search *search, const char *name)
     search->found = search->found || (name && search->test(name));
 }
 
-static void test_scope(const char *function, const char *calling_file, void *argument)
+static void test_scope(const char *function, const char *calling_file, int calling_line,
+                       void *argument)
 {
     struct search *search = argument;
+    (void)calling_line;
     test_name(search, demangle(search->lookup.symbols, function));
     test_name(search, calling_file);
 }

@@ -26,8 +26,9 @@ struct tc_symbols {
 /* Unknown parts are NULL. The strings last until the next call on the session. */
 struct tc_symbol {
     const char *module;
-    uintptr_t offset; /* of the call, as addr2line wants it */
-    const char *function;
+    uintptr_t offset;     /* of the call, as addr2line wants it */
+    const char *function; /* or the variable, for an address of data */
+    uint64_t into, size;  /* how far into that the address lies, and its size; zero if unknown */
     const char *file;
     int line;
 };
@@ -42,6 +43,16 @@ struct tc_symbol tc_symbols_find(struct tc_symbols *symbols, tc_stack stack,
 /* The same for a frame of another process, from the module's file. It needs a large stack. */
 struct tc_symbol tc_symbols_find_in(struct tc_symbols *symbols, const struct tc_plugin *module,
                                     uintptr_t return_address);
+
+/* The function's name may be mangled. Either name may be NULL. The rest say where it was inlined.
+ */
+typedef void tc_scope_visitor(const char *function, const char *calling_file, int calling_line,
+                              void *context);
+
+/* After tc_symbols_find_in: visits the frame's function, and then each call that is inlined there.
+ */
+void tc_symbols_visit_scopes_in(struct tc_symbols *symbols, const struct tc_plugin *module,
+                                uintptr_t return_address, tc_scope_visitor *visit, void *context);
 
 /* Takes a C++ symbol, or the name in a std::type_info. NULL if it cannot be demangled. */
 const char *tc_symbols_demangle(struct tc_symbols *symbols, const char *name);

@@ -63,9 +63,9 @@ dirty_kib() {
 }
 
 @test "one line names the items that would have had an effect" {
-    succeeds "" MALLOC_CONF=lg_prof_interval:30,narenas:1,abort_conf:true,prof_gdump:true true
-    equal "$stderr" "tcalloc: MALLOC_CONF: no effect here: lg_prof_interval:30, prof_gdump:true"
-    passes "" MALLOC_CONF=lg_prof_interval:30,lg_prof_interval:-1,retain:true,prof_accum:true true
+    succeeds "" MALLOC_CONF=stats_interval:30,narenas:1,abort_conf:true,prof_gdump:true true
+    equal "$stderr" "tcalloc: MALLOC_CONF: no effect here: stats_interval:30, prof_gdump:true"
+    passes "" MALLOC_CONF=stats_interval:30,stats_interval:-1,retain:true,prof_accum:true true
     passes "log=$PWD/log" MALLOC_CONF=prof_leak:true true
     grep -q prof_leak log
 }

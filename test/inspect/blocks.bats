@@ -128,3 +128,20 @@ load common
         shows '#0 +plugin_make \(.*/plugin.so\+0x'
     done
 }
+
+# bats test_tags=long
+@test "frames are named in a small program from lld, which maps its first page more than once" {
+    cat >small.c <<'SOURCE'
+#include <stdio.h>
+#include <stdlib.h>
+__attribute__((noinline)) void *first(void) { return malloc(10); }
+int main(void) { for (char line[99]; fgets(line, 99, stdin); fflush(stdout)) printf("%p\n", first()); }
+SOURCE
+    $TEST_CC -fuse-ld=lld -fPIE -pie -o small small.c || skip "cannot link with lld"
+    SERVER=./small
+    start debug
+    (($(grep -c ' 00000000 .*/small$' "/proc/$PID/maps") > 1))
+    look --block="$REPLY"
+    shows '#0 +first '
+    shows '#1 +main '
+}

@@ -4,6 +4,7 @@ load ../harness/common
 
 TCALLOC=$TOP_BUILDDIR/tools/tcalloc
 SERVER=$BIN/inspect/server
+KEEPER=$BIN/inspect/keeper
 # What starts the server, and what starts the command.
 LAUNCHER=()
 LOOKER=()
@@ -117,6 +118,12 @@ dump_with_gdb() {
 
 kernel_dumps_here() {
     [[ $(</proc/sys/kernel/core_pattern) == core && $(ulimit -H -c) == unlimited ]]
+}
+
+# dump_core: by the kernel if it can, since that is quicker. The server ends.
+dump_core() {
+    if kernel_dumps_here; then dump_by_abort; else dump_with_gdb; fi
+    stop
 }
 
 # dump_by_abort: the same by the kernel, which ends the server.

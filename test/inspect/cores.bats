@@ -32,8 +32,7 @@ small_core() {
     ask objects 100
     ask keep 41 1
     BLOCK=$REPLY
-    if kernel_dumps_here; then dump_by_abort; else dump_with_gdb; fi
-    stop
+    dump_core
 }
 
 # damaged HOW: makes ./bad.
@@ -60,8 +59,7 @@ damaged() {
     move_pages
     look --types
     types=$output
-    if kernel_dumps_here; then dump_by_abort; else dump_with_gdb; fi
-    stop
+    dump_core
     exits 0 --core=core --types
     equal "$output$stderr" "$types"
     knows_moved_pages --core=core
@@ -80,12 +78,33 @@ damaged() {
     exits 0 --core=core --types
     shows_objects
     rm server
-    for _ in gone changed; do
+    for state in missing "another build"; do
         exits 0 --core=core --types
-        equal "$stderr" "tcalloc: $PWD/server is missing or has changed, so the names in it are unknown"
+        equal "$stderr" "tcalloc: $PWD/server is $state, so the names in it are unknown"
         shows '^ +12800 +200  \(others of up to 64 bytes\)$'
         cp "$BASH" server
     done
+}
+
+@test "a core that does not list its files is read, with a word on the names" {
+    small_core
+    exits 0 --core=core --stats=json
+    whole=$output
+    damaged file_list
+    exits 0 --core=bad --stats=json
+    equal "$output" "$whole"
+    says '^tcalloc: bad does not list its mapped files, so types, functions and globals have no names'
+    exits 0 --core=bad --lost
+}
+
+@test "guarded blocks that gdb has left out are counted as unread" {
+    start guard=1
+    ask objects 100
+    dump_with_gdb
+    exits 0 --core=core --types
+    # Where pages are closed by protection and not by markers, gdb keeps them.
+    [[ -n $stderr ]] || { shows '100  shop::Order$' && skip "gdb has kept them here"; }
+    says "^tcalloc: could not read $(awk '/\(all\)/ { print $2 }' <<<"$output") guarded blocks"
 }
 
 @test "control characters in names are escaped" {
@@ -135,8 +154,8 @@ damaged() {
 }
 
 @test "no damage makes the command crash, hang or print control characters" {
-    for options in "" debug,guard=20; do
+    for options in profile=p,profile_interval=4k debug,guard=20; do
         small_core "$options"
-        python3 "$BATS_TEST_DIRNAME/fuzz.py" "$TCALLOC" core "$BLOCK" 1 40
+        python3 "$BATS_TEST_DIRNAME/fuzz.py" "$TCALLOC" core "$BLOCK" 1 60
     done
 }

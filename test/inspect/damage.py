@@ -19,6 +19,10 @@ elif how == "layout":
     core.put(core.root() + ROOT_LAYOUT, 1)
 elif how == "variables":
     core.put(core.offset_of(core.get(core.root() + ROOT_SHOWN)), 1)
+elif how == "file_list":
+    # The type of the note NT_FILE, and its owner's name.
+    start = core.bytes.find(b"ELIFCORE\0")
+    core.bytes[start:start + 4] = b"NONE"
 elif how == "locks":
     core.put(place("tc_arenas"), 2)
     core.put(place("tc_spaces"), 2)

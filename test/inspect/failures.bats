@@ -69,7 +69,13 @@ refuses() {
     refuses "--stats takes .*, not 'xml'" --core=core --stats=xml
     refuses "--block takes an address in hexadecimal, not '0xg'" --core=core --block=0xg
     refuses "--wait takes a number of seconds, not 'nan'" --core=core --wait=nan
-    for action in --watch --trim --dump --leaks --profile --set=debug=1; do
+    refuses "--why takes an address in hexadecimal, not 'main'" --core=core --why=main
+    refuses "--report= needs a file" --core=core --report=
+    refuses "--base needs --show" --core=core --base=earlier
+    refuses "--format takes top, collapsed, html or pprof, not 'svg'" --show=p --format=svg
+    refuses "--show cannot go with --core" --show=p --core=core
+    refuses "--holders needs --pid or --core" --holders
+    for action in --watch --trim --profile --set=debug=1; do
         refuses "${action%%=*} needs a running process" --core=core $action
     done
 }

@@ -74,7 +74,10 @@ def main() -> None:
             saved.append((offset, core.get(offset)))
             other = choose_word(core, places, chance)
             core.put(offset, bad_value(core, core.get(offset), other, chance))
-        action = chance.choice(["--stats", "--stats=prometheus", "--types", f"--block={address}"])
+        action = chance.choice([
+            "--stats", "--stats=prometheus", "--types", f"--block={address}", "--holders", "--lost",
+            f"--why={address}", "--report=fuzzed.html", "--dump=fuzzed.heap", "--peak=fuzzed.heap",
+        ])
         try:
             verdicts[verdict([command, f"--core={path}", action])] += 1
         except (AssertionError, subprocess.TimeoutExpired) as error:

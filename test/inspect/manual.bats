@@ -5,11 +5,11 @@ load common
 
 # step NUMBER: runs that block of commands.
 step() {
-    awk -v wanted="$1" '/^## My program/ { inside = 1 } /^###/ { inside = 0 }
+    awk -v wanted="$1" '/^## My program/ { inside = 1; next } /^##/ { inside = 0 }
         inside && /```$/ { copying = 0 } copying; inside && /```sh$/ { copying = ++seen == wanted }' \
         "$TOP_SRCDIR/docs/profiling.md" >commands
-    run --separate-stderr env PID="$PID" PATH="${TCALLOC%/*}:$PATH" timeout "${2-$TIME_LIMIT}" sh commands
-    equal "$(grep -v '^Using local file' <<<"$stderr")" ""
+    run --separate-stderr env PID="$PID" ADDRESS="${ADDRESS-}" PATH="${TCALLOC%/*}:$PATH" timeout "${2-$TIME_LIMIT}" sh commands
+    equal "$stderr" ""
 }
 
 live_bytes() {
@@ -22,7 +22,6 @@ let_it_grow() {
 }
 
 @test "each step finds what the manual says, in a server that was started with no option" {
-    command -v jeprof >/dev/null || skip "jeprof is not installed"
     start
     ask objects 100
     ask grow 12000
@@ -37,16 +36,19 @@ let_it_grow() {
     shows '^by class'
     shows 'gave back [0-9]+ bytes'
     step 3
-    shows '100  shop::Order$'
+    shows '  the global \(anonymous namespace\)::kept in server$'
+    ADDRESS=$(grep -A1 'the global .*kept' <<<"$output" | grep -om1 '0x[0-9a-f]*$')
     step 4
-    let_it_grow
+    shows '^the global \(anonymous namespace\)::kept in server, at offset [0-9]+$'
     step 5
-    shows '^ +[0-9.]+ +(9[0-9]|100)\.[0-9]% .*remember'
+    shows '^ +[0-9]+ +[0-9]+    blocks of up to 12288 bytes, such as'
+    shows 'it was stopped for [0-9]+ ms$'
     step 6
-    let_it_grow
+    grep -q 'shop::Order' heap.html
     step 7
-    shows '^tcalloc: leak: [0-9]+000 bytes in [0-9]+ blocks'
-    shows '#0 +\(anonymous namespace\)::remember'
+    let_it_grow
     step 8
+    shows '^ +[0-9]+ +[0-9.]+% +[0-9]+  \(anonymous namespace\)::remember.*server.cc:[0-9]+$'
+    step 9
     [[ ! -s commands ]] || fail "this step is not tested:" "$(<commands)"
 }

@@ -63,7 +63,7 @@ await_order() {
     cd "$BATS_TEST_TMPDIR"
     rm -r ours
     order 125 --dump
-    says 'cannot write its heap profile: No such file'
+    says 'cannot write the heap profile .*/ours/tcalloc.PID.N.heap: No such file'
     equal "$(<messages)" ""
 }
 

@@ -89,14 +89,14 @@ fill() {
 
 @test "the reader is confined, and needs no call that it is refused" {
     $TEST_CC -o confined -iquote "$TOP_BUILDDIR" -iquote "$TOP_SRCDIR/src" -iquote "$TOP_SRCDIR/include" \
-        "$BATS_TEST_DIRNAME/confined.c" "$TOP_SRCDIR/tools/confine.c"
+        "$BATS_TEST_DIRNAME/confined.c" "$TOP_SRCDIR/tools/confine.c" -lseccomp
     ./confined
     command -v strace >/dev/null || skip "strace is not installed"
     start
     ask sleeper 1
     LOOKER=(strace -f -o calls)
     look
-    grep -q 'PR_SET_SECCOMP.* = 0$' calls
+    grep -q 'SECCOMP_SET_MODE_FILTER.*filter=.* = 0$' calls
     # The library asks for small pages for what it maps, and can do without.
     equal "$(grep EPERM calls | grep -v madvise)" ""
 }
@@ -196,4 +196,16 @@ fill() {
     exits 0 --pid="$inner" --wait="$TIME_LIMIT" --dump
     equal "$output" "/proc/$inner/root$PWD/inner/p.1.0.heap"
     grep -q '^heap profile' "$output"
+}
+
+@test "a program with the library inside it is read after it has moved its code to other pages" {
+    $TEST_CC -c -D_GNU_SOURCE "$BATS_TEST_DIRNAME/moved_text.c"
+    for layout in separate-code noseparate-code; do
+        link_server moved_text.o -Wl,-z,$layout
+        start
+        run -1 grep 'r-xp.*linked' "/proc/$PID/maps"
+        ask objects 100
+        look --types
+        shows_objects
+    done
 }

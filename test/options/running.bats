@@ -29,7 +29,7 @@ load common
 }
 
 @test "an option that is fixed at start-up is refused" {
-    succeeds "" "$HELPER" set log=elsewhere unwinder=compiler profile_interval=1k guard_pool=1m
+    succeeds "" "$HELPER" set log=elsewhere unwinder=compiler profile_signal=USR2 guard_pool=1m
     equal "$output" "EPERM EPERM EPERM EPERM 11"
     says '^tcalloc: tcalloc_set_option\(\): guard_pool cannot change while the program runs'
 }

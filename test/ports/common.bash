@@ -32,16 +32,16 @@ link_liburcu() {
     mkdir "$1" && ln -s "${header%/hlist.h}"* "$1"
 }
 
-# build_port CONFIGURE_ARGUMENT...: the libraries, the command and the plain test programs.
+# build_port CONFIGURE_ARGUMENT...: the libraries and the plain test programs.
 build_port() {
     link_sources
     link_liburcu "$BATS_FILE_TMPDIR/include"
     mkdir -p "$TOP_BUILDDIR"
     cd "$TOP_BUILDDIR" || return
     # Libtool starts once for each file, and bash takes longer over that than a plain shell.
-    CONFIG_SHELL=/bin/sh "$SOURCES/configure" --quiet --enable-werror \
+    CONFIG_SHELL=/bin/sh "$SOURCES/configure" --quiet --enable-werror --disable-command \
         --disable-dependency-tracking CXX=no CPPFLAGS="-isystem $BATS_FILE_TMPDIR/include" "$@"
-    make -s -j2 SUBDIRS="src memcpy tools"
+    make -s -j2 SUBDIRS="src memcpy"
     make -s -j2 -C test model/{random,handoff} {misuse,process,debug,guards}/helper \
         process/{early,trivial,atfork.la,guarded.la,last_handler.la,lifetime.la}
 }

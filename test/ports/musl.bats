@@ -98,6 +98,9 @@ setup() {
 }
 
 @test "musl: the tcalloc command runs a program, with the checked memcpy too" {
+    musl-gcc -o "$TOP_BUILDDIR/tools/tcalloc" -iquote "$TOP_BUILDDIR" -iquote "$TOP_SRCDIR/include" \
+        -iquote "$TOP_SRCDIR/tools" "$TOP_SRCDIR"/tools/{common,library,main}.c \
+        "$BATS_TEST_DIRNAME/launcher.c"
     run -0 --separate-stderr "$TOP_BUILDDIR/tools/tcalloc" --leaks --memcpy "$BIN/debug/helper" \
         two_places
     says 'leak: 5000 bytes in 1 block'

@@ -10,9 +10,9 @@ setup() {
     mkdir "${PREFIX%/*}"
 }
 
-# The numbers of the files written, in order. Anything else in the directory shows by its name.
+# The numbers of the files written, in order. Anything else but a peak shows by its name.
 files_written() {
-    find "${PREFIX%/*}" -type f -printf '%f\n' | sed -E 's/^p\.[0-9]+\.([0-9]+)\.heap$/\1/' |
+    find "${PREFIX%/*}" -type f ! -name '*.peak' -printf '%f\n' | sed -E 's/^p\.[0-9]+\.([0-9]+)\.heap$/\1/' |
         sort -n | xargs
 }
 

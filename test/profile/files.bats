@@ -8,7 +8,7 @@ load common
     passes profile=p "$HELPER" grows 100
     equal "$(files_written)" "0 1 2 3 4"
     equal "$(awk 'FNR == 1 { print int($4 / 1048576) }' p.*.heap | xargs)" "8 16 32 64 100"
-    grep -qx '# tcalloc profile format 1, interval 524288' p.*.0.heap
+    grep -qx '# tcalloc profile format 2, interval 524288' p.*.0.heap
 }
 
 @test "profile_active=0 writes nothing until the program starts it" {

@@ -58,11 +58,16 @@ old_program() {
     python3 "$BATS_TEST_DIRNAME/members.py" "$OLD/statistics.json" <<<"$output"
 }
 
+@test "its heap profile opens in tcalloc --show" {
+    run -0 --separate-stderr "$TOP_BUILDDIR/tools/tcalloc" --show="$OLD/profile.heap"
+    equal "$(xargs <<<"${lines[1]}")" "$((100 * 1024 + (40 << 20))) 100.0% 101 (all)"
+}
+
 @test "its heap profile opens in jeprof, with the figures of one that is written today" {
     skip_without jeprof
     old_program profile_interval=1 profile
-    diff <(sed '/^$/q; s/ 0x.*//' "$OLD/profile.heap" | sort) \
-        <(sed '/^$/q; s/ 0x.*//' program.*.0.heap | sort)
+    diff <(sed '/^$/q; /^#/d; s/ 0x.*//' "$OLD/profile.heap" | sort) \
+        <(sed '/^$/q; /^#/d; s/ 0x.*//' program.*.0.heap | sort)
     for file in "$OLD/profile.heap" program.*.0.heap; do
         run -0 --separate-stderr jeprof --text --show_bytes "$PROGRAM" "$file"
         equal "${lines[0]}" "Total: $((100 * 1024 + (40 << 20))) B"

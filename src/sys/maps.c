@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The reader of /proc's list of mappings. */
-#include "leak/maps.h"
+#include "sys/maps.h"
 
-#include "sys/kernel.h"
+#include "base/bits.h"
+#include "sys/memory.h"
+#include "sys/subject.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +18,7 @@ static const char *read_address(const char **cursor)
     return (const char *)address;
 }
 
-static bool is_device(const char *path)
+bool tc_path_is_device(const char *path)
 {
     return strncmp(path, "/dev/", 5) == 0 && strncmp(path, "/dev/zero", 9) != 0 &&
            strncmp(path, "/dev/shm/", 9) != 0;
@@ -29,8 +31,10 @@ static struct tc_mapping parse(const char *line, const char **guard_end)
     mapping.start = read_address(&line);
     mapping.end = read_address(&line);
     const char *path = line + strcspn(line, "/[");
-    mapping.writable = strncmp(line, "rw", 2) == 0 && !is_device(path);
+    mapping.writable = strncmp(line, "rw", 2) == 0 && !tc_path_is_device(path);
     mapping.shared = line[3] == 's';
+    mapping.starts_file = *line == 'r' && strncmp(line + 3, "p 00000000 ", 11) == 0 &&
+                          *path == '/' && !tc_path_is_device(path);
     mapping.main_stack = strcmp(path, "[stack]") == 0;
     mapping.guarded = mapping.start == *guard_end;
     *guard_end = strncmp(line, "---", 3) == 0 ? mapping.end : NULL;
@@ -44,6 +48,10 @@ bool tc_maps_walk(void (*visit)(const struct tc_mapping *mapping, void *context)
     size_t length = 0;
     const char *guard_end = NULL;
     long size;
+    for (size_t i = 0; tc_subject && i < tc_subject->mapping_count; i++)
+        visit(&tc_subject->mappings[i], context);
+    if (tc_subject)
+        return true;
     /* The process's own list is empty once its main thread has ended. */
     long file =
         tc_syscall3(SYS_openat, AT_FDCWD, (long)"/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
@@ -65,8 +73,23 @@ bool tc_maps_walk(void (*visit)(const struct tc_mapping *mapping, void *context)
     return size == 0;
 }
 
-/* The call always fails and changes nothing. It fails with EFAULT if it cannot read the page. */
-bool tc_page_is_readable(const char *page)
+const char *tc_page_view(const char *page)
 {
-    return tc_syscall(SYS_rt_sigprocmask, -1, (long)page, 0, sizeof(uint64_t), 0, 0) != -EFAULT;
+    if (tc_subject)
+        return tc_subject->view(page);
+    /* The call always fails and changes nothing. It fails with EFAULT if it cannot read the page.
+     */
+    long result = tc_syscall(SYS_rt_sigprocmask, -1, (long)page, 0, sizeof(uint64_t), 0, 0);
+    return result == -EFAULT ? NULL : page;
+}
+
+void tc_bytes_visit(const char *start, const char *end, tc_bytes_visitor *visit, void *context)
+{
+    for (size_t size; start < end; start += size) {
+        size_t offset = (uintptr_t)start & (tc_page_size - 1);
+        size = tc_min(tc_page_size - offset, (size_t)(end - start));
+        const char *bytes = tc_page_view(start - offset);
+        if (bytes)
+            visit(context, start, bytes + offset, size);
+    }
 }
