@@ -9,15 +9,18 @@
 
 #include "sys/maps.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* A thread can end while it is being looked through, and some programs have only brief ones. */
+#define MOST_THREADS_TRIED 200
 
 __attribute__((noreturn)) static void cannot_open(const struct target *target, int error)
 {
@@ -31,34 +34,62 @@ __attribute__((noreturn)) static void cannot_open(const struct target *target, i
     fail(STATUS_FAILED, "cannot look into %s: %s", target->name, strerror(error));
 }
 
-/* The main thread may have ended before the others, and then has no memory. NULL if none has. */
-static const char *directory_of_a_thread(const struct target *target)
+/* Zero, or the error. What was read through a thread is whole only if the thread outlasts that. */
+static int check_thread(const char *directory)
 {
-    glob_t threads = {0};
-    glob(text_of("/proc/%ld/task/*", target->process), GLOB_NOSORT, NULL, &threads);
-    for (size_t i = 0; i < threads.gl_pathc; i++) {
-        char first;
-        if (readlink(text_of("%s/exe", threads.gl_pathv[i]), &first, 1) > 0 || errno != ENOENT)
-            return threads.gl_pathv[i];
+    char first;
+    return readlink(text_of("%s/exe", directory), &first, 1) > 0 ? 0 : errno;
+}
+
+/*
+ * The main thread may have ended before the others, and then has no memory. The oldest that has is
+ * the likeliest to last. readdir gives that one first, which glob does not.
+ */
+static int choose_thread(struct target *target)
+{
+    DIR *threads = opendir(text_of("/proc/%ld/task", target->process));
+    int error = ENOENT;
+    if (!threads)
+        return errno;
+    for (const struct dirent *entry; error == ENOENT && (entry = readdir(threads));) {
+        const char *directory = text_of("/proc/%ld/task/%s", target->process, entry->d_name);
+        if (*entry->d_name != '.' && !(error = check_thread(directory)))
+            target->directory = directory;
     }
-    return NULL;
+    closedir(threads);
+    return error;
+}
+
+static int open_memory(struct target *target)
+{
+    target->memory = open(text_of("%s/mem", target->directory), O_RDONLY | O_CLOEXEC);
+    if (target->memory < 0)
+        return errno;
+    target->pagemap = open(text_of("%s/pagemap", target->directory), O_RDONLY | O_CLOEXEC);
+    int error = check_thread(target->directory);
+    if (error) {
+        close(target->memory);
+        close(target->pagemap);
+    }
+    return error;
 }
 
 void open_process(struct target *target, long process)
 {
     *target = (struct target){.name = text_of("process %ld", process), .process = process};
-    target->directory = directory_of_a_thread(target);
-    if (!target->directory) {
-        /* With hidepid, /proc does not show other users' processes. */
-        int error = kill((pid_t)process, 0) == 0 ? ENOENT : errno;
+    int error = ENOENT;
+    for (int tries = 0; error && tries < MOST_THREADS_TRIED; tries++) {
+        error = choose_thread(target);
+        error = error ? error : open_memory(target);
+    }
+    /* With hidepid, /proc does not show other users' processes. */
+    if (error == ENOENT && kill((pid_t)process, 0) != 0) {
+        error = errno;
         if (error == ESRCH)
             fail(STATUS_FAILED, "there is no %s", target->name);
-        cannot_open(target, error);
     }
-    target->memory = open(text_of("%s/mem", target->directory), O_RDONLY | O_CLOEXEC);
-    if (target->memory < 0)
-        cannot_open(target, errno);
-    target->pagemap = open(text_of("%s/pagemap", target->directory), O_RDONLY | O_CLOEXEC);
+    if (error)
+        cannot_open(target, error);
     list_mappings(target);
 }
 
@@ -114,8 +145,8 @@ void add_mapping(struct target *target, char *line)
     }
 }
 
-/* False if the thread has ended. */
-static bool read_mappings(struct target *target)
+/* Zero, or the error. */
+static int read_mappings(struct target *target)
 {
     static char program[PATH_MAX];
     while (target->file_count)
@@ -128,24 +159,23 @@ static bool read_mappings(struct target *target)
     char *path = text_of("%s/maps", target->directory);
     FILE *maps = fopen(path, "re");
     free(path);
-    if (!maps && errno != ENOENT && errno != ESRCH)
-        cannot_open(target, errno);
     if (!maps)
-        return false;
+        return errno;
     char *line = NULL;
     for (size_t room = 0; getline(&line, &room, maps) > 0;)
         add_mapping(target, line);
     free(line);
     fclose(maps);
-    return target->segment_count;
+    return check_thread(target->directory);
 }
 
 void list_mappings(struct target *target)
 {
-    const char *other;
-    while (!read_mappings(target) && !has_ended(target) &&
-           (other = directory_of_a_thread(target)) && strcmp(other, target->directory) != 0)
-        target->directory = other;
+    for (int tries = 1, error; (error = read_mappings(target)) && !has_ended(target); tries++) {
+        if (tries == MOST_THREADS_TRIED)
+            cannot_open(target, error);
+        choose_thread(target);
+    }
 }
 
 const char *status_of(const struct target *target, const char *field)

@@ -21,6 +21,7 @@
 #define SECONDS_TO_STOP 1.0
 #define SECONDS_TO_LEAVE_ALLOCATOR 0.25
 #define NAP_SECONDS 20e-6
+#define SECONDS_TO_SEIZE 1
 
 static bool is_listed(const struct target *target, int id)
 {
@@ -43,14 +44,16 @@ static bool is_alive(const struct target *target, int id)
     return readlink(file_of(target, id, "exe"), &first, 1) > 0;
 }
 
+/* One that has just ended is listed too, as a sign that it may have started another meanwhile. */
 static void add_new_threads(struct target *target)
 {
     glob_t found = {0};
     glob(text_of("/proc/%ld/task/*", target->process), GLOB_NOSORT, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         int id = (int)strtol(strrchr(found.gl_pathv[i], '/') + 1, NULL, 10);
-        if (!is_listed(target, id) && is_alive(target, id))
-            append(target->threads, target->thread_count)->id = id;
+        if (!is_listed(target, id))
+            *append(target->threads, target->thread_count) =
+                (struct thread){id, .has_ended = !is_alive(target, id)};
     }
     globfree(&found);
 }
@@ -115,6 +118,18 @@ static void await_stops(const struct target *target, double deadline)
     }
 }
 
+/*
+ * An exec waits for the tracer to collect the threads that it kills, and holds a lock that seizing
+ * takes. The alarm ends such a deadlock by ending the tracer. Returns zero, or the error.
+ */
+static int seize(const struct thread *thread)
+{
+    alarm(SECONDS_TO_SEIZE);
+    int error = ptrace(PTRACE_SEIZE, thread->id, NULL, NULL) == 0 ? 0 : errno;
+    alarm(0);
+    return error;
+}
+
 /* Until no thread is left that could start another. */
 static bool stop_all(struct target *target, double deadline)
 {
@@ -126,8 +141,9 @@ static bool stop_all(struct target *target, double deadline)
             return true;
         for (size_t i = known; i < target->thread_count; i++) {
             struct thread *thread = &target->threads[i];
-            thread->has_ended = ptrace(PTRACE_SEIZE, thread->id, NULL, NULL) != 0;
-            if (thread->has_ended && errno != ESRCH && is_alive(target, thread->id))
+            int error = thread->has_ended ? ESRCH : seize(thread);
+            thread->has_ended = error != 0;
+            if (error && error != ESRCH && is_alive(target, thread->id))
                 return false;
             ptrace(PTRACE_INTERRUPT, thread->id, NULL, NULL);
         }
@@ -164,6 +180,7 @@ static bool nudge_out_of_allocator(const struct target *target)
 
 bool stop_threads(struct target *target)
 {
+    signal(SIGALRM, SIG_DFL);
     bool stopped = stop_all(target, seconds_now() + SECONDS_TO_STOP);
     list_mappings(target);
     double deadline = seconds_now() + SECONDS_TO_LEAVE_ALLOCATOR;

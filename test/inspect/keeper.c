@@ -3,9 +3,11 @@
  * A process whose blocks are held, or lost, in known ways. It takes commands as server.cc does.
  * Each runs on a thread that then ends, so that no stale word on a stack points to its blocks.
  */
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -218,6 +220,74 @@ static void *start_work(size_t threads, size_t in_heap)
     return NULL;
 }
 
+static void *idle(void *id)
+{
+    if (id)
+        *(int *)id = gettid();
+    ready++;
+    while (ready)
+        pause();
+    return NULL;
+}
+
+static void start_idle(size_t threads)
+{
+    while (threads--)
+        start(idle, NULL);
+}
+
+static bool is_traced(int id)
+{
+    char text[512] = "";
+    snprintf(text, sizeof text, "/proc/self/task/%d/status", id);
+    int file = open(text, O_RDONLY);
+    bool traced = id && read(file, text, sizeof text - 1) > 0 && !strstr(text, "TracerPid:\t0");
+    close(file);
+    return traced;
+}
+
+static void *exec_when_traced(void *ids)
+{
+    const volatile int *id = ids;
+    ready++;
+    while (!is_traced(id[0]) && !is_traced(id[1]))
+        continue;
+    execlp("sleep", "sleep", "600", NULL);
+    return NULL;
+}
+
+/* It lies between the other threads, so that it is not the first to be stopped from either end. */
+static void *exec_half_stopped(size_t threads, size_t unused)
+{
+    static int ids[2];
+    (void)unused;
+    start(idle, &ids[0]);
+    start_idle(threads);
+    start(exec_when_traced, ids);
+    start_idle(threads);
+    start(idle, &ids[1]);
+    return NULL;
+}
+
+/* Each thread hands a block to a new one, and ends. */
+static void *relay(void *block)
+{
+    pthread_t next;
+    pthread_detach(pthread_self());
+    free(block);
+    for (block = malloc(100); pthread_create(&next, NULL, relay, block) != 0;)
+        continue;
+    return NULL;
+}
+
+static void *start_relay(size_t a, size_t b)
+{
+    (void)a, (void)b;
+    pthread_t first;
+    pthread_create(&first, NULL, relay, NULL);
+    return NULL;
+}
+
 /* A symbol may have any bytes in its name. */
 static void *marked_up(size_t size) __asm__("\"<img src=x onerror=alert(1)>;&amp\"");
 static __attribute__((noinline, used)) void *marked_up(size_t size)
@@ -273,6 +343,8 @@ static const struct {
                 {"lose", lose},
                 {"hide", hide},
                 {"work", start_work},
+                {"exec", exec_half_stopped},
+                {"relay", start_relay},
                 {"markup", call_marked_up},
                 {"surge", surge},
                 {"dump", dump},
@@ -297,7 +369,13 @@ static void *obey(void *line)
 int main(void)
 {
     char line[100];
-    for (pthread_t thread; fgets(line, sizeof line, stdin); pthread_join(thread, NULL))
+    for (pthread_t thread; fgets(line, sizeof line, stdin); pthread_join(thread, NULL)) {
+        bool retires = strncmp(line, "retire", strlen("retire")) == 0;
         pthread_create(&thread, NULL, obey, line);
+        if (retires) {
+            pthread_join(thread, NULL);
+            pthread_exit(NULL);
+        }
+    }
     _exit(0);
 }

@@ -88,6 +88,28 @@ LOST="15440/12 10240/10 5120/1 80/1 24064/24 20480/10 3200/10 224/2 160/2"
     done
 }
 
+@test "a process is read though all its threads are brief" {
+    start
+    ask relay
+    ask retire
+    for _ in {1..100}; do
+        look --lost
+    done
+}
+
+@test "a process that calls exec while it is being stopped runs on" {
+    start
+    ask exec 400
+    # The thread that calls exec may be stopped before it has seen a tracer.
+    for _ in {1..20}; do
+        run timeout "$TIME_LIMIT" "$TCALLOC" --pid="$PID" --lost
+        ((status != 124)) || fail "the command and the process wait for each other"
+        ((status == 0)) || break
+    done
+    ((status)) || skip "it was always stopped too soon"
+    until [[ $(<"/proc/$PID/comm") == sleep && $(states) == S ]]; do sleep 0.01; done
+}
+
 @test "a process that was stopped is read, and stays stopped" {
     start
     ask lose 10
