@@ -50,10 +50,24 @@ static const char *view_page(const char *page)
 }
 
 /* A program may protect a table of pointers once it has filled it. */
-static bool may_hold_pointers(const struct segment *segment)
+/*
+ * The first part of a module's data is made read-only once it has started. By then the libc of a
+ * static program has put its only pointers to some blocks there.
+ */
+static bool is_sealed_data(const struct target *target, const struct segment *segment)
+{
+    const struct mapped_file *file = file_at(target, segment->range.start);
+    const struct mapped_file *next_file = file_at(target, segment->range.end);
+    const struct segment *next = segment_at(target, segment->range.end);
+    return !segment->executable && next && next->writable && file && file->is_module && next_file &&
+           strcmp(file->path, next_file->path) == 0;
+}
+
+static bool may_hold_pointers(const struct target *target, const struct segment *segment)
 {
     return !segment->is_device &&
-           (segment->writable || (segment->readable && segment->is_private_data));
+           (segment->writable ||
+            (segment->readable && (segment->is_private_data || is_sealed_data(target, segment))));
 }
 
 void view_open(const struct target *target, struct tc_subject *subject)
@@ -64,7 +78,7 @@ void view_open(const struct target *target, struct tc_subject *subject)
         const struct segment *below = i ? segment - 1 : NULL;
         mappings[i] = (struct tc_mapping){(const char *)segment->range.start,
                                           (const char *)segment->range.start + segment->stored,
-                                          .writable = may_hold_pointers(segment),
+                                          .writable = may_hold_pointers(target, segment),
                                           .shared = segment->shared,
                                           .main_stack = segment->is_main_stack,
                                           .guarded = below && !below->readable &&

@@ -68,6 +68,14 @@ LOST="15440/12 10240/10 5120/1 80/1 24064/24 20480/10 3200/10 224/2 160/2"
     look --lost
 }
 
+@test "what a static program's libc keeps in data that it then makes read-only is not lost" {
+    link_server -static
+    start
+    look --lost
+    dump_core
+    exits 0 --core=core --lost
+}
+
 @test "a core has its threads' registers too" {
     start
     ask hide 5
