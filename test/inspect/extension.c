@@ -2,23 +2,19 @@
 /* An extension of Python with two caches that only grow: one of its own, and a list of Python's. */
 #include <Python.h>
 
-struct entry {
-    struct entry *next;
-    char text[1000];
-};
+#define ENTRIES 20000
 
-static struct entry *planted_cache;
+/* A table, since one stale word in Python's memory would take half of a list from its holder. */
+static char *planted_cache[ENTRIES];
 static PyObject *planted_list;
 
 PyMODINIT_FUNC PyInit_planted(void)
 {
     static struct PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "planted", .m_size = -1};
     planted_list = PyList_New(0);
-    for (int i = 0; i < 20000; i++) {
-        struct entry *entry = calloc(1, sizeof *entry);
-        entry->next = planted_cache;
-        planted_cache = entry;
-        PyObject *bytes = PyBytes_FromStringAndSize(entry->text, 600);
+    for (int i = 0; i < ENTRIES; i++) {
+        planted_cache[i] = calloc(1, 1000);
+        PyObject *bytes = PyBytes_FromStringAndSize(planted_cache[i], 600);
         PyList_Append(planted_list, bytes);
         Py_DECREF(bytes);
     }

@@ -130,7 +130,7 @@ run_idle() {
     $TEST_CC -O2 -shared -fPIC "${flags[@]}" -o planted.so "$BATS_TEST_DIRNAME/extension.c"
     run_idle /usr/bin/python3 -c 'import planted; print(flush=True); input()'
     look --holders
-    equal "$(row 1)" "$((20000 * 1024)) 20000  the global planted_cache in planted.so"
+    shows '^ +20[0-9]{6} .* (199[0-9]{2}|20000)  the global planted_cache in planted.so$'
     shows '^ +1[23][0-9]{6} .*, which the global planted_list in planted.so points to$'
     look --lost
 }
