@@ -350,6 +350,9 @@ static const struct {
                 {"dump", dump},
                 {"signals", count_signals}};
 
+/* It is given only once the thread has ended, so that every look finds the same threads. */
+static char answer[24];
+
 static void *obey(void *line)
 {
     static uintptr_t hidden_result;
@@ -362,20 +365,20 @@ static void *obey(void *line)
         if (strcmp(line, COMMANDS[i].name) == 0)
             hidden_result = HIDE(COMMANDS[i].run(a, b));
     }
-    dprintf(STDOUT_FILENO, "0x%zx\n", HIDE(hidden_result));
+    snprintf(answer, sizeof answer, "0x%zx\n", HIDE(hidden_result));
     return NULL;
 }
 
 int main(void)
 {
     char line[100];
-    for (pthread_t thread; fgets(line, sizeof line, stdin); pthread_join(thread, NULL)) {
-        bool retires = strncmp(line, "retire", strlen("retire")) == 0;
+    for (pthread_t thread; fgets(line, sizeof line, stdin);) {
         pthread_create(&thread, NULL, obey, line);
-        if (retires) {
-            pthread_join(thread, NULL);
+        pthread_join(thread, NULL);
+        if (write(STDOUT_FILENO, answer, strlen(answer)) < 0)
+            break;
+        if (strcmp(line, "retire") == 0)
             pthread_exit(NULL);
-        }
     }
     _exit(0);
 }
