@@ -7,6 +7,7 @@ dist_man_MANS = man/tcalloc.1 man/tcalloc.3 man/tcalloc_heap.3
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = tcalloc.pc
 EXTRA_DIST = README.md docs dev scripts .ci .clang-format .clang-tidy .flake8 .mypy.ini .shellcheckrc
+EXTRA_DIST += bench/README.md bench/RESULTS.md test/README.md debian libtcalloc.spec
 EXTRA_DIST += cmake/tcalloc-config.cmake.in cmake/tcalloc-config-version.cmake.in
 
 # Written as they are installed, since "make install" may be given other directories.

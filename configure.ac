@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([libtcalloc], [1.1.0])
+AC_INIT([libtcalloc], [1.2.0])
 AC_CONFIG_SRCDIR([include/tcalloc.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
@@ -23,6 +23,6 @@ TC_COMMAND_DEPENDENCIES
 TC_TEST_DEPENDENCIES
 
 AC_CONFIG_FILES([Makefile src/Makefile memcpy/Makefile tools/Makefile test/Makefile bench/Makefile
-                 bench/memcpy/Makefile tcalloc.pc memcpy/tcalloc-memcpy.pc])
+                 bench/memcpy/Makefile libtcalloc.spec tcalloc.pc memcpy/tcalloc-memcpy.pc])
 AC_OUTPUT
 AS_IF([test -n "$tc_command_lacks"], [AC_MSG_WARN([building no tcalloc command: $tc_command_lacks])])

@@ -11,7 +11,7 @@ libtcalloc_memcpy_la_SOURCES = memcpy.c short.h
 libtcalloc_memcpy_la_DEPENDENCIES = ../src/libtcalloc.la
 # Libtool is not told of libtcalloc, or it would link again at installation, to a fixed prefix.
 libtcalloc_memcpy_la_LDFLAGS = -shared -no-undefined -Wl,-z,nodelete -Wl,-z,now \
-	-Wl,../src/.libs/libtcalloc.so -version-info 1:1:0
+	-Wl,../src/.libs/libtcalloc.so -version-info 1:2:0
 
 AM_CPPFLAGS = -iquote $(top_srcdir)/src -iquote $(top_builddir) -iquote $(top_srcdir)/include
 # -fno-builtin: or the compiler may turn these functions into calls to themselves.

@@ -7,7 +7,7 @@ LINT_CHECKS=("${SHORT_CHECKS[@]}" clang analyzer)
 # How many steps the static analyser may take in one function. Its own limit is 225000, and the few
 # functions that reach that take most of clang-tidy's time.
 SHALLOW_STEPS=3000
-SOURCE_ROOTS=(.ci bench dev include memcpy scripts src test tools)
+SOURCE_ROOTS=(.ci bench debian/tests dev include memcpy scripts src test tools)
 
 # sources EXTENSIONS [INTERPRETERS]: the files with such an extension or such a #! line.
 sources() {

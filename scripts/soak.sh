@@ -2,10 +2,11 @@
 # ./dev soak: runs each part in test/soak/parts on glibc, on libtcalloc and in debug mode, and
 # compares what they print. test/soak/common.bash says what a part may expect.
 
-SOAK_PARTS=(python stress redis bind node java build sweeps fuzz cores model)
-SOAK_MINUTES=45
+SOAK_PARTS=(python stress redis bind node java php numpy build days sweeps fuzz cores model)
+SOAK_MINUTES=60
 # Seconds that one run of a part lasts when the whole has SOAK_MINUTES. The rest do fixed work.
-declare -A SOAK_DURATIONS=([stress]=35 [redis]=20 [bind]=15 [node]=15 [java]=15 [fuzz]=120 [cores]=120 [model]=1800)
+declare -A SOAK_DURATIONS=([stress]=35 [redis]=20 [bind]=15 [node]=15 [java]=15 [php]=20
+    [numpy]=30 [days]=180 [fuzz]=120 [cores]=120 [model]=1800)
 # Seconds beyond its duration after which a run counts as hung.
 SOAK_GRACE=1800
 SOAK_LOGS=$ROOT/build/soak
@@ -84,7 +85,8 @@ prepare_soak() {
     need_servers
     configure release
     quietly make_in release/src
-    quietly make_in release/test model/{phases,random} inspect/server soak/{roomy,standins,witness}.la
+    quietly make_in release/tools
+    quietly make_in release/test model/{phases,random} inspect/server soak/days soak/{roomy,standins,witness}.la
 }
 
 run_soak() {

@@ -9,12 +9,13 @@
 # Some of it also runs on gcc's build again, with the glibc of a later Debian release:
 #   trixie      Debian 13
 #   sid         Debian's newest
-# Two more stages end it:
+# Three more stages end it:
+#   packages    the Debian packages, built and then installed in roots of their own; and the RPMs
 #   lint        the linters that are slow, or that see more once every package is installed
 #   held        the benchmark's check of held memory, which reads /proc/kpageflags
 
 SHORT_STAGES=(gcc trixie)
-STAGES=("${SHORT_STAGES[@]}" sid clang distcheck clone lint held)
+STAGES=("${SHORT_STAGES[@]}" sid clang distcheck clone packages lint held)
 STATUS_SKIPPED=77
 
 # Debian's, Ubuntu's and Fedora's together.
@@ -127,8 +128,8 @@ tally() {
         skipped=$((skipped + 1))
         status=0
     fi
-    # A linter has no summary of automake's.
-    passed=$((passed + $(grep -c '^PASS: lint ' "$log" || true)))
+    # A linter has no summary of automake's, nor has every stage.
+    passed=$((passed + $(grep -cE '^PASS: (lint|stage) ' "$log" || true)))
     # After a failure, automake prints the log, which repeats the totals.
     sed -i -n '/Testsuite summary/,/# ERROR:/p' "$log"
     failures=$(count 'FAIL|XPASS|ERROR' "$log")

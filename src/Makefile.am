@@ -29,9 +29,10 @@ include api/Makefile.inc
 AM_CPPFLAGS = -iquote $(srcdir) -iquote $(top_builddir) -iquote $(top_srcdir)/include
 # -fexceptions: std::bad_alloc passes through our frames.
 # -fno-strict-aliasing: liburcu's hlist writes a list's head as if it were a node.
+# -fPIC: so that the archive can go into a shared object. Libtool still tells the two by -DPIC.
 # -fno-builtin-*: or the compiler turns malloc and memset, inside calloc, into a call to calloc.
 AM_CFLAGS = -std=gnu11 -pthread $(WARN_CFLAGS) $(TUNE_CFLAGS) -fvisibility=hidden -fexceptions \
-	-fno-strict-aliasing \
+	-fno-strict-aliasing -fPIC \
 	-fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free
 # initfirst: see api/early.h.
 # nodelete: a thread's exit calls into the library, even after dlclose.
@@ -44,7 +45,7 @@ shared_ldflags = -no-undefined -Wl,-z,initfirst -Wl,-z,nodelete -Wl,-z,now -Wc,-
 
 lib_LTLIBRARIES = libtcalloc.la
 libtcalloc_la_SOURCES = $(sources)
-libtcalloc_la_LDFLAGS = $(shared_ldflags) -version-info 2:0:1
+libtcalloc_la_LDFLAGS = $(shared_ldflags) -version-info 3:0:2
 
 # For the command: the same objects, less those that would become its malloc.
 noinst_LTLIBRARIES = libtcalloc-inner.la
@@ -55,7 +56,7 @@ libtcalloc_inner_la_LIBADD = $$(printf '%s\n' $(libtcalloc_la_OBJECTS) | sed '/^
 # Not libtool's, so that it is installed even with --disable-static.
 lib_LIBRARIES = libtcalloc-keep.a
 libtcalloc_keep_a_SOURCES = api/keep.c
-libtcalloc_keep_a_CFLAGS = $(AM_CFLAGS) -fPIC
+libtcalloc_keep_a_CFLAGS = $(AM_CFLAGS)
 # Automake's default draws a warning from ar.
 ARFLAGS = cr
 

@@ -15,9 +15,27 @@
 #include "sys/options.h"
 #include "sys/spawn.h"
 #include "trace/permanent.h"
+#include "trace/symbols.h"
 #include "trace/unwind.h"
 
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/auxv.h>
+
 const char tc_anchor_load;
+
+/*
+ * A thread's exit calls into the library, so a plugin that has the archive in it must outlast
+ * dlclose. It is opened once more for that. The shared library has a linker's flag instead.
+ */
+static TC_COLD void stay_loaded(void)
+{
+    extern const ElfW(Ehdr) own_header __asm__("__ehdr_start") TC_HIDDEN;
+    Dl_info own;
+    if (!TC_SHARED && (uintptr_t)&own_header + own_header.e_phoff != getauxval(AT_PHDR) &&
+        dladdr(&own_header, &own))
+        tc_load_library(own.dli_fname);
+}
 
 /* A mode may come on inside malloc, which must not wait. So all that it needs is read now. */
 static TC_COLD void prepare_for_modes(void)
@@ -41,6 +59,7 @@ static TC_COLD void on_load(int count, char **values, char **environment)
     tc_fork_install();
     if (before_libc && (tc_load(&tc_options.debug) || tc_options.unwinder == TC_UNWIND_LIBUNWIND))
         tc_early_start_libc(arguments);
+    stay_loaded();
     prepare_for_modes();
     tc_store(&tc_purger_errand, tc_orders_obey);
     tc_purger_start();

@@ -2,8 +2,8 @@
 # The tarball holds what git tracks and what autoreconf makes, and nothing else.
 load common
 
-GENERATED='^(aclocal\.m4|configure|config\.h\.in|build-aux/.*|m4/l(ibtool|t.*)\.m4|(.*/)?Makefile\.in)$'
-NOT_SHIPPED='^(\.gitignore|debian/.*)$'
+GENERATED='^(aclocal\.m4|configure|libtcalloc\.spec|config\.h\.in|build-aux/.*|m4/l(ibtool|t.*)\.m4|(.*/)?Makefile\.in)$'
+NOT_SHIPPED='^\.gitignore$'
 
 # Git will not read another user's checkout unless a configuration file says that it may.
 files_known_to_git() {

@@ -60,6 +60,22 @@ program_is_served() {
     run -1 grep -E ' ([TW] _Z(nw|na|dl|da)|U (_Z|__cxa_throw))' <(nm program)
 }
 
+@test "the archive goes into a shared object, which serves a program that is linked with that" {
+    skip_without_archive
+    $TEST_CC -shared -fPIC -Dmain=run -o libwhole.so -I"$HEADERS" "$C_PROGRAM" "$LIBS/libtcalloc.a" -pthread
+    $TEST_CC -o program -x c - -x none ./libwhole.so <<<'int run(void); int main(void) { return run(); }'
+    program_is_served "$PACKAGE_VERSION"
+}
+
+@test "an extension with the archive in it has heaps, leaves malloc to its host, and outlasts dlclose" {
+    skip_without_archive
+    $TEST_CC -shared -fPIC -DEXTENSION -o extension.so -I"$HEADERS" "$BATS_TEST_DIRNAME/extension.c" \
+        "$LIBS/libtcalloc.a" -pthread
+    $TEST_CC -o host -I"$HEADERS" "$BATS_TEST_DIRNAME/extension.c" -pthread -ldl
+    run -0 ./host
+    equal "$output" "heap: ours; malloc: the host's"
+}
+
 @test "a C++ program that never names malloc" {
     link_by_pkg_config "$TEST_CXX -Wl,--as-needed" "$CXX_PROGRAM"
     program_is_served "$CXX_OUTPUT"

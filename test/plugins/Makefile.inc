@@ -13,3 +13,4 @@ plugins_objects_la_SOURCES = plugins/objects.cc
 plugins_objects_la_LDFLAGS = $(PLUGIN_FLAGS)
 plugins_plugin_la_SOURCES = plugins/plugin.c
 plugins_plugin_la_LDFLAGS = $(PLUGIN_FLAGS)
+EXTRA_DIST += plugins/php.bash

@@ -2,20 +2,10 @@
 # Debian's PHP, which opens its extensions with RTLD_DEEPBIND.
 # shellcheck disable=SC2154 # `run` sets $stderr
 load ../harness/common
+load php
 
-# Where ./dev unpacks PHP, on a machine that lacks it.
-PATH=$TOP_SRCDIR/build/servers/usr/bin:$PATH
-
-# Sets PHP to a command that loads every extension that there is.
 setup() {
-    local program extension
-    program=$(command -v php8.2) || skip "PHP is not installed"
-    PHP=("$program" -n)
-    # Some need an earlier one, which this order gives them.
-    for extension in "${program%/bin/*}"/lib/php/20220829/{pdo,xml,dom,[!x]*,xml?*,xsl}.so; do
-        [[ ${PHP[*]} == *"=$extension"* || $extension == */opcache.so ]] ||
-            PHP+=(-d "extension=$extension")
-    done
+    find_php || skip "PHP is not installed"
 }
 
 @test "PHP and its extensions give what they give on glibc, by default and in debug mode" {

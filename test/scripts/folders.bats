@@ -4,7 +4,7 @@ load ../harness/common
 
 @test "the testing page lists the folders that exist, and no others" {
     # shellcheck disable=SC2016 # the backquotes are Markdown's
-    listed=$(sed -n '/^## The folders/,/^## /s/^| `\([^`]*\)` | ..*/\1/p' "$TOP_SRCDIR/docs/testing.md")
+    listed=$(sed -n '/^## The folders/,/^## /s/^| `\([^`]*\)` | ..*/\1/p' "$TOP_SRCDIR/test/README.md")
     # A build in the source tree adds hidden folders.
     present=$(find "$TOP_SRCDIR/test" -mindepth 1 -maxdepth 1 -type d ! -name '.*' -printf '%f\n')
     equal "$(sort <<<"$listed" | xargs)" "$(sort <<<"$present" | xargs)"

@@ -31,14 +31,14 @@ calls() {
 
 @test "running a program installs only what builds the library, and apt says nothing" {
     run -0 ./dev run true
-    equal "$(installed)" "autoconf automake gcc libc6-dev libtool liburcu-dev make"
+    equal "$(installed)" "autoconf automake gcc libc6-dev libelf-dev libseccomp-dev libtool liburcu-dev make zlib1g-dev"
     equal "$(grep -v '^dev: ' <<<"$output")" ""
 }
 
 @test "the comparison adds only jemalloc and Python, and judges no target" {
     run -0 ./dev run
     equal "$(installed)" \
-        "autoconf automake gcc libc6-dev libjemalloc2 libtool liburcu-dev make python3"
+        "autoconf automake gcc libc6-dev libelf-dev libjemalloc2 libseccomp-dev libtool liburcu-dev make python3 zlib1g-dev"
     equal "$(calls download)" 0
     equal "$(tail -n 1 "$MACHINE/calls")" "run --build $PWD/build/release overview"
 }
