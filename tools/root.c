@@ -26,8 +26,15 @@ static bool find_in(struct target *target, const struct segment *segment)
     return false;
 }
 
+/* A plugin may have a private copy of the library, whose heap is not the one that serves malloc. */
+static bool may_serve_malloc(const struct target *target, const struct mapped_file *file)
+{
+    const char *program = target->program ? target->program : target->files->path;
+    return strcmp(file->path, program) == 0 || strstr(file->path, "/libtcalloc.so");
+}
+
 /* In order of address, so a copy that is linked into the program comes before a preloaded one. */
-static bool find_root(struct target *target)
+static bool find_root(struct target *target, bool anywhere)
 {
     for (size_t i = 0; i < target->segment_count; i++) {
         const struct segment *segment = &target->segments[i];
@@ -35,7 +42,8 @@ static bool find_root(struct target *target)
         /* Where no file is listed, a module's data is known by the constants just before it. */
         bool is_data = target->file_count ? file && file->is_module
                                           : i && !segment[-1].writable && segment[-1].readable;
-        if (segment->writable && is_data && find_in(target, segment))
+        if (segment->writable && is_data &&
+            (anywhere || (file && may_serve_malloc(target, file))) && find_in(target, segment))
             return true;
     }
     return false;
@@ -61,7 +69,7 @@ void find_library(struct target *target)
 {
     const struct tc_root *theirs = &target->root;
     struct tc_root ours = tc_root_describe();
-    if (!find_root(target))
+    if (!find_root(target, false) && !find_root(target, true))
         explain_absence(target);
     if (theirs->layout != ours.layout ||
         memcmp(theirs->version, ours.version, sizeof ours.version) != 0)

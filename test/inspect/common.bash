@@ -32,6 +32,15 @@ start() {
     ask nothing
 }
 
+# run_idle COMMAND...: starts another program, which prints a line once it has filled its heap.
+run_idle() {
+    mkfifo requests answers
+    env LD_PRELOAD="$LIBRARY" "$@" <requests >answers 3>&- &
+    PID=$!
+    exec {REQUESTS}>requests {ANSWERS}<answers
+    read -r -t "$TIME_LIMIT" -u "$ANSWERS"
+}
+
 stop() {
     [[ -n ${PID-} ]] || return 0
     exec {REQUESTS}>&- {ANSWERS}<&-

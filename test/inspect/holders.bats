@@ -8,15 +8,6 @@ row() {
     sed -E 's/^ *([0-9]+) +[0-9.]+% +/\1 /; s/0x[0-9a-f]+/0x/g' <<<"${lines[$1 + 1]}"
 }
 
-# run_idle COMMAND...: starts another program, which prints a line once it has filled its heap.
-run_idle() {
-    mkfifo requests answers
-    env LD_PRELOAD="$LIBRARY" "$@" <requests >answers 3>&- &
-    PID=$!
-    exec {REQUESTS}>requests {ANSWERS}<answers
-    read -r -t "$TIME_LIMIT" -u "$ANSWERS"
-}
-
 @test "the dominators of random graphs are those of the definition" {
     $TEST_CC -O2 -o dominators -iquote "$TOP_BUILDDIR" -iquote "$TOP_SRCDIR/tools" \
         "$BATS_TEST_DIRNAME/dominators.c" "$TOP_SRCDIR"/tools/{common,graph/dominators}.c

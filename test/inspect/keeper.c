@@ -184,6 +184,12 @@ static void *hide(size_t way, size_t unused)
     case 6:
         ((void **)(foreign = map_page(MAP_PRIVATE) + 8))[3] = block;
         break;
+    case 9:
+        past_end = (char *)calloc(1, 64) + 64;
+        right = (char *)calloc(1, 64) + 64;
+        left = calloc(1, 64);
+        inner = block;
+        break;
     case 7:
         tcalloc_expect_leak(block);
         break;

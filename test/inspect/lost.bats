@@ -76,6 +76,21 @@ LOST="15440/12 10240/10 5120/1 80/1 24064/24 20480/10 3200/10 224/2 160/2"
     exits 0 --core=core --lost
 }
 
+@test "a block that only a pointer to its end may hold is not called lost" {
+    start
+    ask hide 9
+    look --lost
+    shows '^ +64 +1  perhaps: '
+    shows 'has lost 0 bytes .*, and perhaps 1 more;'
+}
+
+@test "PHP, which keeps such pointers, has lost nothing" {
+    PATH=$TOP_SRCDIR/build/servers/usr/bin:$PATH
+    command -v php8.2 >/dev/null || skip "PHP is not installed"
+    run_idle php8.2 -n -r 'echo "\n"; fgets(STDIN);'
+    look --lost
+}
+
 @test "a core has its threads' registers too" {
     start
     ask hide 5

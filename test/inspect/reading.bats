@@ -209,3 +209,14 @@ fill() {
         shows_objects
     done
 }
+
+@test "a plugin's private copy of the library is not taken for the process's heap" {
+    local archive=$TOP_BUILDDIR/src/.libs/libtcalloc.a
+    [[ -f $archive ]] || skip "this build has no static library"
+    $TEST_CC -shared -o plugin.so -Wl,-u,tcalloc_heap_create "$archive" -pthread
+    start
+    ask objects 100
+    ask load
+    look --types
+    shows '100  shop::Order$'
+}

@@ -43,6 +43,44 @@ static uint32_t spread(struct graph *graph, uint32_t from, uint32_t end)
     return end;
 }
 
+/* For each block, whether none, one or more pointers lead to it. Stacks repeat many, so not theirs.
+ */
+static uint8_t *count_pointers(const struct graph *graph)
+{
+    const struct scan *scan = &graph->scan;
+    uint8_t *counts = new_array(graph->block_count, sizeof *counts);
+    for (uint32_t vertex = 0; vertex < graph->vertex_count - 2; vertex++) {
+        if (vertex < graph->block_count ? graph->previous[vertex] == UNREACHED
+                                        : root_of_vertex(graph, vertex)->rank == RANK_THREAD)
+            continue;
+        for (uint32_t edge = scan->first_edge[vertex]; edge < scan->first_edge[vertex + 1]; edge++)
+            counts[scan->edges[edge]] += counts[scan->edges[edge]] < 2;
+    }
+    return counts;
+}
+
+/*
+ * A program may keep only a pointer to the end of a block, as PHP does, and the scan has given that
+ * to the next block. So a block may be held if the next one has a pointer to spare: a second one,
+ * or one that the block after that can spare in turn.
+ */
+static void add_doubtful_edges(struct graph *graph, uint32_t vertex)
+{
+    struct scan *scan = &graph->scan;
+    uint32_t next = scan->first_edge[vertex];
+    uint8_t *counts = graph->first_doubtful < vertex ? count_pointers(graph) : NULL;
+    uintptr_t spare_at = 0;
+    for (uint32_t block = graph->block_count; counts && block--;) {
+        bool is_given_one = scan->blocks[block].start + scan->blocks[block].size == spare_at;
+        bool is_reached = graph->previous[block] != UNREACHED;
+        if (is_given_one && !is_reached)
+            scan->edges[next++] = block;
+        spare_at = is_reached && counts[block] + is_given_one > 1 ? scan->blocks[block].start : 0;
+    }
+    scan->first_edge[vertex + 1] = next;
+    free(counts);
+}
+
 /* Keeps those of the leaders that no earlier one leads to. Leaves all else as it found it. */
 static uint32_t keep_unreached(struct graph *graph, uint32_t *leaders, uint32_t count)
 {
@@ -91,7 +129,7 @@ static void follow_pointers(struct graph *graph)
     memset(graph->previous, 0xff, graph->block_count * sizeof *graph->previous);
     uint32_t end = 0;
     uint32_t vertex = graph->block_count;
-    for (enum rank rank = 0; rank < RANK_LOST; rank++) {
+    for (enum rank rank = 0; rank < RANK_DOUBTFUL; rank++) {
         uint32_t from = end;
         for (; root_of_vertex(graph, vertex)->rank == rank; vertex++) {
             add_root_edges(graph, vertex);
@@ -99,7 +137,10 @@ static void follow_pointers(struct graph *graph)
         }
         end = spread(graph, from, end);
     }
-    graph->first_lost = end;
+    graph->first_doubtful = end;
+    add_doubtful_edges(graph, vertex);
+    graph->order[end] = vertex++;
+    end = graph->first_lost = spread(graph, end, end + 1);
     add_lost_edges(graph);
     graph->order[end] = vertex;
     spread(graph, end, end + 1);
@@ -109,16 +150,14 @@ struct graph read_graph(struct target *target, enum scan_manner manner)
 {
     struct graph graph = {target, .scan = scan_heap(target, manner)};
     struct findings *found = graph.scan.found;
-    size_t root_count = 1;
+    size_t root_count;
     graph.block_count = (uint32_t)found->blocks;
     show_step(&graph, "naming the roots and the types");
     graph.types = types_in(target, &found->census);
-    if (manner == WHILE_STOPPED) {
-        graph.roots = new_array(root_count + 1, sizeof *graph.roots);
-        graph.roots->count = found->root_pointers;
-    } else {
-        graph.roots = named_roots(target, &graph.scan, &root_count);
-    }
+    graph.roots = manner == WHILE_STOPPED ? plain_roots(&graph.scan, &root_count)
+                                          : named_roots(target, &graph.scan, &root_count);
+    graph.roots[root_count++] = (struct root){
+        "no root, unless a pointer to the next block is to their end", .rank = RANK_DOUBTFUL};
     graph.roots[root_count] =
         (struct root){found->threads_moving ? "no root: lost, or moved while the process was read"
                                             : "no root: lost",

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The graph of pointers. Its vertices are the blocks, and then the roots. The last root stands for
- * nothing in the target: it points to the blocks that are lost directly, and so reaches all that
- * no other root does.
+ * The graph of pointers. Its vertices are the blocks, and then the roots. The last two roots stand
+ * for nothing in the target, and reach all that no other does. One points to the blocks that a
+ * pointer to their end may hold, and the other to those that are lost directly.
  */
 #ifndef TC_TOOLS_GRAPH_GRAPH_H
 #define TC_TOOLS_GRAPH_GRAPH_H
@@ -20,10 +20,10 @@ struct graph {
     uint32_t *previous;
     /* The vertices in an order in which each follows its predecessor. The lost ones come last. */
     uint32_t *order;
-    uint32_t first_lost; /* the place of the last root in that order */
+    uint32_t first_doubtful, first_lost; /* the places of the last two roots in that order */
 };
 
-/* A scan of a stopped process is for finding what is lost, so all its roots are one. */
+/* A scan of a stopped process is for finding what is lost, so its roots get no names. */
 struct graph read_graph(struct target *target, enum scan_manner manner);
 
 static inline const struct root *root_of_vertex(const struct graph *graph, uint32_t vertex)

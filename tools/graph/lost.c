@@ -46,11 +46,13 @@ struct losses find_losses(const struct graph *graph, enum loss_way way)
 {
     const struct census *census = &graph->scan.found->census;
     struct losses losses = {.groups = new_array(census->count, sizeof *losses.groups)};
-    for (uint32_t i = graph->first_lost + 1; i < graph->vertex_count; i++) {
+    uint32_t root = way == PERHAPS ? graph->first_doubtful : graph->first_lost;
+    for (uint32_t i = root + 1; i < (way == PERHAPS ? graph->first_lost : graph->vertex_count);
+         i++) {
         uint32_t number = graph->order[i];
         const struct block *block = &graph->scan.blocks[number];
         struct loss *loss = &losses.groups[block->kind];
-        if ((graph->previous[number] < graph->block_count) != (way == INDIRECTLY))
+        if (way != PERHAPS && (graph->previous[number] < graph->block_count) != (way == INDIRECTLY))
             continue;
         if (!loss->blocks)
             *loss = (struct loss){type_of_block(graph, number), &census->kinds[block->kind],
@@ -99,15 +101,21 @@ int show_lost(struct target *target)
     const struct findings *found = graph.scan.found;
     struct losses direct = find_losses(&graph, DIRECTLY);
     struct losses indirect = find_losses(&graph, INDIRECTLY);
-    if (direct.blocks) {
+    struct losses doubtful = find_losses(&graph, PERHAPS);
+    if (direct.blocks || doubtful.blocks)
         printf("%15s %11s\n", "lost bytes", "blocks");
+    if (direct.blocks) {
         print_losses(&graph, direct, "directly: nothing points to them");
         print_losses(&graph, indirect, "indirectly: only lost blocks point to them");
     }
+    if (doubtful.blocks)
+        print_losses(&graph, doubtful, "perhaps: a pointer to the next block may be to their end");
     size_t lost = direct.blocks + indirect.blocks;
     print_name(stdout, target->name);
     printf(" has lost %zu bytes in %zu of its %u live blocks", direct.bytes + indirect.bytes, lost,
            graph.block_count);
+    if (doubtful.blocks)
+        printf(", and perhaps %zu more", doubtful.blocks);
     if (target->directory)
         printf("; it was stopped for %.0f ms", 1000 * graph.scan.seconds);
     putchar('\n');

@@ -19,7 +19,7 @@ struct losses {
 };
 
 /* A block is lost indirectly if it would come back with another lost one. */
-enum loss_way { DIRECTLY, INDIRECTLY };
+enum loss_way { DIRECTLY, INDIRECTLY, PERHAPS };
 
 struct losses find_losses(const struct graph *graph, enum loss_way way);
 

@@ -171,6 +171,7 @@ struct root *named_roots(const struct target *target, struct scan *scan, size_t 
     qsort(pointers, pointer_count, sizeof *pointers, by_root);
     *count = naming.count;
     append(naming.roots, naming.count);
+    append(naming.roots, naming.count);
     for (size_t i = pointer_count; i--;) {
         naming.roots[pointers[i].thread].first = i;
         naming.roots[pointers[i].thread].count++;
@@ -178,4 +179,23 @@ struct root *named_roots(const struct target *target, struct scan *scan, size_t 
     qsort(naming.roots, *count, sizeof *naming.roots, by_rank);
     tdestroy(naming.by_name, free);
     return naming.roots;
+}
+
+struct root *plain_roots(struct scan *scan, size_t *count)
+{
+    struct root_pointer *pointers = scan->root_pointers;
+    size_t others = 0;
+    for (size_t i = 0; i < scan->found->root_pointers; i++) {
+        struct root_pointer pointer = pointers[i];
+        if (pointer.thread <= IN_NO_THREAD) {
+            pointers[i] = pointers[others];
+            pointers[others++] = pointer;
+        }
+    }
+    *count = 2;
+    struct root *roots = new_array(*count + 2, sizeof *roots);
+    roots[0] = (struct root){.rank = RANK_GLOBAL, .count = others};
+    roots[1] = (struct root){
+        .rank = RANK_THREAD, .first = others, .count = scan->found->root_pointers - others};
+    return roots;
 }

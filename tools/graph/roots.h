@@ -9,7 +9,7 @@
  * Stacks, and memory that the program manages itself, are full of stale words. So a pointer counts
  * only for a block that no root of an earlier rank leads to.
  */
-enum rank { RANK_GLOBAL, RANK_MAPPING, RANK_THREAD, RANK_LOST, RANKS };
+enum rank { RANK_GLOBAL, RANK_MAPPING, RANK_THREAD, RANK_DOUBTFUL, RANK_LOST, RANKS };
 
 struct root {
     const char *name;
@@ -19,7 +19,9 @@ struct root {
     size_t first, count;
 };
 
-/* Reorders the scan's pointers. The roots come in order of rank, with room for one more. */
+/* Reorders the scan's pointers. The roots come in order of rank, with room for two more. */
 struct root *named_roots(const struct target *target, struct scan *scan, size_t *count);
+/* The same where names are of no use: one root for all threads, and one for all else. */
+struct root *plain_roots(struct scan *scan, size_t *count);
 
 #endif

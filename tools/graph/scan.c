@@ -46,8 +46,8 @@ struct scan lay_out_scan(void *memory, struct room room, size_t *size)
 {
     struct scan scan = {0};
     uintptr_t next = (uintptr_t)memory;
-    /* Each root has a pointer of its own, but for the one that holds the lost blocks. */
-    size_t vertices = room.blocks + room.pointers + 1;
+    /* Each root has a pointer of its own, but for the last two (graph/graph.h). */
+    size_t vertices = room.blocks + room.pointers + 2;
     scan.found = carve(&next, sizeof *scan.found);
     scan.blocks = carve(&next, room.blocks * sizeof *scan.blocks);
     scan.first_edge = carve(&next, (vertices + 1) * sizeof *scan.first_edge);

@@ -93,5 +93,5 @@ int show_why(struct target *target, uintptr_t address)
         }
         print_link(&graph, chain[i], chain[i - 1]);
     }
-    return root_of_vertex(&graph, vertex)->rank == RANK_LOST ? STATUS_NO : 0;
+    return root_of_vertex(&graph, vertex)->rank >= RANK_DOUBTFUL ? STATUS_NO : 0;
 }

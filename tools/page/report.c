@@ -145,7 +145,7 @@ static void put_lost(FILE *page, const struct graph *graph, struct losses direct
     fputs("<section id=\"lost\">\n<h2>What nothing points to</h2>\n", page);
     if (graph->target->directory)
         fputs("<p>The process ran on while it was read, so a pointer may have been missed. "
-              "<code>tcalloc --lost</code> stops it, and is sure.</p>\n",
+              "<code>tcalloc --lost</code> stops it first.</p>\n",
               page);
     put_columns(page, "lost", "");
     put_losses(page, graph, direct, "directly");
