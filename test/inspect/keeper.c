@@ -146,6 +146,12 @@ static void start(void *(*run)(void *), void *argument)
         usleep(100);
 }
 
+static char *end_of_new_block(size_t size)
+{
+    char *block = calloc(1, size);
+    return block + size;
+}
+
 static void **map_page(int kind)
 {
     return mmap(NULL, 4096, PROT_READ | PROT_WRITE, kind | MAP_ANONYMOUS, -1, 0);
@@ -185,8 +191,8 @@ static void *hide(size_t way, size_t unused)
         ((void **)(foreign = map_page(MAP_PRIVATE) + 8))[3] = block;
         break;
     case 9:
-        past_end = (char *)calloc(1, 64) + 64;
-        right = (char *)calloc(1, 64) + 64;
+        past_end = end_of_new_block(64);
+        right = end_of_new_block(64);
         left = calloc(1, 64);
         inner = block;
         break;

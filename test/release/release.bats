@@ -2,7 +2,7 @@
 # What was built for an earlier release, or stored by it, still works. Each release's folder has its
 # header, exports and options, what it wrote for program.c, and a short run of its benchmark, with
 # only the paths changed. Never regenerate them.
-# shellcheck disable=SC2154 # `run` sets $stderr
+# shellcheck disable=SC2154,SC2030,SC2031 # `run` sets $stderr, $output and $lines
 load ../packaging/common
 
 RELEASES=(1.0 1.1)

@@ -34,10 +34,12 @@ def main():
     end = time.monotonic() + int(sys.argv[1])
     first = None
     with ThreadPoolExecutor(3) as pool:
-        for turn in itertools.takewhile(lambda n: not n or time.monotonic() < end, itertools.count()):
+        for turn in itertools.count():
             checksums = list(pool.map(job, range(JOBS)))
             first = first or checksums
             assert checksums == first, f"turn {turn} gave other arrays than the first"
+            if time.monotonic() >= end:
+                break
     for seed, checksum in enumerate(first):
         print(f"job-{seed} {checksum}")
 

@@ -44,7 +44,7 @@ static void list_block(struct tc_block *block, void *context)
         found->overflowed = true;
         return;
     }
-    if (block->kind == TC_DEBUG && tc_status_of(block).expected)
+    if (block->kind == TC_DEBUG && (bool)tc_status_of(block).expected)
         add_root_pointer(scan, scanner->question->room,
                          (struct root_pointer){0, (uint32_t)found->blocks, EXPECTED_LEAK});
     size_t kind = census_add(&found->census, scanner->question->target, block, true);
