@@ -29,11 +29,12 @@ TC_INLINE size_t tc_mapping_step(size_t mapped, size_t request)
 
 /*
  * Whether a space should unmap its clean spans. `kept` is what the last attempt had to leave.
- * The next waits until there is twice that, so that those spans are not looked at again and again.
+ * The next looks at those spans again. Each lies between spans in use, so waiting until `used` more
+ * bytes are clean pays for that.
  */
 TC_INLINE bool tc_clean_is_surplus(size_t clean, size_t used, size_t kept)
 {
-    return clean > used + TC_MOST_MAPPING + 2 * kept;
+    return clean > used + TC_MOST_MAPPING + kept;
 }
 
 #endif

@@ -77,6 +77,19 @@ Test(policy, mappings_grow_with_the_space_and_all_but_the_least_are_whole_region
     }
 }
 
+Test(policy, clean_spans_that_had_to_stay_do_not_put_off_the_next_unmapping)
+{
+    uint64_t random = 3;
+
+    for (size_t i = 0; i < 30000; i++) {
+        size_t used = random_size(&random, 0, 40);
+        size_t kept = random_size(&random, 0, 40);
+        size_t cleaned_since = used + TC_MOST_MAPPING;
+        assert_true(!tc_clean_is_surplus(kept + cleaned_since, used, kept));
+        assert_true(tc_clean_is_surplus(kept + cleaned_since + TC_PAGE, used, kept));
+    }
+}
+
 Test(policy, a_class_spares_nothing_that_it_is_using_up_and_never_all)
 {
     uint64_t random = 4;
