@@ -3,9 +3,11 @@
 #include "soak/fuzz/fuzz.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "sys/abort.h"
 #include "sys/log.h"
 
 size_t message_count;
@@ -17,6 +19,18 @@ void tc_stderr_sink(void *context, const char *bytes, size_t length)
         assert(bytes[i] == '\n' || (unsigned char)bytes[i] >= ' ');
         message_count += bytes[i] == '\n';
     }
+}
+
+void tc_log_sink(void *context, const char *bytes, size_t length)
+{
+    tc_stderr_sink(context, bytes, length);
+}
+
+/* No text that is fuzzed here may end the process. */
+void tc_fatal(const char *format, ...)
+{
+    fputs(format, stderr);
+    abort();
 }
 
 void tc_log(const char *format, ...)
