@@ -17,10 +17,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A thread can end while it is being looked through, and some programs have only brief ones. */
-#define MOST_THREADS_TRIED 200
+#define LEAST_THREADS_TRIED 200
+#define MOST_SECONDS_TRIED 10.0
 
 __attribute__((noreturn)) static void cannot_open(const struct target *target, int error)
 {
@@ -32,6 +34,17 @@ __attribute__((noreturn)) static void cannot_open(const struct target *target, i
     if (error == ENOENT || error == ESRCH)
         fail(STATUS_FAILED, "%s has ended, or is a thread of the kernel's", target->name);
     fail(STATUS_FAILED, "cannot look into %s: %s", target->name, strerror(error));
+}
+
+/* A zombie or a refusal is given up on at once. Threads that keep ending get more time. */
+static bool is_worth_another_try(const struct target *target, int error, int tries, double start)
+{
+    if (tries < LEAST_THREADS_TRIED)
+        return true;
+    /* The directory has two links of its own, and one for each thread, the ended main one too. */
+    struct stat threads;
+    return (error == ENOENT || error == ESRCH) && seconds_now() < start + MOST_SECONDS_TRIED &&
+           stat(text_of("/proc/%ld/task", target->process), &threads) == 0 && threads.st_nlink > 3;
 }
 
 /* Zero, or the error. What was read through a thread is whole only if the thread outlasts that. */
@@ -78,7 +91,8 @@ void open_process(struct target *target, long process)
 {
     *target = (struct target){.name = text_of("process %ld", process), .process = process};
     int error = ENOENT;
-    for (int tries = 0; error && tries < MOST_THREADS_TRIED; tries++) {
+    double start = seconds_now();
+    for (int tries = 0; error && is_worth_another_try(target, error, tries, start); tries++) {
         error = choose_thread(target);
         error = error ? error : open_memory(target);
     }
@@ -171,8 +185,9 @@ static int read_mappings(struct target *target)
 
 void list_mappings(struct target *target)
 {
+    double start = seconds_now();
     for (int tries = 1, error; (error = read_mappings(target)) && !has_ended(target); tries++) {
-        if (tries == MOST_THREADS_TRIED)
+        if (!is_worth_another_try(target, error, tries, start))
             cannot_open(target, error);
         choose_thread(target);
     }
