@@ -114,7 +114,7 @@ static size_t free_own_blocks(struct tc_shelf *shelf, struct flush *flush, void 
         if (tc_unlikely(slab->free >= slab->refile_at))
             refile(shelf, slab, flush);
     }
-    tc_shelf_count(shelf, 0, 0);
+    tc_shelf_tell_arena(shelf);
     return others;
 }
 

@@ -19,13 +19,18 @@ static void report(struct tc_shelf *shelf)
 }
 
 /* The arena's count follows in steps of half a slab, so that it sees each slab come and go. */
+void tc_shelf_tell_arena(struct tc_shelf *shelf)
+{
+    if (tc_unlikely(shelf->free_bytes - shelf->reported_bytes + TC_SLAB_UNIT / 2 > TC_SLAB_UNIT ||
+                    !shelf->slabs))
+        report(shelf);
+}
+
 void tc_shelf_count(struct tc_shelf *shelf, size_t blocks, size_t bytes)
 {
     tc_raise(&shelf->free, blocks);
     tc_raise(&shelf->free_bytes, bytes);
-    if (tc_unlikely(shelf->free_bytes - shelf->reported_bytes + TC_SLAB_UNIT / 2 > TC_SLAB_UNIT ||
-                    !shelf->slabs))
-        report(shelf);
+    tc_shelf_tell_arena(shelf);
 }
 
 void tc_shelf_add(struct tc_shelf *shelf, struct tc_slab *slab)

@@ -18,6 +18,8 @@ extern TC_HIDDEN uint8_t tc_period;
 
 /* Adds to the shelf's counts of what is free. To lower them, pass negated numbers. */
 void tc_shelf_count(struct tc_shelf *shelf, size_t blocks, size_t bytes);
+/* For a caller that changed those counts itself: passes the change on, if it is large enough. */
+void tc_shelf_tell_arena(struct tc_shelf *shelf);
 
 /* Makes a slab the shelf's, and counts it. It is not filed yet. */
 void tc_shelf_add(struct tc_shelf *shelf, struct tc_slab *slab);
