@@ -112,6 +112,10 @@ LOST="15440/12 10240/10 5120/1 80/1 24064/24 20480/10 3200/10 224/2 160/2"
 }
 
 @test "a process is read though all its threads are brief" {
+    # They end soonest on a CPU that the command does not share.
+    read -ra cpus < <(awk '$1 == "Cpus_allowed_list:" { gsub(/[-,]/, " "); $1 = ""; print }' /proc/self/status)
+    LAUNCHER=(taskset -c "${cpus[0]}")
+    LOOKER=(taskset -c "${cpus[-1]}")
     start
     ask relay
     ask retire
