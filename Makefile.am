@@ -24,6 +24,7 @@ install-data-local:
 
 uninstall-local:
 	for file in $(cmake_files); do rm -f '$(DESTDIR)$(cmakedir)'/$$file; done
+	-rmdir '$(DESTDIR)$(cmakedir)'
 
 # The folders in EXTRA_DIST are copied whole.
 dist-hook:
