@@ -4,7 +4,6 @@
 
 #include "api/cxx_runtime.h"
 #include "api/exports.h"
-#include "api/slow.h"
 #include "sys/abort.h"
 #include "trace/permanent.h"
 
@@ -105,7 +104,7 @@ void *tc_cxx_retry(size_t size, size_t alignment, enum tc_call call)
 {
     for (procedure *handler; tc_is_power_of_two(alignment) && (handler = new_handler());) {
         handler();
-        void *block = tc_slow_alloc_aligned(size, alignment, call);
+        void *block = tc_cxx_alloc(size, alignment, call);
         if (block)
             return block;
     }

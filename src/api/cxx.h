@@ -9,7 +9,15 @@
 #ifndef TC_API_CXX_H
 #define TC_API_CXX_H
 
-#include "trace/event.h"
+#include "api/host.h"
+#include "api/slow.h"
+
+/* One attempt of new. The alignment is a power of two. */
+TC_INLINE void *tc_cxx_alloc(size_t size, size_t alignment, enum tc_call call)
+{
+    return tc_is_guest() ? tc_host_alloc(size, alignment)
+                         : tc_slow_alloc_aligned(size, alignment, call);
+}
 
 /* After a failure: calls the new handler and tries again, for as long as there is a handler. */
 TC_COLD void *tc_cxx_retry(size_t size, size_t alignment, enum tc_call call);

@@ -3,6 +3,7 @@
 #include "api/load.h"
 
 #include "api/early.h"
+#include "api/host.h"
 #include "api/orders.h"
 #include "api/startup.h"
 #include "debug/ledger.h"
@@ -60,6 +61,7 @@ static TC_COLD void on_load(int count, char **values, char **environment)
     if (before_libc && (tc_load(&tc_options.debug) || tc_options.unwinder == TC_UNWIND_LIBUNWIND))
         tc_early_start_libc(arguments);
     stay_loaded();
+    tc_find_role();
     prepare_for_modes();
     tc_store(&tc_purger_errand, tc_orders_obey);
     tc_purger_start();

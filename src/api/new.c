@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The eight forms of operator new. */
 #include "api/cxx.h"
+#include "api/host.h"
 #include "api/operator.h"
 #include "api/slow.h"
 
@@ -11,13 +12,13 @@ __attribute__((used)) static const char *const ANCHOR = &tc_anchor_gperftools_ne
 
 static TC_SLOW void *slow_new(size_t size, enum tc_call call)
 {
-    void *block = tc_slow_alloc(size, call);
+    void *block = tc_is_guest() ? tc_host_alloc(size, TC_ALIGNMENT) : tc_slow_alloc(size, call);
     return tc_likely(block) ? block : tc_cxx_retry_or_throw(size, TC_ALIGNMENT, call);
 }
 
 TC_INLINE void *try_new_aligned(size_t size, size_t alignment, enum tc_call call)
 {
-    return tc_is_power_of_two(alignment) ? tc_slow_alloc_aligned(size, alignment, call) : NULL;
+    return tc_is_power_of_two(alignment) ? tc_cxx_alloc(size, alignment, call) : NULL;
 }
 
 static TC_SLOW void *slow_new_aligned(size_t size, size_t alignment, enum tc_call call)
@@ -26,9 +27,14 @@ static TC_SLOW void *slow_new_aligned(size_t size, size_t alignment, enum tc_cal
     return tc_likely(block) ? block : tc_cxx_retry_or_throw(size, alignment, call);
 }
 
+TC_INLINE bool fast(size_t size, void **block)
+{
+    return !tc_may_be_guest() && tc_fast_alloc(size, block);
+}
+
 TC_INLINE bool fast_aligned(size_t size, size_t alignment, void **block)
 {
-    return tc_likely(tc_is_power_of_two(alignment)) &&
+    return !tc_may_be_guest() && tc_likely(tc_is_power_of_two(alignment)) &&
            tc_fast_alloc_aligned(size, alignment, block);
 }
 
@@ -62,7 +68,7 @@ static TC_SLOW void *slow_nothrow(size_t size, size_t alignment, enum tc_call ca
 TC_INLINE void *throwing(size_t size, enum tc_call call)
 {
     void *block;
-    return tc_likely(tc_fast_alloc(size, &block)) ? block : slow_new(size, call);
+    return tc_likely(fast(size, &block)) ? block : slow_new(size, call);
 }
 
 TC_INLINE void *throwing_aligned(size_t size, size_t alignment, enum tc_call call)
@@ -77,8 +83,8 @@ TC_INLINE void *throwing_aligned(size_t size, size_t alignment, enum tc_call cal
 TC_INLINE void *nothrow(size_t size, size_t alignment, enum tc_call call, bool replaced)
 {
     void *block = NULL;
-    if (tc_likely(!replaced && (alignment ? fast_aligned(size, alignment, &block)
-                                          : tc_fast_alloc(size, &block))))
+    if (tc_likely(!replaced &&
+                  (alignment ? fast_aligned(size, alignment, &block) : fast(size, &block))))
         return block;
     return slow_nothrow(size, alignment, call, replaced);
 }

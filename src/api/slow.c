@@ -2,6 +2,7 @@
 /* The slow paths of the exported functions. */
 #include "api/slow.h"
 
+#include "api/host.h"
 #include "api/orders.h"
 #include "api/startup.h"
 #include "api/valgrind.h"
@@ -131,8 +132,12 @@ static TC_SLOW void free_any(void *p, enum tc_call call)
     bool untraced = unwinder_is_calling();
     tc_self.inside += untraced;
     begin_call(call);
-    if (tc_block_expect(call, p, &block))
+    if (tc_block_find_live(p, &block))
         check_and_free(&block, call);
+    else if (tc_host_owns(&block))
+        tc_host.free(p);
+    else
+        tc_block_report_pointer(call, p, &block);
     tc_self.inside -= untraced;
 }
 
@@ -192,7 +197,9 @@ static TC_SLOW void free_sized_any(void *p, size_t size, size_t alignment, enum 
     struct tc_block block;
     begin_call(call);
     if (!tc_block_find_live(p, &block)) {
-        if (!tc_valgrind_takes(p))
+        if (tc_host_owns(&block))
+            tc_host.free(p);
+        else if (!tc_valgrind_takes(p))
             tc_block_report_pointer(call, p, &block);
         return;
     }
@@ -237,7 +244,10 @@ void *tc_slow_realloc(void *p, size_t size)
     }
     begin_call(TC_CALL_REALLOC);
     struct tc_block block;
-    if (!tc_block_expect(TC_CALL_REALLOC, p, &block)) {
+    if (!tc_block_find_live(p, &block)) {
+        if (tc_host_owns(&block))
+            return tc_host.realloc(p, size);
+        tc_block_report_pointer(TC_CALL_REALLOC, p, &block);
         errno = EINVAL;
         return NULL;
     }
@@ -248,7 +258,14 @@ void *tc_slow_realloc(void *p, size_t size)
 static TC_SLOW size_t look_up_usable_size(void *p)
 {
     struct tc_block block;
-    return p && tc_block_expect(TC_CALL_USABLE_SIZE, p, &block) ? block.size : 0;
+    if (!p)
+        return 0;
+    if (tc_block_find_live(p, &block))
+        return block.size;
+    if (tc_host_owns(&block))
+        return tc_host.malloc_usable_size(p);
+    tc_block_report_pointer(TC_CALL_USABLE_SIZE, p, &block);
+    return 0;
 }
 
 size_t tc_slow_usable_size(void *p)

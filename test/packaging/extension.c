@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* With EXTENSION, a plugin. Otherwise its host, which opens, uses and closes it on a thread. */
+/*
+ * With EXTENSION, a plugin. Otherwise its host, which opens, uses and closes it on a thread. A
+ * plugin that is named as the argument is opened first.
+ */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdint.h>
@@ -35,9 +38,11 @@ static void *use_extension(void *unused)
     return unused;
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
     pthread_t thread;
+    if (count > 1 && !dlopen(arguments[1], RTLD_NOW))
+        return EXIT_FAILURE;
     pthread_create(&thread, NULL, use_extension, NULL);
     return pthread_join(thread, NULL);
 }

@@ -76,6 +76,24 @@ program_is_served() {
     equal "$output" "heap: ours; malloc: the host's"
 }
 
+@test "a C++ extension trades blocks with its runtime and libc, however it has the library" {
+    skip_without_archive
+    $TEST_CC -o host -I"$HEADERS" "$BATS_TEST_DIRNAME/extension.c" -pthread -ldl
+    $TEST_CXX -O2 -std=c++17 -shared -fPIC -o plain.so "$BATS_TEST_DIRNAME/extension.cc"
+    $TEST_CXX -O2 -std=c++17 -c -fPIC -DWITH_TCALLOC -I"$HEADERS" "$BATS_TEST_DIRNAME/extension.cc"
+    echo '{ global: work; local: *; };' >only_work.map
+    for way in -ltcalloc -l:libtcalloc.a "-l:libtcalloc.a -Wl,--exclude-libs=ALL" \
+        "-l:libtcalloc.a -Wl,--version-script=only_work.map"; do
+        read -ra flags <<<"$way"
+        $TEST_CXX -shared -o extension.so extension.o -L"$LIBS" "${flags[@]}" -pthread
+        # With plain.so, the runtime has bound its operators before the library arrives.
+        for first in "" ./plain.so; do
+            LD_LIBRARY_PATH=$LIBS run -0 ./host $first
+            equal "$output" "52 25780 1"
+        done
+    done
+}
+
 @test "a C++ program that never names malloc" {
     link_by_pkg_config "$TEST_CXX -Wl,--as-needed" "$CXX_PROGRAM"
     program_is_served "$CXX_OUTPUT"
