@@ -36,15 +36,21 @@ __attribute__((noreturn)) static void cannot_open(const struct target *target, i
     fail(STATUS_FAILED, "cannot look into %s: %s", target->name, strerror(error));
 }
 
+size_t count_threads(const struct target *target)
+{
+    /* The directory has two links of its own, and one for each thread. */
+    struct stat threads;
+    return stat(text_of("/proc/%ld/task", target->process), &threads) == 0 ? threads.st_nlink - 2
+                                                                           : 0;
+}
+
 /* A zombie or a refusal is given up on at once. Threads that keep ending get more time. */
 static bool is_worth_another_try(const struct target *target, int error, int tries, double start)
 {
     if (tries < LEAST_THREADS_TRIED)
         return true;
-    /* The directory has two links of its own, and one for each thread, the ended main one too. */
-    struct stat threads;
     return (error == ENOENT || error == ESRCH) && seconds_now() < start + MOST_SECONDS_TRIED &&
-           stat(text_of("/proc/%ld/task", target->process), &threads) == 0 && threads.st_nlink > 3;
+           count_threads(target) > 1;
 }
 
 /* Zero, or the error. What was read through a thread is whole only if the thread outlasts that. */

@@ -64,6 +64,8 @@ void open_core(struct target *target, const char *path);
 void add_mapping(struct target *target, char *line);
 /* Reads a process's mappings again. */
 void list_mappings(struct target *target);
+/* As the kernel counts them now: a main thread that has ended before the others is included. */
+size_t count_threads(const struct target *target);
 /* Fills in the root, and makes sure that this command can read that library's heap. */
 void find_library(struct target *target);
 

@@ -130,6 +130,18 @@ static int seize(const struct thread *thread)
     return error;
 }
 
+/*
+ * The kernel cuts its list of threads short at one that ends just then, so their count is checked
+ * too. A listed thread that is still there after the count was read is part of that count.
+ */
+static bool are_all_listed(const struct target *target)
+{
+    size_t unlisted = count_threads(target);
+    for (size_t i = 0; unlisted && i < target->thread_count; i++)
+        unlisted -= access(file_of(target, target->threads[i].id, "."), F_OK) == 0;
+    return !unlisted;
+}
+
 /* Until no thread is left that could start another. */
 static bool stop_all(struct target *target, double deadline)
 {
@@ -137,7 +149,7 @@ static bool stop_all(struct target *target, double deadline)
         await_stops(target, deadline);
         size_t known = target->thread_count;
         add_new_threads(target);
-        if (known == target->thread_count)
+        if (known == target->thread_count && (are_all_listed(target) || seconds_now() > deadline))
             return true;
         for (size_t i = known; i < target->thread_count; i++) {
             struct thread *thread = &target->threads[i];
