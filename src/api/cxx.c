@@ -4,6 +4,8 @@
 
 #include "api/cxx_runtime.h"
 #include "api/exports.h"
+#include "api/host.h"
+#include "api/slow.h"
 #include "sys/abort.h"
 #include "trace/permanent.h"
 
@@ -104,21 +106,38 @@ void *tc_cxx_retry(size_t size, size_t alignment, enum tc_call call)
 {
     for (procedure *handler; tc_is_power_of_two(alignment) && (handler = new_handler());) {
         handler();
-        void *block = tc_cxx_alloc(size, alignment, call);
+        void *block = tc_slow_alloc_aligned(size, alignment, call);
         if (block)
             return block;
     }
     return NULL;
 }
 
-void *tc_cxx_retry_or_throw(size_t size, size_t alignment, enum tc_call call)
+__attribute__((noreturn)) static void give_up(size_t size, enum tc_call call)
 {
-    void *block = tc_cxx_retry(size, alignment, call);
-    if (block)
-        return block;
     throw_bad_alloc();
     tc_fatal("%s(): out of memory for %zu bytes, and no C++ runtime to throw std::bad_alloc",
              tc_call_name(call), size);
+}
+
+void *tc_cxx_retry_or_throw(size_t size, size_t alignment, enum tc_call call)
+{
+    void *block = tc_cxx_retry(size, alignment, call);
+    if (!block)
+        give_up(size, call);
+    return block;
+}
+
+void *tc_cxx_new_from_host(size_t size, size_t alignment)
+{
+    void *block;
+    while (!(block = tc_host_alloc(size, alignment))) {
+        procedure *handler = new_handler();
+        if (!handler)
+            give_up(size, TC_CALL_NEW);
+        handler();
+    }
+    return block;
 }
 
 /*

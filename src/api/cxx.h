@@ -9,21 +9,16 @@
 #ifndef TC_API_CXX_H
 #define TC_API_CXX_H
 
-#include "api/host.h"
-#include "api/slow.h"
-
-/* One attempt of new. The alignment is a power of two. */
-TC_INLINE void *tc_cxx_alloc(size_t size, size_t alignment, enum tc_call call)
-{
-    return tc_is_guest() ? tc_host_alloc(size, alignment)
-                         : tc_slow_alloc_aligned(size, alignment, call);
-}
+#include "trace/event.h"
 
 /* After a failure: calls the new handler and tries again, for as long as there is a handler. */
 TC_COLD void *tc_cxx_retry(size_t size, size_t alignment, enum tc_call call);
 
 /* The same, but throws std::bad_alloc in place of returning NULL. */
 TC_COLD void *tc_cxx_retry_or_throw(size_t size, size_t alignment, enum tc_call call);
+
+/* A guest's new, by the malloc of a host that has no operators. */
+void *tc_cxx_new_from_host(size_t size, size_t alignment);
 
 /* try { action(argument); } catch (...) {} */
 void tc_cxx_try(void (*action)(void *), void *argument);

@@ -23,13 +23,18 @@ void tc_delete_by_size(void *p, size_t size, size_t alignment, enum tc_call call
 
 BASE_OPERATOR(void, delete_object, "_ZdlPv", void *p)
 {
-    tc_free_for(p, TC_CALL_DELETE);
+    if (tc_likely(tc_fast_free(p)))
+        return;
+    if (hosts_delete_object)
+        hosts_delete_object(p);
+    else
+        tc_slow_free(p, TC_CALL_DELETE);
 }
 
 BASE_OPERATOR(void, delete_array, "_ZdaPv", void *p)
 {
     if (REPLACED(delete_object))
-        delete_object(p);
+        (hosts_delete_array ? hosts_delete_array : delete_object)(p);
     else
         tc_free_for(p, TC_CALL_DELETE_ARRAY);
 }
@@ -66,16 +71,20 @@ OPERATOR(void, delete_array_nothrow, "_ZdaPv" NOTHROW, void *p, TAG)
         tc_free_for(p, TC_CALL_DELETE_ARRAY);
 }
 
-BASE_OPERATOR(void, delete_aligned, "_ZdlPv" ALIGN, void *p,
-              __attribute__((unused)) size_t alignment)
+BASE_OPERATOR(void, delete_aligned, "_ZdlPv" ALIGN, void *p, size_t alignment)
 {
-    tc_free_for(p, TC_CALL_DELETE);
+    if (tc_likely(tc_fast_free(p)))
+        return;
+    if (hosts_delete_aligned)
+        hosts_delete_aligned(p, alignment);
+    else
+        tc_slow_free(p, TC_CALL_DELETE);
 }
 
 BASE_OPERATOR(void, delete_array_aligned, "_ZdaPv" ALIGN, void *p, size_t alignment)
 {
     if (REPLACED(delete_aligned))
-        delete_aligned(p, alignment);
+        (hosts_delete_array_aligned ? hosts_delete_array_aligned : delete_aligned)(p, alignment);
     else
         tc_free_for(p, TC_CALL_DELETE_ARRAY);
 }

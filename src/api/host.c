@@ -7,11 +7,11 @@
 enum tc_role tc_role;
 struct tc_host tc_host;
 
-/* Modules come in the order of loading. The walk ends with the value that is not zero. */
+/* Modules come in the order of loading, and the program has no name. Zero goes on to the next. */
 static int role_by_order(struct dl_phdr_info *module, size_t size, void *argument)
 {
     (void)size, (void)argument;
-    if (tc_module_is_own(module))
+    if (tc_module_is_own(module) && (!*module->dlpi_name || tc_module_export(module, "malloc")))
         return TC_IN_CHARGE;
     return tc_module_is_glibc(module) ? TC_GUEST : TC_ROLE_UNKNOWN;
 }
@@ -30,6 +30,30 @@ enum tc_role tc_find_role(void)
     }
     tc_store_release(&tc_role, role);
     return role;
+}
+
+struct search {
+    const char *symbol;
+    void *found;
+};
+
+/* What comes after glibc may belong to another extension, and may be unloaded. */
+static int search_before_glibc(struct dl_phdr_info *module, size_t size, void *argument)
+{
+    (void)size;
+    struct search *search = argument;
+    const Elf64_Sym *symbol = tc_module_export(module, search->symbol);
+    if (symbol && !tc_module_is_own(module))
+        search->found = (void *)(module->dlpi_addr + symbol->st_value);
+    return search->found || tc_module_is_glibc(module);
+}
+
+void *tc_host_operator(const char *symbol)
+{
+    struct search search = {symbol, NULL};
+    if (tc_is_guest())
+        dl_iterate_phdr(search_before_glibc, &search);
+    return search.found;
 }
 
 void *tc_host_alloc(size_t size, size_t alignment)

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * A library that is loaded after glibc, as part of an extension, is a *guest*: the process keeps
- * the malloc of its host. Yet the extension may bind to our C++ operators, or to a hidden copy of
- * free, while libc and the C++ runtime use the host's. So a guest's new takes its blocks from the
- * host, and a block that is not a guest's own goes back to the host.
+ * A copy of the library that is opened by dlopen, or hidden in a shared object, is a *guest*: the
+ * process keeps the malloc of its host. Yet the code around it may bind to our C++ operators, or
+ * to our free, while libc and the C++ runtime use the host's. So a guest's new and delete pass
+ * their calls on, and a block that is not a guest's own goes back to the host.
  */
 #ifndef TC_API_HOST_H
 #define TC_API_HOST_H
@@ -24,10 +24,10 @@ extern TC_HIDDEN struct tc_host {
     size_t (*malloc_usable_size)(void *p);
 } tc_host;
 
-/* It asks the dynamic linker, so the constructor calls it, and no later call has to. */
+/* It asks the dynamic linker, so the constructor settles the role, and no later call has to. */
 TC_COLD enum tc_role tc_find_role(void);
 
-/* For a fast path, which may take the unknown role for a guest's. */
+/* For a fast path, which leaves an unknown role to its slow path. */
 TC_INLINE bool tc_may_be_guest(void)
 {
     return tc_unlikely(tc_load_plain(&tc_role) != TC_IN_CHARGE);
@@ -45,7 +45,10 @@ TC_INLINE bool tc_host_owns(const struct tc_block *found)
     return found->state >= TC_BLOCK_RELEASED && tc_is_guest();
 }
 
-/* NULL if the host has no memory. The alignment is a power of two. */
+/* The host's definition of a C++ operator; NULL if it has none, or if we are no guest. */
+TC_COLD void *tc_host_operator(const char *symbol);
+
+/* NULL if the host has no memory. */
 void *tc_host_alloc(size_t size, size_t alignment);
 
 #endif

@@ -61,7 +61,8 @@ static TC_COLD void on_load(int count, char **values, char **environment)
     if (before_libc && (tc_load(&tc_options.debug) || tc_options.unwinder == TC_UNWIND_LIBUNWIND))
         tc_early_start_libc(arguments);
     stay_loaded();
-    tc_find_role();
+    /* The shared library that a program starts with is no guest, wherever it comes in the order. */
+    tc_store_release(&tc_role, before_libc ? TC_IN_CHARGE : tc_find_role());
     prepare_for_modes();
     tc_store(&tc_purger_errand, tc_orders_obey);
     tc_purger_start();

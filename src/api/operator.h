@@ -11,6 +11,7 @@
 #define TC_API_OPERATOR_H
 
 #include "api/exports.h"
+#include "api/host.h"
 #include "trace/event.h"
 
 #define TC_HAS_OPERATORS (!TC_PREFIXED)
@@ -31,15 +32,20 @@ extern TC_HIDDEN const char tc_anchor_gperftools_new;
 /*
  * An operator that others are defined by, and so may ask REPLACED about. If a program that is not
  * a PIE takes its address, that address is a stub in the program, even though the calls reach us.
+ * In a guest, the host's operator counts as a replacement, and hosts_NAME leads to it. The
+ * constructor runs after the library's, and before those of the code around it.
  */
-#define BASE_OPERATOR(result, name, symbol, ...)                              \
-    DECLARE_OPERATOR(result, name, symbol, __VA_ARGS__);                      \
-    static const void *chosen_##name = (const void *)(name);                  \
-    __attribute__((constructor)) static void see_through_stub_of_##name(void) \
-    {                                                                         \
-        if (REPLACED(name) && tc_first_export(symbol) == (void *)own_##name)  \
-            chosen_##name = (const void *)own_##name;                         \
-    }                                                                         \
+#define BASE_OPERATOR(result, name, symbol, ...)                             \
+    DECLARE_OPERATOR(result, name, symbol, __VA_ARGS__);                     \
+    static const void *chosen_##name = (const void *)(name);                 \
+    static __typeof__(own_##name) *hosts_##name;                             \
+    __attribute__((constructor(102))) static void choose_##name(void)        \
+    {                                                                        \
+        if (REPLACED(name) && tc_first_export(symbol) == (void *)own_##name) \
+            chosen_##name = (const void *)own_##name;                        \
+        if (!REPLACED(name) && (hosts_##name = tc_host_operator(symbol)))    \
+            chosen_##name = (const void *)hosts_##name;                      \
+    }                                                                        \
     static TC_LINE_ALIGNED result own_##name(__VA_ARGS__)
 
 #define ALIGN "St11align_val_t"

@@ -76,22 +76,51 @@ program_is_served() {
     equal "$output" "heap: ours; malloc: the host's"
 }
 
+# link_extension FLAG...: makes extension.so from extension.cc.
+link_extension() {
+    [[ -f extension.o ]] ||
+        $TEST_CXX -O2 -std=c++17 -c -fPIC -DWITH_TCALLOC -I"$HEADERS" "$BATS_TEST_DIRNAME/extension.cc"
+    $TEST_CXX -shared -o extension.so extension.o -L"$LIBS" "$@" -pthread
+}
+
+extension_works() {
+    LD_LIBRARY_PATH=$LIBS run -0 "$@"
+    equal "$output" "52 25780 1"
+}
+
 @test "a C++ extension trades blocks with its runtime and libc, however it has the library" {
     skip_without_archive
     $TEST_CC -o host -I"$HEADERS" "$BATS_TEST_DIRNAME/extension.c" -pthread -ldl
     $TEST_CXX -O2 -std=c++17 -shared -fPIC -o plain.so "$BATS_TEST_DIRNAME/extension.cc"
-    $TEST_CXX -O2 -std=c++17 -c -fPIC -DWITH_TCALLOC -I"$HEADERS" "$BATS_TEST_DIRNAME/extension.cc"
     echo '{ global: work; local: *; };' >only_work.map
     for way in -ltcalloc -l:libtcalloc.a "-l:libtcalloc.a -Wl,--exclude-libs=ALL" \
         "-l:libtcalloc.a -Wl,--version-script=only_work.map"; do
         read -ra flags <<<"$way"
-        $TEST_CXX -shared -o extension.so extension.o -L"$LIBS" "${flags[@]}" -pthread
-        # With plain.so, the runtime has bound its operators before the library arrives.
-        for first in "" ./plain.so; do
-            LD_LIBRARY_PATH=$LIBS run -0 ./host $first
-            equal "$output" "52 25780 1"
-        done
+        link_extension "${flags[@]}"
+        extension_works ./host
+        # Here the runtime has bound its operators before the library arrives.
+        extension_works ./host ./plain.so
     done
+}
+
+@test "one that hides the library uses its host's operators, and can be linked to a program" {
+    skip_without_archive
+    link_extension -l:libtcalloc.a -Wl,--exclude-libs=ALL
+    $TEST_CC -o host -I"$HEADERS" "$BATS_TEST_DIRNAME/extension.c" -pthread -ldl
+    # Debug mode reports a block from new that reaches free, or the other way round.
+    extension_works env LD_PRELOAD=libtcalloc.so.1 TCALLOC_OPTIONS=debug,leaks=0 ./host
+    $TEST_CC -o linked -x c - -x none ./extension.so <<<'void work(void); int main(void) { work(); }'
+    extension_works ./linked
+}
+
+@test "a library that a program starts with keeps its operators, though libc comes before it" {
+    $TEST_CXX -shared -fPIC -o libuser.so -x c++ - -I"$HEADERS" -L"$LIBS" -ltcalloc <<<'
+        #include <tcalloc.h>
+        static char *block;
+        extern "C" int work() { return tcalloc_remaining_bytes(block = new char[16]) != 16; }'
+    $TEST_CC -o linked -x c - -x none ./libuser.so -Wl,-rpath-link,"$LIBS" <<<'
+        int work(void); int main(void) { return work(); }'
+    LD_LIBRARY_PATH=$LIBS ./linked
 }
 
 @test "a C++ program that never names malloc" {
