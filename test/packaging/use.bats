@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The installed library serves programs in each way that the manual gives. Under "make check" it is
 # installed in a DESTDIR for the purpose; "make installcheck" uses the real installation.
+# shellcheck disable=SC2030,SC2031 # extension_works reads the $output of its own `run`
 load common
 
 if [[ -n ${INSTALLED-} ]]; then STAGE=${DESTDIR-}; else STAGE=$BATS_FILE_TMPDIR/stage; fi
