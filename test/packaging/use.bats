@@ -85,7 +85,7 @@ link_extension() {
 }
 
 extension_works() {
-    LD_LIBRARY_PATH=$LIBS run -0 "$@"
+    LD_LIBRARY_PATH=$LIBS run -0 --separate-stderr "$@"
     equal "$output" "52 25780 1"
 }
 
