@@ -170,7 +170,7 @@ static int carry_out(int what, const struct choices *choices)
     double seconds = what == WATCH ? seconds_of(action, WATCH_SECONDS) : 0;
     enum tcalloc_format format =
         format_named(what == STATS && action.value ? action.value : "text");
-    if (action.value && !*action.value)
+    if (action.option && action.value && !*action.value)
         usage_error("--%s= needs a %s", action.option->name,
                     what == SET       ? "setting"
                     : what == PROFILE ? "prefix"

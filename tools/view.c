@@ -49,7 +49,6 @@ static const char *view_page(const char *page)
     return view.is_empty ? NULL : view.bytes + address % WINDOW;
 }
 
-/* A program may protect a table of pointers once it has filled it. */
 /*
  * The first part of a module's data is made read-only once it has started. By then the libc of a
  * static program has put its only pointers to some blocks there.
@@ -63,6 +62,7 @@ static bool is_sealed_data(const struct target *target, const struct segment *se
            strcmp(file->path, next_file->path) == 0;
 }
 
+/* A program may protect a table of pointers once it has filled it. */
 static bool may_hold_pointers(const struct target *target, const struct segment *segment)
 {
     return !segment->is_device &&
@@ -77,7 +77,7 @@ void view_open(const struct target *target, struct tc_subject *subject)
         const struct segment *segment = &target->segments[i];
         const struct segment *below = i ? segment - 1 : NULL;
         mappings[i] = (struct tc_mapping){(const char *)segment->range.start,
-                                          (const char *)segment->range.start + segment->stored,
+                                          (const char *)(segment->range.start + segment->stored),
                                           .writable = may_hold_pointers(target, segment),
                                           .shared = segment->shared,
                                           .main_stack = segment->is_main_stack,
