@@ -57,7 +57,9 @@ static void put_call(FILE *page, struct run run, double caller_bytes, double all
 void put_flame_graph(FILE *page, struct profile *profile)
 {
     sort_by_functions(profile);
-    struct run all = {profile->samples, profile->samples + profile->count, 0};
+    struct run all = {0};
+    if (profile->count)
+        all = (struct run){profile->samples, profile->samples + profile->count, 0};
     double bytes = bytes_of(all);
     fprintf(page,
             "<section id=\"flame\">\n<h2>Where it was allocated</h2>\n<p>Callers are above what "

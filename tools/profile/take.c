@@ -63,8 +63,8 @@ struct taken_profile take_profile(struct target *target, enum tc_moment moment)
     FILE *stream = or_exit(open_memstream(&taken.text, &taken.length));
     copy_printout(stream, &stacks->printout);
     struct tc_text text = {.sink = to_stream, .context = stream};
-    for (const struct mapped_file *file = target->files; file < target->files + target->file_count;
-         file++) {
+    for (size_t i = 0; i < target->file_count; i++) {
+        const struct mapped_file *file = &target->files[i];
         struct tc_build_id id = file->is_module ? build_id_at(target, file) : file->id;
         tc_lines_print_build_id(&text, file->range.start, &id);
     }
