@@ -34,8 +34,7 @@ TC_INLINE bool tc_bounds_surely_hold(const struct tc_slab_map *slab_map,
     const struct tc_slab_entry *entry = tc_slab_map_entry_in(slab_map, p);
     size_t to_slab_end = tc_load_plain(&entry->end) - 1 - (uintptr_t)p;
     uint64_t in_slab = to_slab_end < TC_SLAB_MAX ? UINT64_MAX : 0;
-    /* In a slab that has no inverse, a block may end at any byte, as a factor of 2^32 or more says.
-     */
+    /* In a slab with no inverse a block may end at any byte, as a factor of 2^32 or more says. */
     uint64_t slab_magic = classes[tc_class_of_code(entry->code)].magic | (uint64_t)!entry->inverse
                                                                              << 32;
     /* With masks there is no branch, which writes to the heap and the stack would mispredict. */
