@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define TASKS "/proc/self/task/"
 
@@ -61,23 +62,32 @@ static bool translate_id(const char *folder, size_t *id)
     return tc_lines_close(&status);
 }
 
-bool tc_tasks_walk(void (*visit)(int id, void *context), void *context)
+/* The folder has a link for each thread, beside the two that every folder has. */
+static bool has_more_threads(const struct tc_folder *tasks, size_t count)
+{
+    struct stat status = {0};
+    tc_syscall3(SYS_fstat, tasks->file, (long)&status, 0);
+    return status.st_nlink > count + 2;
+}
+
+enum tc_task_list tc_tasks_walk(void (*visit)(int id, void *context), void *context)
 {
     struct tc_folder tasks;
-    bool whole = tc_folder_open(&tasks, TASKS);
-    for (const char *name; whole && (name = tc_folder_next(&tasks));) {
+    size_t listed = 0;
+    bool readable = tc_folder_open(&tasks, TASKS);
+    for (const char *name; readable && (name = tc_folder_next(&tasks));) {
         char folder[sizeof TASKS + NAME_MAX] = TASKS;
         size_t id;
         memcpy(folder + strlen(TASKS), name, strlen(name) + 1);
-        if (!tc_word_to_number((struct tc_word){name, strlen(name)}, &id) ||
-            is_kernel_worker(folder))
+        if (!tc_word_to_number((struct tc_word){name, strlen(name)}, &id))
             continue;
-        whole = translate_id(folder, &id);
-        if (whole && id)
+        if (!is_kernel_worker(folder) && (readable = translate_id(folder, &id)) && id)
             visit((int)id, context);
+        listed += id != 0;
     }
+    bool cut_short = readable && has_more_threads(&tasks, listed);
     tc_folder_close(&tasks);
-    return whole;
+    return !readable ? TC_TASKS_UNREADABLE : cut_short ? TC_TASKS_CUT_SHORT : TC_TASKS_WHOLE;
 }
 
 /* A main thread that has called pthread_exit stays listed, but has no memory any more. */

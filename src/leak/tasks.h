@@ -5,12 +5,15 @@
 
 #include "base/compiler.h"
 
+/* The kernel cuts its list short at a thread that ends just then. */
+enum tc_task_list { TC_TASKS_UNREADABLE, TC_TASKS_CUT_SHORT, TC_TASKS_WHOLE };
+
 /*
- * Visits each thread, by the id that gettid gives it. Returns false if the list cannot be read.
+ * Visits each listed thread, by the id that gettid gives it.
  * Threads that the kernel made for its own work, as io_uring and vhost do, are left out: they run
  * none of the program's code, and take no signal.
  */
-bool tc_tasks_walk(void (*visit)(int id, void *context), void *context);
+enum tc_task_list tc_tasks_walk(void (*visit)(int id, void *context), void *context);
 
 bool tc_task_has_ended(int id);
 

@@ -109,9 +109,23 @@ static void ask_to_stop(int id, void *context)
                    (long)&info, 0, 0);
 }
 
+/* False once the scan has had all its naps. */
+static bool nap(size_t *naps)
+{
+    const struct timespec millisecond = {.tv_nsec = 1000000};
+    if ((*naps)++ >= MOST_NAPS)
+        return false;
+    tc_syscall3(SYS_nanosleep, (long)&millisecond, 0, 0);
+    return true;
+}
+
+static bool is_running(const struct tc_thread *thread)
+{
+    return !tc_load_acquire(&thread->stack) && !tc_task_has_ended(thread->id);
+}
+
 bool tc_world_stop(struct tc_world *world, const char *stack)
 {
-    const struct timespec nap = {.tv_nsec = 1000000};
     /* A forked child may have been copied in the middle of a scan. */
     installed = false;
     tc_store_release(&round_number, (round_number + 1) | 1);
@@ -123,18 +137,22 @@ bool tc_world_stop(struct tc_world *world, const char *stack)
                                     .id = (int)tc_syscall3(SYS_gettid, 0, 0, 0)};
     *world = (struct tc_world){threads, .count = 1};
     /* A thread can start another until it stops, so the list is read until it stays the same. */
-    for (size_t known = 0, naps = 0; known != world->count;) {
+    enum tc_task_list list;
+    size_t known, naps = 0;
+    do {
         known = world->count;
-        if (!tc_tasks_walk(ask_to_stop, world))
+        list = tc_tasks_walk(ask_to_stop, world);
+        if (list == TC_TASKS_UNREADABLE)
             return false;
         for (size_t i = known; i < world->count; i++) {
-            while (installed && !tc_load_acquire(&threads[i].stack) &&
-                   !tc_task_has_ended(threads[i].id) && naps++ < MOST_NAPS)
-                tc_syscall3(SYS_nanosleep, (long)&nap, 0, 0);
+            while (installed && is_running(&threads[i]) && nap(&naps))
+                continue;
         }
-    }
+    } while (known != world->count || (list == TC_TASKS_CUT_SHORT && nap(&naps)));
+    /* A list that never came whole hides at least one. */
+    world->running = list == TC_TASKS_CUT_SHORT;
     for (size_t i = 1; i < world->count; i++)
-        world->running += !tc_load_acquire(&threads[i].stack) && !tc_task_has_ended(threads[i].id);
+        world->running += is_running(&threads[i]);
     return true;
 }
 

@@ -53,6 +53,15 @@ suppressing() {
     passes_on_both "$QUICK" "$HELPER" small_stack_and_alternate
 }
 
+# The kernel's list ends early at a thread that is just ending. Here it ends at once, three times.
+@test "every thread is stopped though the kernel's list of them is cut short" {
+    strace -qq -o /dev/null true || skip "strace is missing, or ptrace is not allowed"
+    strace -qq -o "$BATS_TEST_TMPDIR/calls" -e trace=getdents64 \
+        -e inject=getdents64:retval=0:when=1..3 -E LD_PRELOAD="$LIBRARY" \
+        -E TCALLOC_OPTIONS="$QUICK" "$HELPER" correct_with_threads
+    equal "$(grep -c INJECTED "$BATS_TEST_TMPDIR/calls")" 3
+}
+
 @test "the check does not wait for io_uring's threads to stop" {
     for kind in poller worker; do
         succeeds "$QUICK" "$HELPER" leak_beside_io_uring "$kind"
