@@ -85,6 +85,8 @@
 /* The pages of a sample that are read, and the words of each: better verdicts, more calls. */
 #define TC_PAGES_TRIED 8
 #define TC_WORDS_TRIED 4
+/* Each end of a first block stays on small pages. More suits blocks that are barely used. */
+#define TC_UNTRUSTED_END TC_MIB
 /* What is made resident ahead of use, as a share of what has been filled: speed, against waste. */
 #define TC_UNTOUCHED_SHARE 8
 /* Ranges that are open to huge pages at once. Each may cost two mappings. */

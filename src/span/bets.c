@@ -145,3 +145,16 @@ void tc_bet_place(struct tc_space *space, struct tc_span *span, size_t size, str
     if (small_pages && bet.huge_pages)
         tc_collapse_note_refill(start, small_pages);
 }
+
+void tc_bet_on_first(struct tc_span *span, size_t block_size)
+{
+    char *start = tc_align_up(span->start + TC_UNTRUSTED_END, TC_REGION);
+    char *end = tc_align_down(tc_span_end(span) - TC_UNTRUSTED_END, TC_REGION);
+    if (start >= end || block_size > TC_MEDIUM_MAX || !span->zero || !tc_huge_pages_are_on() ||
+        !tc_usage_is_first(&tc_spaces[span->space].usage, span->start, block_size))
+        return;
+    /* In a mapping that has never had a page, inviting would bring a huge page at once. */
+    *(volatile char *)span->start = 0;
+    tc_memory_invite_huge_pages(start, (size_t)(end - start));
+    remember(start, (size_t)(end - start));
+}

@@ -23,6 +23,13 @@ struct tc_bet tc_bet_on(struct tc_space *space, size_t block_size);
 /* For a fresh span, of which the first `size` bytes were asked for and any more end a region. */
 void tc_bet_place(struct tc_space *space, struct tc_span *span, size_t size, struct tc_bet bet);
 
+/*
+ * The one bet without evidence: invites the middle of a medium block that is the first of about its
+ * size. A program that fills it from one end wastes a region at most. It is not for calloc's
+ * blocks, which are often tables that are written here and there.
+ */
+void tc_bet_on_first(struct tc_span *span, size_t block_size);
+
 bool tc_huge_pages_are_on(void);
 
 /* Invites a range whose contents must stay. */

@@ -121,6 +121,12 @@ size_t tc_usage_filled(struct tc_usage *usage, size_t block_size)
     return tc_load(&group->filled);
 }
 
+bool tc_usage_is_first(struct tc_usage *usage, const char *start, size_t block_size)
+{
+    const struct tc_size_group *group = group_of(usage, block_size);
+    return !tc_load(&group->filled) && !tc_load(&group->in_vain) && is_sampled(group, start, 1);
+}
+
 size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used)
 {
     /* Debug mode fills small blocks itself, and its quarantine will use the rest of a huge page. */

@@ -42,6 +42,9 @@ void tc_usage_before_loss(struct tc_usage *usage, const char *start, size_t size
 /* Looks at the sample if that is due. */
 size_t tc_usage_filled(struct tc_usage *usage, size_t block_size);
 
+/* Whether a block is the first of about its size, so that there is no evidence either way. */
+bool tc_usage_is_first(struct tc_usage *usage, const char *start, size_t block_size);
+
 /* The bytes that may be bet on such blocks: as many as have been filled. That is in a space with
  * `used` bytes in use. */
 size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used);

@@ -26,6 +26,16 @@ MIB=$((1 << 20))
     done
 }
 
+@test "the first large block that a program fills gets huge pages" {
+    for size in $((10 * MIB)) $((30 * MIB)); do
+        runs_on plain "" "$BIN/kernel/helper" first_block "$size"
+    done
+}
+
+@test "a first block's ends, a sparse table and the blocks after a sparse one get none" {
+    runs_on plain "" "$BIN/kernel/helper" sparse_first_blocks
+}
+
 @test "huge_pages=off holds even where they are always on" {
     for size in 1000 $((40 * MIB)); do
         runs_on always-huge huge_pages=off "$BIN/kernel/helper" dense "$size" 0 0

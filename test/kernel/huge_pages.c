@@ -94,6 +94,39 @@ SCENARIO(sparse)
     CHECK(dense > 0 || huge_bytes() == huge_before);
 }
 
+/* usage: first_block SIZE. Each end may have a region and a half on small pages. */
+SCENARIO(first_block)
+{
+    size_t size = parse_number(arguments[0]);
+
+    need_huge_pages(size);
+    size_t before = huge_bytes();
+    touched_block(size, size);
+    CHECK_AT_MOST(before + size - 3 * TC_HUGE_PAGE_SIZE, huge_bytes());
+    tcalloc_check_heap();
+}
+
+static void touch_every_mebibyte(char *block, size_t size)
+{
+    CHECK(block != NULL);
+    for (size_t offset = 0; offset < size; offset += MIB)
+        ((volatile char *)block)[offset] = 1;
+}
+
+/* None of these gets a huge page. The first two lie in different ranges of sizes. */
+SCENARIO(sparse_first_blocks)
+{
+    const size_t end = MIB - 2 * page_size(), size = 12 * MIB;
+
+    need_huge_pages(TC_HUGE_PAGE_SIZE);
+    size_t before = huge_bytes();
+    memset(touched_block(size, end) + size - end, 1, end);
+    touch_every_mebibyte(ALLOC(calloc)(1, MEDIUM_MAX), MEDIUM_MAX);
+    touch_every_mebibyte(ALLOC(malloc)(size), size);
+    touch_every_mebibyte(ALLOC(malloc)(4 * MEDIUM_MAX), 4 * MEDIUM_MAX);
+    CHECK_AT_MOST(huge_bytes(), before);
+}
+
 /* usage: dense SIZE LEAST_PERCENT MOST_PERCENT */
 SCENARIO(dense)
 {
