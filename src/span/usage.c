@@ -121,10 +121,15 @@ size_t tc_usage_filled(struct tc_usage *usage, size_t block_size)
     return tc_load(&group->filled);
 }
 
+static bool has_evidence(const struct tc_size_group *group)
+{
+    return tc_load(&group->filled) || tc_load(&group->in_vain);
+}
+
 bool tc_usage_is_first(struct tc_usage *usage, const char *start, size_t block_size)
 {
     const struct tc_size_group *group = group_of(usage, block_size);
-    return !tc_load(&group->filled) && !tc_load(&group->in_vain) && is_sampled(group, start, 1);
+    return !has_evidence(group) && is_sampled(group, start, 1);
 }
 
 size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used)
@@ -133,5 +138,9 @@ size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used)
     if (tc_load(&tc_options.strategy) == TC_SPEED ||
         (tc_load(&tc_options.debug) && block_size <= TC_SMALL_MAX))
         return used + block_size >= TC_REGION ? SIZE_MAX : 0;
-    return tc_usage_filled(usage, block_size);
+    size_t filled = tc_usage_filled(usage, block_size);
+    if (block_size < TC_REGION || has_evidence(group_of(usage, block_size)))
+        return filled;
+    /* Waiting for a verdict on so large a block is dear, so the groups on either side stand in. */
+    return tc_max(tc_usage_filled(usage, block_size / 4), tc_usage_filled(usage, block_size * 4));
 }

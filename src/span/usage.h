@@ -46,7 +46,7 @@ size_t tc_usage_filled(struct tc_usage *usage, size_t block_size);
 bool tc_usage_is_first(struct tc_usage *usage, const char *start, size_t block_size);
 
 /* The bytes that may be bet on such blocks: as many as have been filled. That is in a space with
- * `used` bytes in use. */
+ * `used` bytes in use. It may look at the samples of other sizes too. */
 size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used);
 
 /* Whether nearly all the pages that it tries, all over a range, hold data. */

@@ -32,6 +32,11 @@ MIB=$((1 << 20))
     done
 }
 
+@test "a filled large block is evidence for one of half or twice its size" {
+    runs_on plain "" "$BIN/kernel/helper" after_another_size $((40 * MIB)) $((80 * MIB))
+    runs_on plain "" "$BIN/kernel/helper" after_another_size $((80 * MIB)) $((40 * MIB))
+}
+
 @test "a first block's ends, a sparse table and the blocks after a sparse one get none" {
     runs_on plain "" "$BIN/kernel/helper" sparse_first_blocks
 }

@@ -106,6 +106,19 @@ SCENARIO(first_block)
     tcalloc_check_heap();
 }
 
+/* usage: after_another_size FIRST_SIZE SECOND_SIZE */
+SCENARIO(after_another_size)
+{
+    size_t first = parse_number(arguments[0]), second = parse_number(arguments[1]);
+
+    touched_block(first, first);
+    need_huge_pages(second);
+    size_t before = huge_bytes();
+    touched_block(second, second);
+    size_t expected = tc_min(first, second) - TC_HUGE_PAGE_SIZE;
+    CHECK_AT_MOST(before + expected, huge_bytes());
+}
+
 static void touch_every_mebibyte(char *block, size_t size)
 {
     CHECK(block != NULL);
