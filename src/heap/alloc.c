@@ -102,7 +102,7 @@ static struct tc_span *alloc_span(struct tc_cache *cache, const struct tc_reques
     struct tc_space *space = tc_cache_arena(cache)->space;
     span = tc_unlikely(huge) ? alloc_huge(space, rounded, alignment)
                              : tc_span_alloc(space, rounded, alignment, size);
-    if (span && !huge && !request->zeroed)
+    if (span && !request->zeroed)
         tc_bet_on_first(span, size);
     if (span && staggered)
         tc_stagger(span);

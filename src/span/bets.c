@@ -148,13 +148,20 @@ void tc_bet_place(struct tc_space *space, struct tc_span *span, size_t size, str
 
 void tc_bet_on_first(struct tc_span *span, size_t block_size)
 {
+    static bool has_trusted;
+    struct tc_usage *usage = &tc_spaces[span->space].usage;
     char *start = tc_align_up(span->start + TC_UNTRUSTED_END, TC_REGION);
     char *end = tc_align_down(tc_span_end(span) - TC_UNTRUSTED_END, TC_REGION);
-    if (start >= end || block_size > TC_MEDIUM_MAX || !span->zero || !tc_huge_pages_are_on() ||
-        !tc_usage_is_first(&tc_spaces[span->space].usage, span->start, block_size))
+    if (start >= end || !span->zero || !tc_huge_pages_are_on() ||
+        !tc_usage_is_first(usage, span->start, block_size))
         return;
-    /* In a mapping that has never had a page, inviting would bring a huge page at once. */
+    bool trusted = block_size <= TC_MEDIUM_MAX && !tc_exchange(&has_trusted, true);
+    size_t stake = trusted ? block_size : tc_usage_filled_nearby(usage, block_size);
+    size_t invited = tc_min((size_t)(end - start), stake) / TC_REGION * TC_REGION;
+    if (!invited)
+        return;
+    /* The kernel joins the parts of a mapping again only if it was written to before the split. */
     *(volatile char *)span->start = 0;
-    tc_memory_invite_huge_pages(start, (size_t)(end - start));
-    remember(start, (size_t)(end - start));
+    tc_memory_invite_huge_pages(start, invited);
+    remember(start, invited);
 }

@@ -24,8 +24,10 @@ struct tc_bet tc_bet_on(struct tc_space *space, size_t block_size);
 void tc_bet_place(struct tc_space *space, struct tc_span *span, size_t size, struct tc_bet bet);
 
 /*
- * The one bet without evidence: invites the middle of a medium block that is the first of about its
- * size. A program that fills it from one end wastes a region at most. It is not for calloc's
+ * Invites the middle of a large block that is the first in its range of sizes, as far as blocks of
+ * the next ranges have been filled. One medium block in a process needs no evidence at all.
+ *
+ * A program that fills such a block from one end wastes a region at most. This is not for calloc's
  * blocks, which are often tables that are written here and there.
  */
 void tc_bet_on_first(struct tc_span *span, size_t block_size);

@@ -76,12 +76,19 @@ void tc_usage_note(struct tc_usage *usage, struct tc_given range)
     }
 }
 
+/* Its size is zero if there is none. */
+static struct tc_given sample_of(const struct tc_size_group *group)
+{
+    struct tc_given sample = {tc_load(&group->sample.span_start), tc_load(&group->sample.start),
+                              tc_load(&group->sample.size), tc_load(&group->sample.block_size)};
+    return sample.block_size ? sample : (struct tc_given){0};
+}
+
 static void look(struct tc_size_group *group, size_t least_unchecked)
 {
     size_t unchecked = tc_load(&group->unchecked);
-    struct tc_given sample = {tc_load(&group->sample.span_start), tc_load(&group->sample.start),
-                              tc_load(&group->sample.size), tc_load(&group->sample.block_size)};
-    if (unchecked < least_unchecked || !sample.size || !sample.block_size)
+    struct tc_given sample = sample_of(group);
+    if (unchecked < least_unchecked || !sample.size)
         return;
     bool filled = looks_filled(sample);
     tc_store(&group->filled, filled ? tc_load(&group->filled) + unchecked : 0);
@@ -121,15 +128,24 @@ size_t tc_usage_filled(struct tc_usage *usage, size_t block_size)
     return tc_load(&group->filled);
 }
 
-static bool has_evidence(const struct tc_size_group *group)
-{
-    return tc_load(&group->filled) || tc_load(&group->in_vain);
-}
-
 bool tc_usage_is_first(struct tc_usage *usage, const char *start, size_t block_size)
 {
     const struct tc_size_group *group = group_of(usage, block_size);
-    return !has_evidence(group) && is_sampled(group, start, 1);
+    return !tc_load(&group->filled) && !tc_load(&group->in_vain) && is_sampled(group, start, 1);
+}
+
+/* It gives no verdict, since the program may be about to fill the sample. */
+static size_t filled_so_far(const struct tc_size_group *group)
+{
+    struct tc_given sample = sample_of(group);
+    return tc_load(&group->filled) +
+           (sample.size && looks_filled(sample) ? tc_load(&group->unchecked) : 0);
+}
+
+size_t tc_usage_filled_nearby(struct tc_usage *usage, size_t block_size)
+{
+    return tc_max(filled_so_far(group_of(usage, block_size / 4)),
+                  filled_so_far(group_of(usage, block_size * 4)));
 }
 
 size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used)
@@ -138,9 +154,5 @@ size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used)
     if (tc_load(&tc_options.strategy) == TC_SPEED ||
         (tc_load(&tc_options.debug) && block_size <= TC_SMALL_MAX))
         return used + block_size >= TC_REGION ? SIZE_MAX : 0;
-    size_t filled = tc_usage_filled(usage, block_size);
-    if (block_size < TC_REGION || has_evidence(group_of(usage, block_size)))
-        return filled;
-    /* Waiting for a verdict on so large a block is dear, so the groups on either side stand in. */
-    return tc_max(tc_usage_filled(usage, block_size / 4), tc_usage_filled(usage, block_size * 4));
+    return tc_usage_filled(usage, block_size);
 }

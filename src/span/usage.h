@@ -42,11 +42,14 @@ void tc_usage_before_loss(struct tc_usage *usage, const char *start, size_t size
 /* Looks at the sample if that is due. */
 size_t tc_usage_filled(struct tc_usage *usage, size_t block_size);
 
-/* Whether a block is the first of about its size, so that there is no evidence either way. */
+/* Whether a block is the first in its range of sizes, so that there is no evidence either way. */
 bool tc_usage_is_first(struct tc_usage *usage, const char *start, size_t block_size);
 
+/* The bytes that have been filled in the next range of sizes, above or below. */
+size_t tc_usage_filled_nearby(struct tc_usage *usage, size_t block_size);
+
 /* The bytes that may be bet on such blocks: as many as have been filled. That is in a space with
- * `used` bytes in use. It may look at the samples of other sizes too. */
+ * `used` bytes in use. */
 size_t tc_usage_stake(struct tc_usage *usage, size_t block_size, size_t used);
 
 /* Whether nearly all the pages that it tries, all over a range, hold data. */

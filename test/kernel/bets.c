@@ -39,16 +39,24 @@ static size_t bet_on(size_t size, size_t part, size_t total)
     return bytes_bet;
 }
 
+/* One block in a process is bet on without evidence; kernel/huge_pages.c tests that. */
+static void use_up_trust(void)
+{
+    CHECK(ALLOC(malloc)(MEDIUM_MAX) != NULL);
+}
+
 /* Argument: the size of the blocks. */
 SCENARIO(bets_stay_within_the_stake)
 {
     size_t size = parse_number(arguments[0]);
 
+    use_up_trust();
     CHECK_AT_MOST(4 * MIB, bet_on(size, size, 64 * MIB));
 }
 
 SCENARIO(bets_follow_the_size_of_block)
 {
+    use_up_trust();
     CHECK(bet_on(KIB, KIB, 32 * MIB) > 0);
     for (size_t size = 32 * KIB; size <= 2 * MEDIUM_MAX; size *= 2)
         CHECK(bet_on(size, 1, 32 * size) == 0);

@@ -16,6 +16,7 @@ static struct slot {
 
 static uint64_t random_state = 1;
 static size_t failures;
+static size_t calls_swept[CALL_KINDS]; /* those before the recovery, when none is refused */
 
 static void check_everything(void)
 {
@@ -147,6 +148,8 @@ static void run_workload(void)
     work(NULL);
     for (size_t i = 1; i < THREADS; i++)
         run_in_thread(work, NULL);
+    for (enum kernel_call kind = 0; kind < CALL_KINDS; kind++)
+        calls_swept[kind] = kernel_calls(kind);
     recover();
 }
 
@@ -158,7 +161,7 @@ SCENARIO(refuses_in_turn)
     run_workload();
     CHECK(failures == 0);
     for (enum kernel_call kind = 0; kind < CALL_MOVE; kind++)
-        CHECK(kernel_calls(kind) > 0 && n > kernel_calls(kind));
+        CHECK(calls_swept[kind] > 0 && n > calls_swept[kind]);
 }
 
 SCENARIO(starts_without_memory)

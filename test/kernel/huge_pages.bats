@@ -37,6 +37,18 @@ MIB=$((1 << 20))
     runs_on plain "" "$BIN/kernel/helper" after_another_size $((80 * MIB)) $((40 * MIB))
 }
 
+@test "two large blocks that are made first and filled later lose no evidence" {
+    runs_on plain "" "$BIN/kernel/helper" filled_later
+}
+
+@test "only one block is trusted, however many threads and sizes there are" {
+    runs_on plain "" "$BIN/kernel/helper" one_block_is_trusted
+}
+
+@test "a sparse table gets no huge pages for what was filled at another size" {
+    runs_on plain "" "$BIN/kernel/helper" sparse_table_after_a_filled_block
+}
+
 @test "a first block's ends, a sparse table and the blocks after a sparse one get none" {
     runs_on plain "" "$BIN/kernel/helper" sparse_first_blocks
 }

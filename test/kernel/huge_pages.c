@@ -115,8 +115,22 @@ SCENARIO(after_another_size)
     need_huge_pages(second);
     size_t before = huge_bytes();
     touched_block(second, second);
-    size_t expected = tc_min(first, second) - TC_HUGE_PAGE_SIZE;
+    size_t expected = tc_min(first, second) - 3 * TC_HUGE_PAGE_SIZE;
     CHECK_AT_MOST(before + expected, huge_bytes());
+}
+
+/* The second block's search for evidence must not take the first for one that stays empty. */
+SCENARIO(filled_later)
+{
+    const size_t size = 40 * MIB;
+    char *first = touched_block(size, 0);
+
+    touched_block(2 * size, 0);
+    memset(first, 1, size);
+    need_huge_pages(size);
+    size_t before = huge_bytes();
+    touched_block(size, size);
+    CHECK_AT_MOST(before + size - TC_HUGE_PAGE_SIZE, huge_bytes());
 }
 
 static void touch_every_mebibyte(char *block, size_t size)
@@ -138,6 +152,30 @@ SCENARIO(sparse_first_blocks)
     touch_every_mebibyte(ALLOC(malloc)(size), size);
     touch_every_mebibyte(ALLOC(malloc)(4 * MEDIUM_MAX), 4 * MEDIUM_MAX);
     CHECK_AT_MOST(huge_bytes(), before);
+}
+
+SCENARIO(sparse_table_after_a_filled_block)
+{
+    touched_block(40 * MIB, 40 * MIB);
+    need_huge_pages(TC_HUGE_PAGE_SIZE);
+    size_t before = huge_bytes();
+    touch_every_mebibyte(ALLOC(calloc)(1, 80 * MIB), 80 * MIB);
+    CHECK_AT_MOST(huge_bytes(), before);
+}
+
+static void *touch_two_sizes_sparsely(void *unused)
+{
+    for (size_t size = MEDIUM_MAX / 2; size <= MEDIUM_MAX; size *= 2)
+        touch_every_mebibyte(ALLOC(malloc)(size), size);
+    return unused;
+}
+
+SCENARIO(one_block_is_trusted)
+{
+    need_huge_pages(MEDIUM_MAX);
+    size_t before = huge_bytes();
+    run_threads(8, touch_two_sizes_sparsely);
+    CHECK_AT_MOST(huge_bytes(), before + MEDIUM_MAX);
 }
 
 /* usage: dense SIZE LEAST_PERCENT MOST_PERCENT */
