@@ -116,6 +116,12 @@ struct tc_span *tc_space_cut_regions(struct tc_space *space, size_t most)
     return regions;
 }
 
+TC_INLINE bool can_merge(const struct tc_span *span, const struct tc_span *neighbour)
+{
+    tc_assert(neighbour->free_in == span->space + 1);
+    return tc_spans_merge(span, neighbour);
+}
+
 TC_INLINE void absorb(struct tc_space *space, struct tc_lists *lists, struct tc_span *span,
                       struct tc_span *neighbour, char *start)
 {
@@ -138,11 +144,12 @@ struct tc_span *tc_space_put(struct tc_space *space, struct tc_span *span, enum 
     tc_span_set_state(span, state);
     tc_store(&span->offset, 0);
 
-    struct tc_span *before = free_span_registered_at(span->space, span->start - TC_PAGE);
     struct tc_span *after = free_span_registered_at(span->space, tc_span_end(span));
-    if (after && tc_spans_merge(span, after) && after->start == tc_span_end(span))
+    if (after && can_merge(span, after) && after->start == tc_span_end(span))
         absorb(space, lists, span, after, span->start);
-    if (before && tc_spans_merge(span, before) && tc_span_end(before) == span->start)
+    /* Only now: a stale entry may name the record just retired, which another thread can take. */
+    struct tc_span *before = free_span_registered_at(span->space, span->start - TC_PAGE);
+    if (before && can_merge(span, before) && tc_span_end(before) == span->start)
         absorb(space, lists, span, before, before->start);
     enlist(lists, span, state);
     return span;

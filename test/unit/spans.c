@@ -24,6 +24,24 @@ Test(spans, neighbours_merge_in_every_order)
     }
 }
 
+/*
+ * An unmapped page can still name any record. Once that of the span behind has been retired,
+ * another thread may have it, so an assertion forbids a second look at it.
+ */
+Test(spans, merge_once_with_a_neighbour_that_a_stale_entry_names_too)
+{
+    const size_t size = 5 * TC_PAGE;
+    struct tc_span *in_front = new_span(size);
+    struct tc_span *span = new_span(size);
+    char *start = span->start;
+
+    free_span(new_span(size));
+    tc_pagemap_set(start - TC_PAGE, tc_space_free_span_at(tc_spaces, start + size));
+    free_span(span);
+    tc_pagemap_set(start - TC_PAGE, in_front);
+    assert_equal(tc_space_free_span_at(tc_spaces, start)->size, 2 * size);
+}
+
 /* The padding of a huge page is freed as dirty, and still zero. */
 Test(spans, untouched_memory_is_no_longer_zero_once_it_merges_with_used_memory)
 {
