@@ -7,12 +7,12 @@
 #include "compat/arenas.h"
 #include "compat/export.h"
 #include "compat/figures.h"
+#include "leak/tasks.h"
 #include "sample/dump.h"
 #include "sample/profile.h"
 #include "sys/futex.h"
 #include "sys/options_jemalloc.h"
 
-#include <sys/stat.h>
 #include <sys/types.h>
 
 static void discard(TC_UNUSED void *context, TC_UNUSED const char *bytes, TC_UNUSED size_t length)
@@ -45,23 +45,16 @@ static int option(struct tc_query *query)
     return tc_query_answer(query, tc_load((size_t *)((char *)&tc_options + query->detail)));
 }
 
-/* The folder has a link for each thread, beside the two that every folder has. */
-static bool has_two_threads(void)
-{
-    struct stat status;
-    return stat("/proc/self/task", &status) == 0 && status.st_nlink == 2 + 2;
-}
-
 static int background_thread(struct tc_query *query)
 {
     const unsigned patience_ms = 1000;
     bool was_on = tc_load(&tc_options.purge_thread);
-    bool leaves_one_thread = query->writes && !query->in && was_on && has_two_threads();
+    bool leaves_one_thread = query->writes && !query->in && was_on && tc_tasks_count() == 2;
     int error = toggle(query, was_on, "purge_thread=0", "purge_thread=1");
     if (!error && query->writes && query->in && !was_on)
         tc_store(&tc_jemalloc_owns_purge_thread, true);
     /* Programs turn it off before a call that needs them to have one thread, such as unshare. */
-    for (unsigned ms = 0; leaves_one_thread && ms < patience_ms && has_two_threads(); ms++)
+    for (unsigned ms = 0; leaves_one_thread && ms < patience_ms && tc_tasks_count() == 2; ms++)
         tc_sleep_ms(1);
     return error;
 }

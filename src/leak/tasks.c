@@ -2,6 +2,7 @@
 /* The reader of /proc's list of threads. */
 #include "leak/tasks.h"
 
+#include "base/bits.h"
 #include "sys/files.h"
 #include "sys/kernel.h"
 #include "sys/words.h"
@@ -63,11 +64,11 @@ static bool translate_id(const char *folder, size_t *id)
 }
 
 /* The folder has a link for each thread, beside the two that every folder has. */
-static bool has_more_threads(const struct tc_folder *tasks, size_t count)
+size_t tc_tasks_count(void)
 {
     struct stat status = {0};
-    tc_syscall3(SYS_fstat, tasks->file, (long)&status, 0);
-    return status.st_nlink > count + 2;
+    tc_syscall(SYS_newfstatat, AT_FDCWD, (long)TASKS, (long)&status, 0, 0, 0);
+    return tc_excess(status.st_nlink, 2);
 }
 
 enum tc_task_list tc_tasks_walk(void (*visit)(int id, void *context), void *context)
@@ -85,9 +86,10 @@ enum tc_task_list tc_tasks_walk(void (*visit)(int id, void *context), void *cont
             visit((int)id, context);
         listed += id != 0;
     }
-    bool cut_short = readable && has_more_threads(&tasks, listed);
     tc_folder_close(&tasks);
-    return !readable ? TC_TASKS_UNREADABLE : cut_short ? TC_TASKS_CUT_SHORT : TC_TASKS_WHOLE;
+    if (!readable)
+        return TC_TASKS_UNREADABLE;
+    return listed < tc_tasks_count() ? TC_TASKS_CUT_SHORT : TC_TASKS_WHOLE;
 }
 
 /* A main thread that has called pthread_exit stays listed, but has no memory any more. */

@@ -15,6 +15,9 @@ enum tc_task_list { TC_TASKS_UNREADABLE, TC_TASKS_CUT_SHORT, TC_TASKS_WHOLE };
  */
 enum tc_task_list tc_tasks_walk(void (*visit)(int id, void *context), void *context);
 
+/* As the kernel counts them, with its own workers; 0 without /proc. */
+size_t tc_tasks_count(void);
+
 bool tc_task_has_ended(int id);
 
 #endif

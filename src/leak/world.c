@@ -13,7 +13,6 @@
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
-#include <time.h>
 
 #define STOP_SIGNAL 33
 #define MOST_THREADS 65536
@@ -112,10 +111,9 @@ static void ask_to_stop(int id, void *context)
 /* False once the scan has had all its naps. */
 static bool nap(size_t *naps)
 {
-    const struct timespec millisecond = {.tv_nsec = 1000000};
     if ((*naps)++ >= MOST_NAPS)
         return false;
-    tc_syscall3(SYS_nanosleep, (long)&millisecond, 0, 0);
+    tc_sleep_ms(1);
     return true;
 }
 
