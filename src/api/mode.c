@@ -6,6 +6,7 @@
 #include "cache/threads.h"
 #include "debug/debug.h"
 #include "sample/sampler.h"
+#include "sys/fence.h"
 
 /* Keeps a thread that leaves debug mode from reopening the fast paths under one that enters it. */
 static struct tc_lock lock;
@@ -19,6 +20,7 @@ void tc_mode_begin_change(void)
 void tc_mode_end_change(void)
 {
     tc_options_derive();
+    tc_fence_prepare();
     struct tc_sampler_plan plan = {0, 0};
     if (!tc_debug_blocks_wanted())
         plan = tc_sampler_plan();

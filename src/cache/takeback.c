@@ -6,6 +6,7 @@
 #include "cache/gate.h"
 #include "span/supply.h"
 #include "sys/clock.h"
+#include "sys/fence.h"
 
 #include <string.h>
 
@@ -100,7 +101,8 @@ void tc_takeback_advance(struct tc_cache *cache, uint64_t idle_ms, struct tc_fre
     if (cache->state == TC_CACHE_OPEN && tc_load(&cache->tick_ms) + idle_ms <= tc_clock_ms())
         close_cache(cache);
     else if (cache->state == TC_CACHE_CLOSED &&
-             cache->closed_us + TC_STORES_SEEN_MS * 1000 <= tc_clock_us())
+             (tc_fence_all_threads() ||
+              cache->closed_us + TC_STORES_SEEN_MS * 1000 <= tc_clock_us()))
         take_blocks(cache, found);
 }
 

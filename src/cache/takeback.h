@@ -6,8 +6,8 @@
  * goes the slow way and opens it again. A fast call may already be under way, and may stay so for
  * any time. But malloc lowers `top` before it reads `head`, and free raises it last. So once the
  * stores of both threads have been seen, no call touches a block below `top` in a bin whose `head`
- * is still NULL. The second step therefore waits for TC_STORES_SEEN_MS.
- * A system call could make sure at once, but a seccomp filter may forbid it.
+ * is still NULL. The second step therefore needs a fence in every thread (sys/fence.h), or
+ * failing that a wait of TC_STORES_SEEN_MS.
  *
  * The callers are inside the gate, and hold the registry's lock.
  */

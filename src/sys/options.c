@@ -70,6 +70,8 @@ const struct tc_option tc_option_table[] = {
     {OPTION(cache_budget, SIZE), .help = "bytes that the thread caches share"},
     {OPTION(huge_pages, SWITCH), .help = "use transparent huge pages for a large, dense heap"},
     {OPTION(purge_thread, SWITCH), .help = "give memory back even while the program is idle"},
+    {OPTION(membarrier, SWITCH),
+     .help = "call membarrier, which no seccomp filter may then forbid"},
     {OPTION(limit, LIMIT),
      .help = "fail with ENOMEM rather than grow the heap past this; 0 is none"},
     {OPTION(soft_limit, LIMIT), .help = "keep less freed memory as the heap nears this; 0 is none"},

@@ -34,6 +34,7 @@ struct tc_options {
     size_t cache_budget;
     size_t huge_pages;
     size_t purge_thread;
+    size_t membarrier;
     size_t limit, soft_limit;
     /* Only glibc's variables and mallopt set these three. */
     size_t perturb;

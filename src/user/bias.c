@@ -4,6 +4,7 @@
 
 #include "cache/registry.h"
 #include "sys/clock.h"
+#include "sys/fence.h"
 #include "sys/futex.h"
 
 /* From then on a run takes so long that one wait for each is little beside it. */
@@ -18,9 +19,11 @@ bool tc_bias_withdraw(struct tc_bias *bias)
     return true;
 }
 
-/* Signals may cut every sleep short. */
 void tc_bias_await_stores(void)
 {
+    if (tc_fence_all_threads())
+        return;
+    /* Signals may cut every sleep short. */
     const uint32_t never_woken = 0;
     const struct timespec bound = {.tv_nsec = TC_OWNER_SEEN_US * 1000L};
     uint64_t start = tc_clock_us();

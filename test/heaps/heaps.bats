@@ -100,6 +100,7 @@ in_each_mode() {
 @test "shards change owner among threads that work in bursts, end and fork" {
     passes_on_both "" "$BIN/heaps/owners" 1 40 2500
     passes_on_both "" "$BIN/heaps/owners" 2 40 2500 fork
+    passes_on_both membarrier "$BIN/heaps/owners" 3 40 1000 fork
 }
 
 @test "another thread can use a heap whose owner stands still at any instruction" {

@@ -1,5 +1,5 @@
-TESTS += limits/limits.bats
-EXTRA_DIST += limits/limits.bats
+TESTS += limits/limits.bats limits/membarrier.bats
+EXTRA_DIST += limits/limits.bats limits/membarrier.bats
 
 check_PROGRAMS += limits/helper
 limits_helper_SOURCES = limits/address_space.c limits/faults.c \

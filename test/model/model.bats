@@ -24,7 +24,7 @@ MILLISECONDS=700
 @test "random calls under each option" {
     use_library checked
     for options in debug strategy=speed strategy=memory,huge_pages=off cache_budget=64k \
-        purge_thread limit=4g,soft_limit=4m; do
+        purge_thread,membarrier limit=4g,soft_limit=4m; do
         passes "$options" "$BIN/model/random" 5 "$MILLISECONDS" 4 fork
     done
     passes "" MALLOC_PERTURB_=165 MALLOC_MMAP_THRESHOLD_=65536 MALLOC_TRIM_THRESHOLD_=0 \

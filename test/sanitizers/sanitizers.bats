@@ -50,7 +50,7 @@ is_clean() {
     for arenas in "${ARENA_COUNTS[@]}"; do
         is_clean "arenas=$arenas" random 1 2500 4
     done
-    is_clean strategy=memory,purge_thread random 2 2000 8
+    is_clean strategy=memory,purge_thread,membarrier random 2 2000 8
     # libunwind is not instrumented, so the sanitizer cannot see how it orders its threads.
     is_clean debug=1,unwinder=compiler random 3 1500 4
 }
