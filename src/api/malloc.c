@@ -3,6 +3,7 @@
 #include "api/names.h"
 #include "api/slow.h"
 #include "api/startup.h"
+#include "block/debugging.h"
 
 #include <string.h>
 
@@ -49,9 +50,9 @@ TC_ENTRY void *TC_NAME(calloc)(size_t count, size_t size)
     return tc_slow_alloc_zeroed(size);
 }
 
-/* Moves a block that the fast path has found live, to a size that is not zero. */
-static TC_SLOW void *move_small(void *p, size_t size, size_t usable,
-                                const struct tc_slab_entry *entry)
+/* Moves a live, ordinary block to a size that is not zero. `entry` is the one for its address. */
+static TC_SLOW void *move_to_small(void *p, size_t size, size_t usable,
+                                   const struct tc_slab_entry *entry)
 {
     void *block;
     if (!tc_fast_alloc(size + tc_heap_spare_for(usable, size), &block))
@@ -62,29 +63,40 @@ static TC_SLOW void *move_small(void *p, size_t size, size_t usable,
     return block;
 }
 
-static TC_SLOW void *resize_other(void *p, size_t size)
+TC_INLINE void *resize_small(void *p, size_t size, size_t usable, const struct tc_slab_entry *entry)
 {
+    return tc_likely(tc_small_size_suits(size, usable)) ? p : move_to_small(p, size, usable, entry);
+}
+
+static TC_SLOW void *resize_by_slab(void *p, size_t size, const struct tc_slab_entry *entry)
+{
+    size_t usable = tc_debug_blocks_wanted() ? 0 : tc_live_size_by_slab(entry, p);
+    return usable ? resize_small(p, size, usable, entry) : tc_slow_realloc(p, size);
+}
+
+static TC_SLOW void *resize_other(void *p, size_t size, const struct tc_slab_entry *entry)
+{
+    if (!p)
+        return tc_alloc_for(size, TC_CALL_REALLOC);
     struct tc_span *span = tc_heap_live_span(p);
-    if (tc_unlikely(!span || !size || !tc_heap_span_suits(span, size)))
-        return p ? tc_slow_realloc(p, size) : tc_alloc_for(size, TC_CALL_REALLOC);
+    if (tc_unlikely(!size))
+        return tc_slow_realloc(p, size);
+    if (tc_unlikely(!span))
+        return resize_by_slab(p, size, entry);
+    if (tc_unlikely(!tc_heap_span_suits(span, size)))
+        return size <= tc_min(tc_span_usable(span), TC_SMALL_MAX)
+                   ? move_to_small(p, size, size, entry)
+                   : tc_slow_realloc(p, size);
     tc_store(&span->requested, size);
     return p;
 }
 
-TC_INLINE void *resize(void *p, size_t size)
-{
-    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
-    if (TC_VARIANT_GENERAL_REALLOC)
-        return tc_slow_realloc(p, size);
-    if (tc_unlikely(!tc_fast_is_live(entry, p) || !size))
-        return resize_other(p, size);
-    size_t usable = tc_fast_usable_size(entry);
-    return tc_likely(tc_small_size_suits(size, usable)) ? p : move_small(p, size, usable, entry);
-}
-
 TC_ENTRY void *TC_NAME(realloc)(void *p, size_t size)
 {
-    return resize(p, size);
+    const struct tc_slab_entry *entry = tc_slab_map_entry(p);
+    if (tc_unlikely(!tc_fast_is_live(entry, p) || !size))
+        return resize_other(p, size, entry);
+    return resize_small(p, size, tc_fast_usable_size(entry), entry);
 }
 
 /* By a real call, as in glibc: Valgrind replaces realloc, and not this function. */

@@ -87,8 +87,7 @@ TC_INLINE void *alloc_plainly(size_t size)
     void *block;
     if (size <= TC_SMALL_MAX)
         return skip_tick() && tc_fast_alloc(size, &block) ? block : tc_refill_and_alloc(size);
-    struct tc_span *span = skip_tick() ? tc_fast_alloc_span(size) : NULL;
-    return span ? tc_span_block(span) : NULL;
+    return skip_tick() && tc_fast_alloc_medium(size, TC_ALIGNMENT, &block) ? block : NULL;
 }
 
 static TC_SLOW void *alloc_uncached(size_t size, enum tc_call call)
@@ -99,24 +98,26 @@ static TC_SLOW void *alloc_uncached(size_t size, enum tc_call call)
 
 void *tc_slow_alloc(size_t size, enum tc_call call)
 {
-    struct tc_span *span = size > TC_SMALL_MAX ? tc_fast_alloc_span(size) : NULL;
-    if (span)
-        return tc_span_block(span);
+    void *block;
+    if (tc_fast_alloc_medium(size, TC_ALIGNMENT, &block))
+        return block;
     return tc_load(&tc_thread_bins->limit) ? alloc_uncached(size, call)
                                            : allocate(size, TC_ALIGNMENT, false, call);
 }
 
 void *tc_slow_alloc_zeroed(size_t size)
 {
-    struct tc_span *span =
-        size > TC_SMALL_MAX && size < TC_LEAST_SPARSE ? tc_fast_alloc_span(size) : NULL;
-    void *block = span ? tc_span_block(span) : size <= TC_SMALL_MAX ? alloc_plainly(size) : NULL;
-    return block ? memset(block, 0, size) : allocate(size, TC_ALIGNMENT, true, TC_CALL_CALLOC);
+    void *block = size <= TC_SMALL_MAX ? alloc_plainly(size) : NULL;
+    if (block || (size < TC_LEAST_SPARSE && tc_fast_alloc_medium(size, TC_ALIGNMENT, &block)))
+        return memset(block, 0, size);
+    return allocate(size, TC_ALIGNMENT, true, TC_CALL_CALLOC);
 }
 
 void *tc_slow_alloc_aligned(size_t size, size_t alignment, enum tc_call call)
 {
-    return allocate(size, alignment, false, call);
+    void *block;
+    return tc_fast_alloc_medium(size, alignment, &block) ? block
+                                                         : allocate(size, alignment, false, call);
 }
 
 TC_INLINE void check_and_free(struct tc_block *block, enum tc_call call)
@@ -151,7 +152,7 @@ TC_INLINE bool free_in_slab(const struct tc_slab_entry *entry, void *p, struct t
         return tc_sizes_include(usable, tc_fast_usable_size(entry)) &&
                (tc_fast_push(entry, p) || tc_flush_and_free(p, tc_load(&entry->key)));
     /* A debug block would only pay for lookups that are sure to fail. */
-    return !tc_debug_blocks_wanted() && tc_free_by_slab(p, usable);
+    return !tc_debug_blocks_wanted() && tc_free_by_slab(entry, p, usable);
 }
 
 static TC_SLOW void free_small(void *p, enum tc_call call, const struct tc_slab_entry *entry)
@@ -165,8 +166,8 @@ static TC_SLOW void free_uncached(void *p, enum tc_call call)
     struct tc_span *span = tc_heap_live_span(p);
     if (!p || (tc_user_heaps_exist() && !span && tc_heaps_try_free(p)))
         return;
-    if (tc_debug_blocks_wanted() ||
-        !(span ? tc_heap_try_free_span(span, p) : tc_free_by_slab(p, TC_ANY_SIZE)))
+    if (tc_debug_blocks_wanted() || !(span ? tc_heap_try_free_span(span, p)
+                                           : tc_free_by_slab(tc_slab_map_entry(p), p, TC_ANY_SIZE)))
         free_any(p, call);
 }
 
@@ -258,8 +259,9 @@ void *tc_slow_realloc(void *p, size_t size)
 static TC_SLOW size_t look_up_usable_size(void *p)
 {
     struct tc_block block;
-    if (!p)
-        return 0;
+    size_t size = tc_debug_blocks_wanted() ? 0 : tc_live_size_by_slab(tc_slab_map_entry(p), p);
+    if (size || !p)
+        return size;
     if (tc_block_find_live(p, &block))
         return block.size;
     if (tc_host_owns(&block))

@@ -47,7 +47,7 @@ TC_INLINE void *tc_alloc_aligned_for(size_t size, size_t alignment, enum tc_call
 
 TC_INLINE void tc_free_for(void *p, enum tc_call call)
 {
-    if (tc_unlikely(!tc_fast_free(p)))
+    if (tc_unlikely(!tc_fast_free(p)) && p)
         tc_slow_free(p, call);
 }
 

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The benchmark's versions of free, each of which lacks one mechanism. No release has them. */
+/* The benchmark's versions of free and realloc, each of which lacks one mechanism. No release has
+ * them. */
 #ifndef TC_API_VARIANTS_H
 #define TC_API_VARIANTS_H
 
-#include "heap/fast.h"
+#include "heap/exchange.h"
 
 #ifdef TC_VARIANT_FREE_CALLS
 static TC_SLOW __attribute__((unused)) bool tc_called_push(const struct tc_slab_entry *entry,
@@ -32,6 +33,13 @@ TC_INLINE bool tc_variant_free(void *p)
     return true;
 }
 #define tc_fast_free tc_variant_free
+#endif
+
+/* realloc then finds no block by itself. */
+#ifdef TC_VARIANT_GENERAL_REALLOC
+#define tc_fast_is_live(entry, p) false
+#define tc_live_size_by_slab(entry, p) ((void)(entry), (size_t)0)
+#define tc_heap_span_suits(span, size) false
 #endif
 
 #endif

@@ -51,6 +51,15 @@ TC_INLINE size_t tc_shelf_surplus(size_t free, size_t free_before, size_t slabs,
     return free < free_before ? 0 : tc_excess(free * shape.size, margin);
 }
 
+/*
+ * Whether a class with so many slabs recasts another rather than grow the heap. A free in a recast
+ * slab is slower, so a class first gets enough ordinary ones to fill a bin.
+ */
+TC_INLINE bool tc_shelf_prefers_recast(size_t slabs, struct tc_class shape)
+{
+    return slabs * shape.slab_size >= TC_BIN_MOST_BYTES;
+}
+
 _Static_assert(TC_CLASS_BITS == 3 && TC_CACHED_MAX / TC_PAGE == 64, "64 pages are step 32");
 #define TC_MEDIUM_STEPS 32
 

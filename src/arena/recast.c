@@ -130,7 +130,9 @@ struct tc_survivors *tc_recast_release(struct tc_slab *slab, struct tc_slab_part
     size_t width = width_of(tc_slab_class(slab));
     size_t first = survivor.offset / TC_ALIGNMENT;
     size_t end = first + survivor.size / TC_ALIGNMENT;
-    *tc_mark_word(slab->span->start + survivor.offset) = 0;
+    char *block = slab->span->start + survivor.offset;
+    *(tc_mark *)block = tc_survivor_trace(block, slab->key, survivor.cls);
+    *tc_mark_word(block) = 0;
     tc_bits_set(tc_covered(survivors), first, end, false);
     tc_bits_set(tc_starts(survivors), first, first + 1, false);
     for (size_t index = first / width; index * width < end && index < slab->blocks; index++) {

@@ -8,7 +8,7 @@
  * bytes that they cover, and where each starts. Its size then tells a survivor's class.
  *
  * A recast slab gets new records, so that a free which is reading the old ones is not misled.
- * All but tc_slab_part_at needs the lock of the slab's shelf.
+ * The functions that change a slab, or try a recast, need the lock of its shelf.
  */
 #ifndef TC_ARENA_RECAST_H
 #define TC_ARENA_RECAST_H
@@ -49,6 +49,15 @@ struct tc_slab_part {
 /* The survivor that covers an offset. */
 struct tc_slab_part tc_survivor_at(const struct tc_survivors *survivors, size_t offset);
 
+/* Whether a survivor overlaps these bytes of its slab. */
+TC_INLINE bool tc_survivors_overlap(const struct tc_survivors *survivors, size_t offset,
+                                    size_t size)
+{
+    size_t first = offset / TC_ALIGNMENT;
+    size_t end = tc_min(first + size / TC_ALIGNMENT, tc_load(&survivors->words) * 64);
+    return tc_bits_any(tc_covered(survivors), first, end);
+}
+
 /*
  * Takes no lock. The answer is right for a block that the caller holds, provided that the slab
  * and its version are the same afterwards. Whatever the record holds, nothing outside it is read.
@@ -60,46 +69,47 @@ TC_INLINE struct tc_slab_part tc_slab_part_at(const struct tc_slab *slab, size_t
     size_t index = tc_block_index(offset, shape->magic);
     struct tc_slab_part part = {(uint32_t)(index * shape->size), shape->size, cls, TC_PART_UNUSED};
     const struct tc_survivors *survivors = tc_load_acquire(&slab->survivors);
-    if (tc_unlikely(survivors)) {
-        size_t bits = tc_load(&survivors->words) * 64;
-        if (offset / TC_ALIGNMENT < bits &&
-            tc_bit_is_set(tc_covered(survivors), offset / TC_ALIGNMENT))
-            return tc_survivor_at(survivors, offset);
-        if (tc_bits_any(tc_covered(survivors), part.offset / TC_ALIGNMENT,
-                        tc_min((part.offset + part.size) / TC_ALIGNMENT, bits)))
-            return (struct tc_slab_part){(uint32_t)(offset & -TC_ALIGNMENT), TC_ALIGNMENT, cls,
-                                         TC_PART_UNUSED};
+    if (tc_unlikely(survivors) && tc_survivors_overlap(survivors, part.offset, part.size)) {
+        part = (struct tc_slab_part){(uint32_t)(offset & -TC_ALIGNMENT), TC_ALIGNMENT, cls,
+                                     TC_PART_UNUSED};
+        return tc_survivors_overlap(survivors, offset, TC_ALIGNMENT)
+                   ? tc_survivor_at(survivors, offset)
+                   : part;
     }
     if (index < tc_load(&slab->carved))
         part.state = tc_slab_block_is_free(slab, index) ? TC_PART_FREE : TC_PART_OUT;
     return part;
 }
 
-struct tc_found_part {
-    struct tc_slab_part part;
-    char *start;
-    uint64_t key; /* for the part's class */
-};
-
-/* What lies at any address, if that is in a slab. Takes no lock. */
-TC_INLINE bool tc_slab_find_part(const void *p, struct tc_found_part *seen)
+/*
+ * The key of the entry's slab, if `p` starts a block in it that is out; or zero. Takes no lock. To
+ * be quick, it also gives zero for a survivor, in a slab with purged pages, and during a recast.
+ */
+TC_INLINE uint64_t tc_recast_find_key(const struct tc_slab_entry *entry, const void *p)
 {
-    for (const struct tc_slab *slab; (slab = tc_slab_of(p));) {
-        uint32_t version = tc_load_acquire(&slab->version);
-        const struct tc_span *span = tc_load(&slab->span);
-        char *first = tc_load(&span->start);
-        size_t offset = (uintptr_t)p - (uintptr_t)first;
-        size_t size = tc_min(tc_load(&span->size), TC_SLAB_MAX);
-        seen->part = tc_slab_part_at(slab, offset < size ? offset : 0);
-        /* What is left over after the last block counts as a shorter one, which is never used. */
-        seen->part.size = (uint32_t)tc_min(seen->part.size, size - seen->part.offset);
-        seen->start = first + seen->part.offset;
-        seen->key = tc_key_for_class(tc_load(&slab->key), seen->part.cls);
-        tc_loads_are_done();
-        if (tc_likely(tc_slab_of(p) == slab && tc_load(&slab->version) == version))
-            return offset < size;
-    }
-    return false;
+    const struct tc_slab *slab = tc_load_acquire(&entry->slab);
+    if (tc_unlikely(!slab))
+        return 0;
+    uint32_t version = tc_load_acquire(&slab->version);
+    uint64_t key = tc_load(&slab->key);
+    const struct tc_class *shape = &tc_classes[tc_class_of_key(key)];
+    const struct tc_span *span = tc_load(&slab->span);
+    size_t offset = (uintptr_t)p - (uintptr_t)tc_load(&span->start);
+    size_t index = tc_block_index(offset, shape->magic);
+    if (tc_unlikely(index * shape->size != offset || index >= tc_load(&slab->carved) ||
+                    tc_slab_block_is_free(slab, index) || tc_load(&span->purged_pages)))
+        return 0;
+    const struct tc_survivors *survivors = tc_load_acquire(&slab->survivors);
+    if (tc_unlikely(!survivors || tc_survivors_overlap(survivors, offset, shape->size)))
+        return 0;
+    tc_loads_are_done();
+    return tc_likely(tc_load(&entry->slab) == slab && tc_load(&slab->version) == version) ? key : 0;
+}
+
+/* What a survivor leaves in its first word. It only helps to word the report of a second free. */
+TC_INLINE uint64_t tc_survivor_trace(const void *block, uint64_t key, size_t cls)
+{
+    return ~tc_mark_for(block, tc_key_for_class(key, cls));
 }
 
 /* The blocks of its own class that are out, and the bytes of all that are. */

@@ -99,14 +99,17 @@ bool tc_shelf_restock_with_new(struct tc_shelf *shelf)
 
 TC_SLOW bool tc_shelf_restock(struct tc_shelf *shelf)
 {
-    size_t size = tc_classes[tc_shelf_class(shelf)].slab_size;
+    struct tc_class shape = tc_classes[tc_shelf_class(shelf)];
+    bool recast_first = tc_shelf_prefers_recast(shelf->slabs, shape);
     if (adopt_slab(shelf, BEFORE_REUSE))
         return true;
-    struct tc_span *span = tc_span_reuse(tc_shelf_arena(shelf)->space, size, TC_SLAB_UNIT);
+    struct tc_span *span =
+        tc_span_reuse(tc_shelf_arena(shelf)->space, shape.slab_size, TC_SLAB_UNIT);
     if (!span) {
-        if (adopt_slab(shelf, BEFORE_GROWTH) || tc_shelf_restock_by_recast(shelf))
+        if (adopt_slab(shelf, BEFORE_GROWTH) || (recast_first && tc_shelf_restock_by_recast(shelf)))
             return true;
         span = any_span(shelf);
     }
-    return (span && open_slab(shelf, span)) || adopt_slab(shelf, OUT_OF_MEMORY);
+    return (span && open_slab(shelf, span)) || adopt_slab(shelf, OUT_OF_MEMORY) ||
+           tc_shelf_restock_by_recast(shelf);
 }

@@ -17,13 +17,19 @@ TC_INLINE bool tc_bit_is_set(const uint64_t *bitmap, size_t bit)
     return tc_load_acquire(&bitmap[bit / 64]) >> bit % 64 & 1;
 }
 
+/* A short range takes the same branches, whether it lies in one word or in two. */
 TC_INLINE bool tc_bits_any(const uint64_t *bitmap, size_t first, size_t end)
 {
-    for (; first < end; first = (first | 63) + 1) {
-        if (tc_load(&bitmap[first / 64]) & tc_bits_in_word(first, end))
-            return true;
-    }
-    return false;
+    if (tc_unlikely(first >= end))
+        return false;
+    size_t low = first / 64, high = (end - 1) / 64;
+    uint64_t from_first = ~(uint64_t)0 << first % 64, to_end = ~(uint64_t)0 >> -end % 64;
+    uint64_t apart = -(uint64_t)(low != high);
+    uint64_t any = (tc_load(&bitmap[low]) & from_first & (to_end | apart)) |
+                   (tc_load(&bitmap[high]) & to_end & apart);
+    for (size_t word = low + 1; tc_unlikely(word < high); word++)
+        any |= tc_load(&bitmap[word]);
+    return any;
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the check misses atomic stores */

@@ -62,9 +62,4 @@
 #define TC_COUNT_SHARING 0
 #endif
 
-/* Each of these takes one mechanism away, for the benchmark to show what it buys. */
-#ifndef TC_VARIANT_GENERAL_REALLOC
-#define TC_VARIANT_GENERAL_REALLOC 0
-#endif
-
 #endif

@@ -2,6 +2,7 @@
 /* Taking a call through the gate, or around it. */
 #include "block/calls.h"
 
+#include "arena/recast.h"
 #include "block/heaps.h"
 #include "block/oversized.h"
 #include "block/promise.h"
@@ -29,9 +30,27 @@ static struct tc_pile deferred;
 /* The threads that have opened the gate and are still making such frees. */
 static size_t catching_up;
 
+/* A freed survivor becomes part of its slab's own blocks at once, and only its trace tells of it.
+ */
+__attribute__((no_sanitize("thread"))) static void
+recall_survivor(char *p, const struct tc_block *around, struct tc_history *history)
+{
+    if (around->kind != TC_ORDINARY || around->state == TC_BLOCK_LIVE ||
+        !tc_block_is_small(around) || !tc_is_aligned(p, TC_ALIGNMENT))
+        return;
+    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
+        if (*(tc_mark *)p == tc_survivor_trace(p, around->key, cls)) {
+            history->start = p;
+            history->size = tc_classes[cls].size;
+            history->state = TC_BLOCK_FREED;
+        }
+    }
+}
+
 void tc_block_report_pointer(enum tc_call call, void *p, const struct tc_block *around)
 {
     struct tc_history history = tc_kinds[around->kind].history(around);
+    recall_survivor(p, around, &history);
     tc_fault_pointer(call, p, &history);
 }
 

@@ -13,16 +13,25 @@ static void describe(struct tc_block *block, char *start, size_t size, enum tc_b
 
 static bool describe_in_slab(struct tc_block *block, const void *p)
 {
-    struct tc_found_part seen;
-    if (!tc_slab_find_part(p, &seen))
-        return false;
-    describe(block, seen.start, seen.part.size,
-             seen.part.state == TC_PART_UNUSED ? TC_BLOCK_UNUSED
-             : seen.part.state == TC_PART_FREE ? TC_BLOCK_FREED
-                                               : TC_BLOCK_LIVE);
-    block->cls = seen.part.cls;
-    block->key = seen.key;
-    return true;
+    for (const struct tc_slab *slab; (slab = tc_slab_of(p));) {
+        uint32_t version = tc_load_acquire(&slab->version);
+        const struct tc_span *span = tc_load(&slab->span);
+        char *first = tc_load(&span->start);
+        size_t offset = (uintptr_t)p - (uintptr_t)first;
+        size_t size = tc_min(tc_load(&span->size), TC_SLAB_MAX);
+        struct tc_slab_part part = tc_slab_part_at(slab, offset < size ? offset : 0);
+        /* What is left over after the last block counts as a shorter one, which is never used. */
+        describe(block, first + part.offset, tc_min(part.size, size - part.offset),
+                 part.state == TC_PART_UNUSED ? TC_BLOCK_UNUSED
+                 : part.state == TC_PART_FREE ? TC_BLOCK_FREED
+                                              : TC_BLOCK_LIVE);
+        block->cls = part.cls;
+        block->key = tc_key_for_class(tc_load(&slab->key), part.cls);
+        tc_loads_are_done();
+        if (tc_likely(tc_slab_of(p) == slab && tc_load(&slab->version) == version))
+            return offset < size;
+    }
+    return false;
 }
 
 static void describe_span(struct tc_block *block, struct tc_span *span)

@@ -19,13 +19,12 @@ void *tc_refill_and_alloc(size_t size)
     return block;
 }
 
-bool tc_flush_and_free(void *p, uint64_t key)
+/* With no cache, the block goes straight to its slab. */
+TC_INLINE bool free_in_gate(struct tc_cache *cache, void *p, uint64_t key)
 {
-    struct tc_cache *cache = (struct tc_cache *)tc_thread_bins;
     size_t cls = tc_class_of_key(key);
     uint64_t mark = tc_mark_for(p, key);
-    if (!tc_load(&cache->bins.limit) || cache->bins.countdown <= 0 || *tc_mark_word(p) == mark ||
-        !tc_gate_try())
+    if (!tc_load(&tc_thread_bins->limit) || *tc_mark_word(p) == mark || !tc_gate_try())
         return false;
     *tc_mark_word(p) = mark;
     tc_cache_push(cache, cls, p);
@@ -34,12 +33,51 @@ bool tc_flush_and_free(void *p, uint64_t key)
     return true;
 }
 
-bool tc_free_by_slab(void *p, struct tc_sizes usable)
+bool tc_flush_and_free(void *p, uint64_t key)
 {
-    struct tc_found_part seen;
+    return tc_thread_bins->countdown > 0 && free_in_gate((struct tc_cache *)tc_thread_bins, p, key);
+}
+
+/* The key for any small block that is out and starts at this address, or zero. */
+static TC_SLOW uint64_t look_up_key(const void *p)
+{
+    struct tc_block block;
+    tc_heap_locate(p, &block);
+    return block.state == TC_BLOCK_LIVE && block.start == p && tc_block_is_small(&block) ? block.key
+                                                                                         : 0;
+}
+
+TC_INLINE size_t size_for_key(uint64_t key)
+{
+    return tc_classes[tc_class_of_key(key)].size;
+}
+
+/*
+ * A survivor, or a block in a slab with purged pages, goes straight to its slab, and so helps to
+ * make that an ordinary one again. A bin would hand it out again and again, each time to be freed
+ * this way. A slab that has no entry would gain nothing.
+ */
+static TC_SLOW bool free_by_look_up(void *p, struct tc_sizes usable)
+{
+    uint64_t key = look_up_key(p);
+    return key && tc_sizes_include(usable, size_for_key(key)) &&
+           free_in_gate(tc_slab_map_find(p) ? NULL : tc_thread_cache(), p, key);
+}
+
+bool tc_free_by_slab(const struct tc_slab_entry *entry, void *p, struct tc_sizes usable)
+{
     __builtin_prefetch(tc_mark_word(p), 1); /* while the records come; it cannot fault */
-    return tc_slab_find_part(p, &seen) && seen.start == p && seen.part.state <= TC_PART_SURVIVOR &&
-           tc_sizes_include(usable, seen.part.size) &&
-           (tc_fast_push(&(struct tc_slab_entry){.key = seen.key}, p) ||
-            tc_flush_and_free(p, seen.key));
+    uint64_t key = tc_recast_find_key(entry, p);
+    if (tc_unlikely(!key))
+        return free_by_look_up(p, usable);
+    return tc_sizes_include(usable, size_for_key(key)) &&
+           (tc_fast_push(&(struct tc_slab_entry){.key = key}, p) || tc_flush_and_free(p, key));
+}
+
+size_t tc_live_size_by_slab(const struct tc_slab_entry *entry, void *p)
+{
+    uint64_t key = tc_recast_find_key(entry, p);
+    if (tc_unlikely(!key))
+        key = look_up_key(p);
+    return key && *tc_mark_word(p) != tc_mark_for(p, key) ? size_for_key(key) : 0;
 }

@@ -29,7 +29,9 @@ TC_INLINE bool tc_sizes_include(struct tc_sizes sizes, size_t size)
     return sizes.least <= size && size <= sizes.most;
 }
 
-/* For a slab that is recast or purged, or has no entry. */
-bool tc_free_by_slab(void *p, struct tc_sizes usable);
+/* These two take any address, and are for a slab that is recast or purged, or has no entry. */
+bool tc_free_by_slab(const struct tc_slab_entry *entry, void *p, struct tc_sizes usable);
+/* The usable size of a small block that is live, or zero. */
+size_t tc_live_size_by_slab(const struct tc_slab_entry *entry, void *p);
 
 #endif

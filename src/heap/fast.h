@@ -81,17 +81,20 @@ TC_INLINE bool tc_fast_free_sized(void *p, size_t size)
            tc_fast_push(entry, p);
 }
 
-/* For a size above TC_SMALL_MAX: the span of a block that is now live, or NULL. */
-TC_INLINE struct tc_span *tc_fast_alloc_span(size_t size)
+/* Fails for a small size. The alignment is a power of two; any such block starts a cache line. */
+TC_INLINE bool tc_fast_alloc_medium(size_t size, size_t alignment, void **block)
 {
     struct tc_bins *bins = tc_thread_bins;
-    void *span;
-    if (tc_unlikely(tc_load_plain(&bins->limit) <= TC_SMALL_MAX) ||
-        tc_unlikely(!tc_bin_pop(bins, tc_span_bin_for_request(bins, size), &span)))
-        return NULL;
+    if (size <= TC_SMALL_MAX || tc_unlikely(tc_load_plain(&bins->limit) <= TC_SMALL_MAX))
+        return false;
+    struct tc_bin *bin = tc_span_bin_for_request(bins, size);
+    void *span = tc_load_plain(&bin->head);
+    if ((alignment > TC_CACHE_LINE && !(span && tc_is_aligned(tc_span_block(span), alignment))) ||
+        tc_unlikely(!tc_bin_pop(bins, bin, &span)))
+        return false;
     tc_lower(&bins->span_bytes, tc_span_usable(span));
-    tc_heap_hand_out(span, size);
-    return span;
+    *block = tc_heap_hand_out(span, size);
+    return true;
 }
 
 /*

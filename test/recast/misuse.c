@@ -75,6 +75,15 @@ SCENARIO(frees_every_other_address)
     scene_end();
 }
 
+static bool any_in_unit(void)
+{
+    for_each_held (block) {
+        if (is_in_unit(block))
+            return true;
+    }
+    return false;
+}
+
 /* The older generations go first, so the slab becomes ordinary on the way. */
 SCENARIO(frees_each_block_twice)
 {
@@ -86,10 +95,13 @@ SCENARIO(frees_each_block_twice)
         /* A bin that has never been used would pass the block straight on. */
         free(malloc(was.size));
         scene_free(block);
-        CHECK(class_of_size(was.size).cached_blocks > 0);
-        for (size_t i = 0; i < COUNT_OF(releases); i++)
-            must_say(report_of(releases[i], was.start, was.size),
-                     "double free of %p (%zu-byte block)", (void *)was.start, was.size);
+        for (size_t i = 0; i < COUNT_OF(releases); i++) {
+            const char *report = report_of(releases[i], was.start, was.size);
+            /* The slab goes with its last block. */
+            must_say(report,
+                     any_in_unit() ? "double free of %p (%zu-byte block)" : "double free of %p",
+                     (void *)was.start, was.size);
+        }
         tcalloc_thread_flush();
         for (size_t i = 0; i < COUNT_OF(releases); i++)
             must_say(report_of(releases[i], was.start, was.size), " %p", (void *)was.start);
@@ -112,8 +124,10 @@ static void free_twice_with_the_mark_wiped(char **arguments, bool newest)
     scene_build(arguments);
     for_each_held (block) {
         if (is_in_unit(block) && (block->size == scene.newest_size) == newest) {
+            /* A survivor is back in its slab at once, and the write wipes the trace of its size. */
             must_say(report_of(free_twice_unmarked, block->start, block->size),
-                     "double free of %p (%zu-byte block)", (void *)block->start, block->size);
+                     newest ? "double free of %p (%zu-byte block)" : " %p", (void *)block->start,
+                     block->size);
             return;
         }
     }

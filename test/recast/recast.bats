@@ -22,11 +22,11 @@ in_every_scene() {
     in_every_scene frees_every_other_address
 }
 
-@test "a double free is caught while the block is cached, and after it has gone back" {
+@test "a double free is caught at once, and after the cache has been flushed" {
     in_every_scene frees_each_block_twice
 }
 
-@test "a double free with the mark overwritten is caught by the flush" {
+@test "a double free with the mark overwritten is caught, by the flush at the latest" {
     for scenario in wipes_a_survivors_mark wipes_a_new_blocks_mark; do
         passes_on_both debug=0 "$BIN/recast/helper" "$scenario" mixed 48 208
         passes_on_both debug=0 "$BIN/recast/helper" "$scenario" trimmed 112 48 640

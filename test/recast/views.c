@@ -87,6 +87,8 @@ SCENARIO(counts_blocks)
         if (random_below(&random, 2))
             scene_free(block);
     }
+    /* In slabs with purged pages, the others have all gone straight back. */
+    free(opaque(malloc(scene.newest_size)));
     CHECK(totals().cached > 0);
     check_counts(sizes, before, live_before);
     scene_end();

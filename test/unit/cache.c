@@ -2,6 +2,7 @@
 /* How bins grow and shrink, within the budget. */
 #include "cache/budget.h"
 #include "cache/threads.h"
+#include "heap/fast.h"
 #include "unit/suite.h"
 
 HEAP_SUITE(bins);
@@ -124,6 +125,23 @@ static size_t cached_after_pairs(size_t size, size_t step)
     for (size_t i = 0; i < 10; i++)
         ALLOC(free)(ALLOC(malloc)(size + i * step));
     return tc_thread_cache()->bins.span_bytes;
+}
+
+Test(cache, a_cached_medium_block_serves_only_the_alignments_that_it_has)
+{
+    for (size_t size = 20 * KIB; size <= 120 * KIB; size += 20 * KIB) {
+        for (size_t alignment = TC_ALIGNMENT; alignment <= MIB; alignment *= 2) {
+            void *block = NULL;
+            void *cached = NULL;
+            for (int round = 0; round < 4; round++)
+                ALLOC(free)(cached = ALLOC(malloc)(size));
+            tc_thread_bins->countdown = 1;
+            bool served = tc_fast_alloc_medium(size, alignment, &block);
+            assert_equal(served, tc_is_aligned(cached, alignment));
+            assert_equal(block, served ? cached : NULL);
+            ALLOC(free)(block);
+        }
+    }
 }
 
 Test(cache, one_large_block_stays_only_while_its_size_is_asked_for_again_and_again)
