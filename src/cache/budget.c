@@ -53,7 +53,8 @@ bool tc_budget_take(struct tc_cache *cache, size_t for_bins, size_t for_medium)
 
 bool tc_budget_update_share(struct tc_cache *cache)
 {
-    cache->share = tc_cache_share(whole_budget(), tc_bytes_in_use(), tc_load(&all.awake));
+    size_t others = tc_excess(tc_load(&all.held), tc_cache_charge(cache->held));
+    cache->share = tc_cache_share(whole_budget(), tc_bytes_in_use(), tc_load(&all.awake), others);
     return is_within_share(cache, 0, 0);
 }
 

@@ -127,6 +127,19 @@ static size_t cached_after_pairs(size_t size, size_t step)
     return tc_thread_cache()->bins.span_bytes;
 }
 
+Test(budget, what_the_other_threads_do_not_use_goes_to_one_that_is_busy)
+{
+    struct tc_cache *cache = tc_start();
+    size_t alone = cache->share;
+
+    tc_budget_count_awake(SLEEPERS);
+    tc_budget_update_share(cache);
+    assert_equal(cache->share, alone);
+    tc_budget_hold(tc_metadata_alloc(sizeof *cache), alone);
+    tc_budget_update_share(cache);
+    assert_equal(cache->share, alone / 2);
+}
+
 Test(cache, a_cached_medium_block_serves_only_the_alignments_that_it_has)
 {
     for (size_t size = 20 * KIB; size <= 120 * KIB; size += 20 * KIB) {

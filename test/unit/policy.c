@@ -123,10 +123,22 @@ Test(policy, the_shares_of_all_threads_leave_one_over_and_grow_with_the_heap)
 
     for (size_t awake = 0; awake < 5000; awake++) {
         size_t live = random_size(&random, 0, 40);
-        size_t share = tc_cache_share(64 * MIB, live, awake);
+        size_t share = tc_cache_share(64 * MIB, live, awake, 64 * MIB);
         assert_true(share > 0 && share * (awake + 1) <= 64 * MIB);
-        assert_ordered(share, <=, tc_cache_share(64 * MIB, 2 * live, awake));
-        assert_equal(tc_cache_share(0, live, awake), 0);
+        assert_ordered(share, <=, tc_cache_share(64 * MIB, 2 * live, awake, 64 * MIB));
+        assert_equal(tc_cache_share(0, live, awake, 0), 0);
+    }
+}
+
+Test(policy, a_thread_may_have_half_of_what_the_others_leave)
+{
+    size_t alone = tc_cache_share(64 * MIB, 0, 1, 0);
+
+    for (size_t awake = 1; awake < 5000; awake++) {
+        size_t equal = tc_cache_share(64 * MIB, 0, awake, 64 * MIB);
+        assert_equal(tc_cache_share(64 * MIB, 0, awake, 0), alone);
+        /* If the others take all of theirs, it gets no more than they do, but for rounding. */
+        assert_ordered(tc_cache_share(64 * MIB, 0, awake, (awake - 1) * equal), <=, equal + awake);
     }
 }
 
