@@ -13,27 +13,27 @@
 _Static_assert(TC_CLASSES == 64, "one word has a bit for each shelf of an arena");
 _Static_assert(TC_SLAB_MAX / TC_PAGE <= 64, "one word has a bit for each page of a slab");
 
-/* The bits of the kernel's pages that a range touches. */
-static uint64_t pages_under(size_t offset, size_t end)
+/* Whether a survivor, or another block that is out, lies on the kernel's page at this offset. */
+static bool page_is_in_use(const struct tc_slab *slab, size_t offset)
 {
-    return tc_bits_in_word((offset & -tc_page_size) / TC_PAGE,
-                           tc_round_up(end, tc_page_size) / TC_PAGE);
+    struct tc_class shape = tc_classes[tc_slab_class(slab)];
+    if (tc_survivors_overlap(slab->survivors, offset, tc_page_size))
+        return true;
+    for (size_t index = tc_block_index(offset, shape.magic);; index++) {
+        index = tc_slab_next_not_free(slab, index);
+        if (index == slab->carved || index * shape.size >= offset + tc_page_size)
+            return false;
+        if (!tc_survivors_overlap(slab->survivors, index * shape.size, shape.size))
+            return true;
+    }
 }
 
 static uint64_t pages_in_use(const struct tc_slab *slab)
 {
-    size_t size = tc_classes[tc_slab_class(slab)].size;
     uint64_t pages = 0;
-    for (size_t index = 0; (index = tc_slab_next_block(slab, index, false)) < slab->carved;) {
-        size_t end = slab->survivors ? index + 1 : tc_slab_next_block(slab, index, true);
-        if (!slab->survivors || tc_slab_part_at(slab, index * size).state == TC_PART_OUT)
-            pages |= pages_under(index * size, end * size);
-        index = end;
-    }
-    for (size_t offset = 0; slab->survivors && offset < slab->span->size; offset += TC_PAGE) {
-        if (tc_bits_any(tc_covered(slab->survivors), offset / TC_ALIGNMENT,
-                        (offset + TC_PAGE) / TC_ALIGNMENT))
-            pages |= pages_under(offset, offset + TC_PAGE);
+    for (size_t offset = 0; offset < slab->span->size; offset += tc_page_size) {
+        if (page_is_in_use(slab, offset))
+            pages |= tc_bits_in_word(offset / TC_PAGE, (offset + tc_page_size) / TC_PAGE);
     }
     return pages;
 }
@@ -54,7 +54,7 @@ size_t tc_slab_purge(struct tc_shelf *shelf, struct tc_slab *slab)
 {
     struct tc_span *span = slab->span;
     uint64_t before = span->purged_pages;
-    uint64_t pages = pages_under(0, span->size) & ~pages_in_use(slab) & ~before;
+    uint64_t pages = tc_bits_in_word(0, span->size / TC_PAGE) & ~pages_in_use(slab) & ~before;
     size_t out = tc_slab_bytes_out(slab);
     if (pages) {
         tc_store(&span->purged_pages, before | pages);

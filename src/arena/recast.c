@@ -44,26 +44,20 @@ size_t tc_slab_bytes_out(const struct tc_slab *slab)
            (slab->survivors ? slab->survivors->bytes : 0);
 }
 
-/* Sizes in bits of the two bitmaps. */
-static size_t width_of(size_t cls)
+static bool is_blocked(const struct tc_survivors *survivors, size_t index, size_t cls)
 {
-    return tc_classes[cls].size / TC_ALIGNMENT;
+    return tc_survivors_overlap(survivors, index * tc_classes[cls].size, tc_classes[cls].size);
 }
 
-static bool is_blocked(const struct tc_survivors *survivors, size_t index, size_t width)
+/* Sets, in one of the two bitmaps, the first `bytes` of each block of the slab that is out. */
+static size_t add_blocks_out(const struct tc_slab *slab, uint64_t *bitmap, size_t bytes)
 {
-    return survivors && tc_bits_any(tc_covered(survivors), index * width, (index + 1) * width);
-}
-
-/* Sets, in one of the two bitmaps, the first `bits` of each block of the slab that is out. */
-static size_t add_blocks_out(const struct tc_slab *slab, uint64_t *bitmap, size_t bits)
-{
-    size_t width = width_of(tc_slab_class(slab));
+    size_t cls = tc_slab_class(slab);
     size_t count = 0;
-    for (size_t index = 0; (index = tc_slab_next_block(slab, index, false)) < slab->carved;
-         index++) {
-        if (!is_blocked(slab->survivors, index, width)) {
-            tc_bits_set(bitmap, index * width, index * width + bits, true);
+    for (size_t index = 0; (index = tc_slab_next_not_free(slab, index)) < slab->carved; index++) {
+        size_t first = index * tc_classes[cls].size / TC_ALIGNMENT;
+        if (!is_blocked(slab->survivors, index, cls)) {
+            tc_bits_set(bitmap, first, first + bytes / TC_ALIGNMENT, true);
             count++;
         }
     }
@@ -81,10 +75,10 @@ size_t tc_recast_try(const struct tc_slab *slab, size_t cls, struct tc_survivors
     tc_store(&survivors->words, words);
     for (size_t word = 0; word < 2 * words; word++)
         tc_store(&survivors->bitmaps[word], slab->survivors ? slab->survivors->bitmaps[word] : 0);
-    add_blocks_out(slab, tc_covered(survivors), width_of(tc_slab_class(slab)));
+    add_blocks_out(slab, tc_covered(survivors), tc_classes[tc_slab_class(slab)].size);
     size_t free = 0;
     for (size_t index = tc_recast_blocks(slab, cls); index--;)
-        free += !is_blocked(survivors, index, width_of(cls));
+        free += !is_blocked(survivors, index, cls);
     return free;
 }
 
@@ -103,7 +97,7 @@ void tc_recast(const struct tc_slab *slab, size_t cls, struct tc_survivors *surv
 {
     size_t blocks = tc_recast_blocks(slab, cls);
     tc_assert(!slab->span->purged_pages && tc_slab_bytes_out(slab) > 0);
-    survivors->count = (uint32_t)add_blocks_out(slab, tc_starts(survivors), 1) +
+    survivors->count = (uint32_t)add_blocks_out(slab, tc_starts(survivors), TC_ALIGNMENT) +
                        (slab->survivors ? slab->survivors->count : 0);
     survivors->bytes = (uint32_t)tc_slab_bytes_out(slab);
     tc_store(&survivors->blocked, (uint32_t)blocks);
@@ -116,7 +110,7 @@ void tc_recast(const struct tc_slab *slab, size_t cls, struct tc_survivors *surv
     tc_store(&recast->carved, (uint16_t)blocks);
     tc_store(&recast->free, 0);
     for (size_t index = 0; index < blocks; index++) {
-        if (!is_blocked(survivors, index, width_of(cls)))
+        if (!is_blocked(survivors, index, cls))
             unblock(recast, index);
     }
     tc_store_release(&recast->version, recast->version + 1);
@@ -127,7 +121,8 @@ void tc_recast(const struct tc_slab *slab, size_t cls, struct tc_survivors *surv
 struct tc_survivors *tc_recast_release(struct tc_slab *slab, struct tc_slab_part survivor)
 {
     struct tc_survivors *survivors = slab->survivors;
-    size_t width = width_of(tc_slab_class(slab));
+    size_t cls = tc_slab_class(slab);
+    size_t width = tc_classes[cls].size / TC_ALIGNMENT;
     size_t first = survivor.offset / TC_ALIGNMENT;
     size_t end = first + survivor.size / TC_ALIGNMENT;
     char *block = slab->span->start + survivor.offset;
@@ -136,7 +131,7 @@ struct tc_survivors *tc_recast_release(struct tc_slab *slab, struct tc_slab_part
     tc_bits_set(tc_covered(survivors), first, end, false);
     tc_bits_set(tc_starts(survivors), first, first + 1, false);
     for (size_t index = first / width; index * width < end && index < slab->blocks; index++) {
-        if (!is_blocked(survivors, index, width))
+        if (!is_blocked(survivors, index, cls))
             unblock(slab, index);
     }
     slab->first_word = 0;

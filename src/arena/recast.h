@@ -49,13 +49,14 @@ struct tc_slab_part {
 /* The survivor that covers an offset. */
 struct tc_slab_part tc_survivor_at(const struct tc_survivors *survivors, size_t offset);
 
-/* Whether a survivor overlaps these bytes of its slab. */
+/* Whether a survivor overlaps these bytes of its slab. `survivors` may be NULL. */
 TC_INLINE bool tc_survivors_overlap(const struct tc_survivors *survivors, size_t offset,
                                     size_t size)
 {
     size_t first = offset / TC_ALIGNMENT;
-    size_t end = tc_min(first + size / TC_ALIGNMENT, tc_load(&survivors->words) * 64);
-    return tc_bits_any(tc_covered(survivors), first, end);
+    return survivors &&
+           tc_bits_any(tc_covered(survivors), first,
+                       tc_min(first + size / TC_ALIGNMENT, tc_load(&survivors->words) * 64));
 }
 
 /*
@@ -69,7 +70,7 @@ TC_INLINE struct tc_slab_part tc_slab_part_at(const struct tc_slab *slab, size_t
     size_t index = tc_block_index(offset, shape->magic);
     struct tc_slab_part part = {(uint32_t)(index * shape->size), shape->size, cls, TC_PART_UNUSED};
     const struct tc_survivors *survivors = tc_load_acquire(&slab->survivors);
-    if (tc_unlikely(survivors) && tc_survivors_overlap(survivors, part.offset, part.size)) {
+    if (tc_unlikely(tc_survivors_overlap(survivors, part.offset, part.size))) {
         part = (struct tc_slab_part){(uint32_t)(offset & -TC_ALIGNMENT), TC_ALIGNMENT, cls,
                                      TC_PART_UNUSED};
         return tc_survivors_overlap(survivors, offset, TC_ALIGNMENT)

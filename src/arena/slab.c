@@ -104,11 +104,10 @@ size_t tc_slab_take(struct tc_slab *slab, void **end, size_t wanted)
     return count;
 }
 
-size_t tc_slab_next_block(const struct tc_slab *slab, size_t index, bool free)
+size_t tc_slab_next_not_free(const struct tc_slab *slab, size_t index)
 {
     for (; index < slab->carved; index = (index | 63) + 1) {
-        uint64_t word = slab->bitmap[index / 64];
-        uint64_t bits = (free ? word : ~word) >> (index % 64);
+        uint64_t bits = ~slab->bitmap[index / 64] >> (index % 64);
         if (bits)
             return tc_min(index + tc_lowest_bit(bits), slab->carved);
     }

@@ -126,8 +126,8 @@ char *tc_slab_carve(struct tc_slab *slab, size_t count);
 /* Moves up to `wanted` blocks from the bitmap to end[-1], end[-2]..., lowest first. */
 size_t tc_slab_take(struct tc_slab *slab, void **end, size_t wanted);
 
-/* The first block from `index` on that is free, if `free`, or else is not; or `carved`. */
-size_t tc_slab_next_block(const struct tc_slab *slab, size_t index, bool free);
+/* The first carved block from `index` on that is out or blocked; or `carved`. */
+size_t tc_slab_next_not_free(const struct tc_slab *slab, size_t index);
 
 /* Marks the blocks in the bitmap, or wipes their marks. */
 void tc_slab_mark_free_blocks(const struct tc_slab *slab, bool marked);
