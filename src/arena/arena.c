@@ -71,8 +71,7 @@ struct tc_arena *tc_arena_avoid_contention(struct tc_arena *arena)
 {
     tc_sharing_count(TC_ARENA_WRITES);
     tc_atomic_add(&arena->contended, 1);
-    /* A thread that has an arena to itself met one that was freeing its blocks, as it would
-     * anywhere. */
+    /* Alone in its arena, it has met a thread that frees its blocks. Moving would not help. */
     if (tc_load(&arena->threads) == 1)
         return arena;
     size_t allowed = arenas_allowed();

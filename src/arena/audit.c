@@ -50,8 +50,7 @@ static void audit_survivors(struct tc_damage *damage, const struct tc_slab *slab
         offset += part.size - TC_ALIGNMENT;
     }
     for (size_t index = 0; index < slab->blocks; index++) {
-        bool blocked = tc_bits_any(tc_covered(slab->survivors), index * size / TC_ALIGNMENT,
-                                   (index + 1) * size / TC_ALIGNMENT);
+        bool blocked = tc_survivors_overlap(slab->survivors, index * size, size);
         found.blocked += blocked;
         tc_audit(damage, !blocked || !tc_slab_block_is_free(slab, index),
                  "a free block overlaps a survivor", slab->span->start + index * size);

@@ -32,8 +32,7 @@ struct tc_slab_entry *tc_entries_next(const struct tc_slab *slab, size_t *turn)
     return NULL;
 }
 
-/* A free that began before a recast may still read the key, so that stays as long as a survivor
- * does. */
+/* A recast slab keeps its old key here, which a free that began before the recast may yet read. */
 static void fill(struct tc_slab_entry *entry, const struct tc_slab *slab)
 {
     size_t size = tc_classes[tc_slab_class(slab)].size;

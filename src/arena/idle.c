@@ -146,7 +146,7 @@ static void hold_slabs(struct heap heap, struct tc_slice *slice)
 void tc_idle_review(struct tc_slice *slice)
 {
     tc_sharing_count(TC_GLOBAL_WRITES);
-    /* A call's slice lets it give back twice its own size. */
+    /* A call may give back twice the bytes that it asked for, so half of that is its request. */
     bool done = pay_for_growth(measure(), slice->own_bytes / 2, slice);
     done &= hold_dirty_cap(measure(), slice);
     hold_slabs(measure(), slice);

@@ -26,12 +26,12 @@ static struct tc_slab *slab_to_fill(const struct tc_shelf *shelf, const struct t
     struct tc_slab *slab = shelf->current;
     if (slab && slab != source && tc_slab_blocks_out(slab) >= least)
         return slab;
-    unsigned looks = 0;
+    unsigned tried = 0;
     for (unsigned list = 0; list < TC_FULL; list++) {
         cds_list_for_each_entry (slab, &shelf->lists[list], link) {
             if (slab != source && tc_slab_blocks_out(slab) >= least)
                 return slab;
-            if (++looks == TC_LOOKS)
+            if (++tried == TC_CANDIDATES)
                 return NULL;
         }
     }
@@ -50,7 +50,7 @@ struct source {
  * A block moves only to a slab that is at least as full as its own. Otherwise it could go round for
  * ever among slabs that other blocks keep from emptying.
  */
-static struct source look_at_source(const char *block, size_t cls)
+static struct source describe_source(const char *block, size_t cls)
 {
     struct tc_slab *slab;
     struct tc_shelf *shelf = lock_shelf_of(block, &slab);
@@ -71,13 +71,13 @@ static struct source look_at_source(const char *block, size_t cls)
 
 bool tc_pack_would_help(const void *block, size_t cls)
 {
-    return look_at_source(block, cls).worth_emptying;
+    return describe_source(block, cls).worth_emptying;
 }
 
 /* Past the cache and the depot, which hold the very blocks that have just been moved. */
 void *tc_pack_alloc(const void *block, size_t cls)
 {
-    struct source source = look_at_source(block, cls);
+    struct source source = describe_source(block, cls);
     struct tc_shelf *shelf = source.shelf;
     if (!source.worth_emptying)
         return NULL;

@@ -103,7 +103,7 @@ static struct tc_slab *choose_slab(struct tc_shelf *shelf, enum tc_slab_choice c
     if (choice == TC_CHEAP_SLABS && slab &&
         (tc_slab_bytes_out(slab) > slab->span->size / 4 ||
          tc_bytes_of_pages(pages_in_use(slab)) > slab->span->size / 4)) {
-        tc_shelf_file(shelf, slab, false); /* so that the next look is at another */
+        tc_shelf_file(shelf, slab, false); /* so that another is tried next time */
         return NULL;
     }
     if (choice == TC_ALL_SLABS && !slab && !(slab = tc_shelf_first_in(shelf, TC_CROWDED)) &&

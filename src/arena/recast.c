@@ -7,7 +7,7 @@
 _Static_assert(2 * TC_SLAB_UNIT / TC_ALIGNMENT / 8 == TC_SURVIVOR_LINES * TC_CACHE_LINE,
                "a record has room for both bitmaps");
 _Static_assert(offsetof(struct tc_survivors, blocked) >= sizeof(struct tc_spare),
-               "spares keep the rest");
+               "a spare record's links must not overwrite what is read with no lock");
 
 /* A neighbour that goes clears its cover first and its start last, so starts are read first. */
 struct tc_slab_part tc_survivor_at(const struct tc_survivors *survivors, size_t offset)

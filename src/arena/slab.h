@@ -34,7 +34,7 @@ struct tc_slab {
     uint16_t carved;
     uint32_t version;   /* changes when the record starts anew, or its last survivor goes */
     uint16_t shelf;     /* its number among those of all arenas */
-    bool swept : 1;     /* it has no free page left to purge: none has been freed since a look */
+    bool swept : 1;     /* its free pages are purged, and no block has been freed since */
     uint8_t period : 7; /* of upkeep, in which it was filed */
     uint8_t first_word; /* no bit is set below this word */
     uint64_t bitmap[];

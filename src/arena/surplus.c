@@ -62,10 +62,10 @@ static bool recast_one_of(struct tc_shelf *shelf, struct tc_shelf *donor)
     if (!tc_shelf_emptiest(donor) && !tc_shelf_first_in(donor, TC_SWEPT))
         __atomic_fetch_and(&tc_shelf_arena(donor)->roomy_shelves,
                            ~((uint64_t)1 << tc_shelf_class(donor)), __ATOMIC_RELAXED);
-    for (unsigned looks = 0; looks < TC_LOOKS / 2; looks++) {
+    for (unsigned tried = 0; tried < TC_CANDIDATES / 2; tried++) {
         struct tc_slab *slab = tc_shelf_emptiest(donor);
         struct tc_slab *swept = tc_shelf_first_in(donor, TC_SWEPT);
-        if (swept && (!slab || (looks % 2 == 0 && !tc_shelf_first_in(donor, TC_SPARSE))))
+        if (swept && (!slab || (tried % 2 == 0 && !tc_shelf_first_in(donor, TC_SPARSE))))
             slab = swept;
         if (!slab)
             break;

@@ -42,11 +42,11 @@
 /* How often in a period the caches adapt. What they give up costs no page fault to get back. */
 #define TC_ROUNDS_PER_PERIOD 4
 
-/* Calls between looks at the clock: the cost of a look, against noticing a quiet spell late. */
+/* Calls between readings of the clock: their cost, against noticing a quiet spell late. */
 #define TC_TICK_LEAST_CALLS 8
 #define TC_TICK_MOST_CALLS 1024
 
-/* A thread that has not looked for this long is quiet. Shorter takes caches that are in use. */
+/* A thread that has not read it for this long is quiet. Shorter takes caches that are in use. */
 #define TC_QUIET_MS 20
 
 /* Pages (span/) */
@@ -81,7 +81,7 @@
 /* Only so much of a block is judged. Less bets on more blocks, and each may waste a huge page. */
 #define TC_MOST_SAMPLED (16 * TC_MIB)
 /* After so many empty samples in a row, only one in so many is taken: fewer faults, later bets. */
-#define TC_SAMPLES_IN_VAIN 16
+#define TC_LONG_EMPTY_RUN 16
 /* The pages of a sample that are read, and the words of each: better verdicts, more calls. */
 #define TC_PAGES_TRIED 8
 #define TC_WORDS_TRIED 4
@@ -95,7 +95,7 @@
 #define TC_COLLAPSES_PER_ROUND 16
 
 /* Candidates that any search tries: a better choice, against a cache miss each. */
-#define TC_LOOKS 8
+#define TC_CANDIDATES 8
 /* Threads that cannot run at once do not contend, and a larger space finds a fit more often. */
 #define TC_SPACES_PER_CPU 2
 /* A busy space keeps this share of its use as dirty memory. Lending more mixes threads. */

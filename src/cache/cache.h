@@ -118,7 +118,7 @@ TC_INLINE void tc_bin_set_top(struct tc_bin *bin, void **top)
 
 /*
  * Takes the newest item, unless the bin is empty or the countdown has run out. `top` moves first,
- * so that all below it can be taken back (cache/takeback.h). Only the later look at `head` decides;
+ * so that all below it can be taken back (cache/takeback.h). Only the later read of `head` decides;
  * the earlier one gets the item to the program without waiting behind that store.
  */
 TC_INLINE bool tc_bin_pop(struct tc_bins *bins, struct tc_bin *bin, void **item)

@@ -55,7 +55,7 @@ TC_INLINE bool tc_cache_is_within(size_t share, size_t bin_bytes, size_t medium_
     return bin_bytes <= share && medium_bytes <= (TC_BUDGET_PARTS - 1) * share;
 }
 
-/* The count until the next look, when the last `calls` took `elapsed_ms`. */
+/* The calls until the clock is read again, when the last `calls` took `elapsed_ms`. */
 TC_INLINE long tc_calls_until_tick(long calls, uint64_t elapsed_ms)
 {
     if (elapsed_ms >= TC_QUIET_MS || calls < TC_TICK_LEAST_CALLS)

@@ -81,7 +81,7 @@ static struct tc_cache *register_cache(void)
     /* The caches of dead threads are used up before the number of caches grows. */
     struct tc_cache *cache = tc_registry_new_cache(false);
     if (!cache) {
-        tc_threads_visit(TC_LOOKS, UINT32_MAX);
+        tc_threads_visit(TC_CANDIDATES, UINT32_MAX);
         cache = tc_registry_new_cache(true);
     }
     if (!cache)
@@ -125,16 +125,16 @@ static size_t reclaim_lost(size_t most, struct tc_freed_twice *found)
     return count;
 }
 
-void tc_threads_visit(size_t looks, uint64_t idle_ms)
+void tc_threads_visit(size_t most, uint64_t idle_ms)
 {
     CDS_LIST_HEAD(dead);
     struct tc_freed_twice found = {NULL, 0};
     struct tc_cache *cache;
     struct tc_cache *next;
     tc_assert(tc_gate_depth > 0);
-    looks -= reclaim_lost(looks, &found);
+    most -= reclaim_lost(most, &found);
     tc_lock_acquire(&tc_registry_lock, TC_RANK_CACHES);
-    for (looks = tc_min(looks, tc_cache_count); looks; looks--) {
+    for (most = tc_min(most, tc_cache_count); most; most--) {
         cache = cds_list_entry(tc_caches.next, struct tc_cache, link);
         int error = pthread_mutex_trylock(&cache->alive);
         bool died = error == 0 || error == EOWNERDEAD;

@@ -17,10 +17,10 @@ void tc_threads_init(void);
 struct tc_cache *tc_thread_start(void);
 
 /*
- * Looks at up to `looks` caches in rotation. It reclaims those of threads that are dead or were
+ * Visits up to `most` caches in rotation. It reclaims those of threads that are dead or were
  * lost in a fork, and takes a step towards taking back those that have been idle for so long.
  */
-void tc_threads_visit(size_t looks, uint64_t idle_ms);
+void tc_threads_visit(size_t most, uint64_t idle_ms);
 
 /* In a forked child, with the gate still closed: sets the other threads' caches aside. */
 void tc_threads_after_fork(void);

@@ -58,8 +58,8 @@ static struct tc_span *settle(struct tc_space *space, struct tc_span *span, stru
         return NULL;
     if (request.block_size)
         tc_usage_note(&space->usage,
-                      (struct tc_given){request.grown_span ? request.grown_span : span->start,
-                                        span->start, request.size, request.block_size});
+                      (struct tc_fresh_range){request.grown_span ? request.grown_span : span->start,
+                                              span->start, request.size, request.block_size});
     tc_bet_place(space, span, request.size, request.bet);
     if (span->size == request.size)
         return span;
@@ -78,7 +78,7 @@ struct tc_span *tc_fresh_alloc(struct tc_space *space, size_t size, size_t align
                                size_t block_size, bool may_map)
 {
     struct request request = {size, block_size, tc_bet_on(space, block_size), NULL};
-    /* More such requests would leave gaps, so nothing speaks for the rest of the region. */
+    /* Such requests leave gaps between them, so they would not fill the rest of a huge page. */
     if (size % alignment)
         request.bet.stake = tc_min(request.bet.stake, size);
     for (;;) {

@@ -31,7 +31,7 @@ struct tc_span *tc_huge_alloc(struct tc_space *space, size_t size, size_t alignm
     if (bet.huge_pages && (size % TC_REGION || size > bet.stake))
         *(volatile char *)(start + size - 1) = 0;
     tc_bet_place(space, span, size, bet);
-    tc_usage_note(&space->usage, (struct tc_given){start, start, size, size});
+    tc_usage_note(&space->usage, (struct tc_fresh_range){start, start, size, size});
     tc_span_enter(space, span, TC_SPAN_HUGE);
     return span;
 }

@@ -14,7 +14,7 @@ struct tc_span *tc_lists_find(const struct tc_lists *lists, size_t size, size_t 
          list = tc_lists_next(lists, list + 1)) {
         struct tc_span *best = NULL;
         struct tc_span *span = tc_span_of_link(lists->heads[list].next);
-        for (unsigned looks = 0; span && looks < TC_LOOKS; looks++) {
+        for (unsigned tried = 0; span && tried < TC_CANDIDATES; tried++) {
             if (has_room(span, size, alignment) && (!best || span->size < best->size)) {
                 best = span;
                 if (list != exact || span->size == size)

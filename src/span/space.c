@@ -107,7 +107,7 @@ struct tc_span *tc_space_cut_regions(struct tc_space *space, size_t most)
 {
     struct tc_span *regions = NULL;
     struct tc_span *dirty = NULL;
-    for (unsigned looks = 0; !regions && looks < TC_LOOKS; looks++) {
+    for (unsigned tried = 0; !regions && tried < TC_CANDIDATES; tried++) {
         dirty = tc_lists_descend(&space->dirty_spans, dirty);
         if (!dirty || dirty->size < TC_REGION)
             break;

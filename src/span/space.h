@@ -31,7 +31,7 @@ struct tc_space {
     struct tc_lists clean_spans;
     size_t mapped;
     size_t most_mapped;
-    size_t clean_kept; /* the least that has been clean since it last unmapped what it could */
+    size_t clean_kept; /* clean bytes that the last unmapping had to leave, and are still there */
     size_t huge_bytes;
     size_t huge_blocks;
     struct tc_usage usage;

@@ -68,7 +68,8 @@ struct tc_span {
 };
 
 _Static_assert(sizeof(struct tc_span) <= TC_CACHE_LINE, "a span record is one cache line");
-_Static_assert(offsetof(struct tc_span, start) >= sizeof(struct tc_spare), "spares keep the rest");
+_Static_assert(offsetof(struct tc_span, start) >= sizeof(struct tc_spare),
+               "a spare record's links must not overwrite what is read with no lock");
 
 TC_INLINE char *tc_span_end(const struct tc_span *span)
 {

@@ -54,7 +54,7 @@ struct tc_span *tc_span_borrow(struct tc_space *space, size_t size, size_t align
 static size_t free_run_at(const struct tc_space *space, const char *start, size_t wanted)
 {
     size_t run = 0;
-    for (unsigned looks = 0; looks < TC_LOOKS && run < wanted; looks++) {
+    for (unsigned tried = 0; tried < TC_CANDIDATES && run < wanted; tried++) {
         const struct tc_span *span = tc_space_free_span_at(space, start + run);
         if (!span)
             break;
@@ -120,7 +120,7 @@ static struct tc_span *complete_dirty_span(struct tc_space *space, size_t size)
     struct tc_span *span = NULL;
     struct tc_span *dirty = NULL;
     tc_space_lock(space);
-    for (unsigned looks = 0; !span && looks < TC_LOOKS; looks++) {
+    for (unsigned tried = 0; !span && tried < TC_CANDIDATES; tried++) {
         dirty = tc_lists_descend(&space->dirty_spans, dirty);
         if (!dirty)
             break;
@@ -211,5 +211,5 @@ void tc_span_clear(struct tc_span *span, size_t size)
         clear_used_pages(purged ? first_region + regions : end, end);
     }
     if (regions)
-        tc_usage_note(usage, (struct tc_given){span->start, span->start, size, size});
+        tc_usage_note(usage, (struct tc_fresh_range){span->start, span->start, size, size});
 }

@@ -19,7 +19,7 @@ static bool page_holds_data(const char *page, size_t stagger)
 }
 
 /* All pages but one must hold data. The last come first, as the likeliest to be unused. */
-static bool looks_filled(struct tc_given sample)
+static bool looks_filled(struct tc_fresh_range sample)
 {
     bool is_slab = sample.block_size <= TC_SMALL_MAX;
     size_t empty = 0;
@@ -35,7 +35,7 @@ static bool looks_filled(struct tc_given sample)
 
 bool tc_range_looks_filled(const char *start, size_t size)
 {
-    return looks_filled((struct tc_given){start, start, size, SIZE_MAX});
+    return looks_filled((struct tc_fresh_range){start, start, size, SIZE_MAX});
 }
 
 static struct tc_size_group *group_of(struct tc_usage *usage, size_t block_size)
@@ -48,15 +48,15 @@ static struct tc_size_group *group_of(struct tc_usage *usage, size_t block_size)
 /* Reading an empty sample costs page faults, so a long run of them is mostly passed over. */
 static bool passes_over(struct tc_size_group *group)
 {
-    size_t in_vain = tc_load(&group->in_vain);
-    bool passes = in_vain >= TC_SAMPLES_IN_VAIN && in_vain % TC_SAMPLES_IN_VAIN &&
+    size_t empty_run = tc_load(&group->empty_run);
+    bool passes = empty_run >= TC_LONG_EMPTY_RUN && empty_run % TC_LONG_EMPTY_RUN &&
                   !tc_load(&group->sample.size);
     if (passes)
-        tc_store(&group->in_vain, in_vain + 1);
+        tc_store(&group->empty_run, empty_run + 1);
     return passes;
 }
 
-void tc_usage_note(struct tc_usage *usage, struct tc_given range)
+void tc_usage_note(struct tc_usage *usage, struct tc_fresh_range range)
 {
     size_t block_size = range.block_size;
     struct tc_size_group *group = group_of(usage, block_size);
@@ -77,22 +77,23 @@ void tc_usage_note(struct tc_usage *usage, struct tc_given range)
 }
 
 /* Its size is zero if there is none. */
-static struct tc_given sample_of(const struct tc_size_group *group)
+static struct tc_fresh_range sample_of(const struct tc_size_group *group)
 {
-    struct tc_given sample = {tc_load(&group->sample.span_start), tc_load(&group->sample.start),
-                              tc_load(&group->sample.size), tc_load(&group->sample.block_size)};
-    return sample.block_size ? sample : (struct tc_given){0};
+    struct tc_fresh_range sample = {tc_load(&group->sample.span_start),
+                                    tc_load(&group->sample.start), tc_load(&group->sample.size),
+                                    tc_load(&group->sample.block_size)};
+    return sample.block_size ? sample : (struct tc_fresh_range){0};
 }
 
-static void look(struct tc_size_group *group, size_t least_unchecked)
+static void judge_sample(struct tc_size_group *group, size_t least_unchecked)
 {
     size_t unchecked = tc_load(&group->unchecked);
-    struct tc_given sample = sample_of(group);
+    struct tc_fresh_range sample = sample_of(group);
     if (unchecked < least_unchecked || !sample.size)
         return;
     bool filled = looks_filled(sample);
     tc_store(&group->filled, filled ? tc_load(&group->filled) + unchecked : 0);
-    tc_store(&group->in_vain, filled ? 0 : tc_load(&group->in_vain) + 1);
+    tc_store(&group->empty_run, filled ? 0 : tc_load(&group->empty_run) + 1);
     tc_store(&group->unchecked, 0);
     tc_store(&group->sample.size, 0);
 }
@@ -108,14 +109,14 @@ void tc_usage_before_loss(struct tc_usage *usage, const char *start, size_t size
 {
     for (size_t i = 0; i < TC_SIZE_GROUPS; i++) {
         if (is_sampled(&usage->groups[i], start, size))
-            look(&usage->groups[i], 0);
+            judge_sample(&usage->groups[i], 0);
     }
 }
 
 void tc_usage_note_shrink(struct tc_usage *usage, const char *end, size_t lost)
 {
     for (size_t i = 0; i < TC_SIZE_GROUPS; i++) {
-        struct tc_given *sample = &usage->groups[i].sample;
+        struct tc_fresh_range *sample = &usage->groups[i].sample;
         if (is_sampled(&usage->groups[i], end, lost))
             tc_store(&sample->size, tc_excess((uintptr_t)end, (uintptr_t)tc_load(&sample->start)));
     }
@@ -124,20 +125,20 @@ void tc_usage_note_shrink(struct tc_usage *usage, const char *end, size_t lost)
 size_t tc_usage_filled(struct tc_usage *usage, size_t block_size)
 {
     struct tc_size_group *group = group_of(usage, block_size);
-    look(group, TC_SAMPLE_EVERY);
+    judge_sample(group, TC_SAMPLE_EVERY);
     return tc_load(&group->filled);
 }
 
 bool tc_usage_is_first(struct tc_usage *usage, const char *start, size_t block_size)
 {
     const struct tc_size_group *group = group_of(usage, block_size);
-    return !tc_load(&group->filled) && !tc_load(&group->in_vain) && is_sampled(group, start, 1);
+    return !tc_load(&group->filled) && !tc_load(&group->empty_run) && is_sampled(group, start, 1);
 }
 
 /* It gives no verdict, since the program may be about to fill the sample. */
 static size_t filled_so_far(const struct tc_size_group *group)
 {
-    struct tc_given sample = sample_of(group);
+    struct tc_fresh_range sample = sample_of(group);
     return tc_load(&group->filled) +
            (sample.size && looks_filled(sample) ? tc_load(&group->unchecked) : 0);
 }

@@ -16,7 +16,7 @@
 #define TC_SIZE_GROUPS 10
 
 /* A range of zeroes that went to a large block, or to a slab of blocks. */
-struct tc_given {
+struct tc_fresh_range {
     const char *span_start, *start;
     size_t size, block_size;
 };
@@ -25,13 +25,13 @@ struct tc_usage {
     struct tc_size_group {
         size_t filled;    /* bytes, since a sample was last found with an empty page */
         size_t unchecked; /* bytes that the sample stands for */
-        size_t in_vain;   /* samples that were found empty or passed over, in a row */
-        struct tc_given sample;
+        size_t empty_run; /* samples that were found empty or passed over, in a row */
+        struct tc_fresh_range sample;
     } groups[TC_SIZE_GROUPS];
 };
 
 /* Records that such a range has been given out. */
-void tc_usage_note(struct tc_usage *usage, struct tc_given range);
+void tc_usage_note(struct tc_usage *usage, struct tc_fresh_range range);
 
 /* What a block gives back by shrinking to `end` was not wasted, so it leaves the samples. */
 void tc_usage_note_shrink(struct tc_usage *usage, const char *end, size_t lost);

@@ -29,7 +29,7 @@ static size_t stake_after(struct tc_usage *usage, size_t size, size_t filled, si
 
     for (char *block = area; block < area + total; block += size) {
         tc_usage_stake(usage, size, SIZE_MAX);
-        tc_usage_note(usage, (struct tc_given){block, block, size, size});
+        tc_usage_note(usage, (struct tc_fresh_range){block, block, size, size});
         memset(block, 1, filled);
     }
     return tc_usage_stake(usage, size, SIZE_MAX);
@@ -65,7 +65,7 @@ Test(usage, what_a_block_gives_back_by_shrinking_is_not_held_against_it)
     struct tc_usage usage = {0};
     char *block = memset(tc_memory_map(4 * MIB), 1, MIB);
 
-    tc_usage_note(&usage, (struct tc_given){block, block, 4 * MIB, 4 * MIB});
+    tc_usage_note(&usage, (struct tc_fresh_range){block, block, 4 * MIB, 4 * MIB});
     tc_usage_note_shrink(&usage, block + MIB, 3 * MIB);
     assert_ordered(tc_usage_filled(&usage, 4 * MIB), >, 0);
 }
