@@ -41,6 +41,10 @@ CLIFFS = [_cliff(name, parameters) for name, parameters in {
     "arena": {"steps": 10_000_000, "live": 1000, "min": 16, "max": KIB},
     "sleepers": {"steps": 20_000, "sleepers": 2000, "live": 1000, "min": 16, "max": KIB},
     "fork": {"steps": 200, "sleepers": 200},
+    "append": {"steps": 20_000_000, "live": 4096, "ends_one_in": 64, "min": 1, "max": 24},
+    "leftovers": {"steps": 10_000_000, "earlier": 500_000, "size": 100, "kept_one_in": 20,
+                  "live": 4096, "min": 150, "max": 350},
+    "neighbours": {"steps": 10_000_000, "sleepers": 300, "live": 4096, "min": 16, "max": 4000},
 }.items()]
 
 
@@ -61,7 +65,8 @@ TIME_LIMITS = {"realloc": ("jemalloc", 1), "trim": ("glibc", 2), "aligned": ("je
                "pairs": ("glibc", 1.5), "buffer": ("glibc", 0.5), "reuse-buffers": ("glibc", 0.5),
                "reuse-structure": ("glibc", 0.5), "usable": ("glibc", 1.25),
                "arena": ("jemalloc", 1.25), "sleepers": ("jemalloc", 1.25),
-               "fork": ("jemalloc", 1.25)}
+               "fork": ("jemalloc", 1.25), "append": ("jemalloc", 1),
+               "leftovers": ("jemalloc", 1), "neighbours": ("jemalloc", 1)}
 # These also pass if no peer is faster.
 OR_LEVEL_WITH_BEST = ("buffer", "reuse-buffers", "reuse-structure")
 # The same as TIME_LIMITS, but how many times the peer's speed is required.
