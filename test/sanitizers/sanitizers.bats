@@ -28,6 +28,9 @@ setup_file() {
     compile -o random {heap,random,shadow}.o
     compile -o gated {heap,random,shadow}.o "${gated[@]}"
     compile -o phases {heap,shadow,stall}.o "$tests"/model/phases.c -lrt
+    compile -c "$tests"/recast/busy.c
+    compile -o busy {heap,busy,stall}.o -lrt
+    compile -o gated_busy {heap,busy,stall}.o -lrt "${gated[@]}"
     compile -o heaps {heap,slots}.o "$tests"/heaps/random.c
     compile -o gated_heaps {heap,slots}.o "$tests"/heaps/random.c "${gated[@]}"
     compile -o owners {heap,owners,slots,stall}.o -lrt
@@ -62,6 +65,11 @@ is_clean() {
 
 @test "nor have recasts and take-backs" {
     is_clean unwinder=compiler phases 1 2000 debug
+}
+
+@test "nor have calls on blocks whose slabs are being recast and purged" {
+    is_clean "" busy 1 1500
+    is_clean "" gated_busy 2 1000
 }
 
 @test "nor have user heaps, with the gate open or closing" {
