@@ -26,7 +26,7 @@ static void audit_blocks(struct tc_damage *damage, const struct tc_slab *slab)
             char *block = slab->span->start + index * shape->size;
             if (tc_audit(damage, index < slab->carved && word >= slab->first_word,
                          "a slab's bitmap has a stray bit", block) &&
-                !slab->span->purged_pages)
+                !tc_slab_page_is_purged(slab, block))
                 tc_audit(damage, *tc_mark_word(block) == tc_mark_for(block, slab->key), LOST_MARK,
                          block);
         }

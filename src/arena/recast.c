@@ -85,7 +85,7 @@ size_t tc_recast_try(const struct tc_slab *slab, size_t cls, struct tc_survivors
 static void unblock(struct tc_slab *slab, size_t index)
 {
     char *block = slab->span->start + index * tc_classes[tc_slab_class(slab)].size;
-    if (!slab->span->purged_pages)
+    if (!tc_slab_page_is_purged(slab, block))
         *tc_mark_word(block) = tc_mark_for(block, slab->key);
     tc_bits_set(slab->bitmap, index, index + 1, true);
     tc_raise(&slab->free, 1);

@@ -104,7 +104,7 @@ TC_INLINE uint64_t tc_recast_find_key(const struct tc_slab_entry *entry, const v
     if (tc_unlikely(!survivors || tc_survivors_overlap(survivors, offset, shape->size)))
         return 0;
     tc_loads_are_done();
-    return tc_likely(tc_load(&entry->slab) == slab && tc_load(&slab->version) == version) ? key : 0;
+    return tc_likely(tc_slab_map_find(p) == slab && tc_load(&slab->version) == version) ? key : 0;
 }
 
 /* What a survivor leaves in its first word. It only helps to word the report of a second free. */

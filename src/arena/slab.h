@@ -8,8 +8,8 @@
  *
  *   free = bits set + (blocks - carved)
  *
- * Every block that is free or cached has its free mark in its second word, unless pages of the slab
- * have been purged. Each slab has its own key, so a mark that an earlier slab left in reused memory
+ * Every block that is free or cached has its free mark in its second word, unless that page
+ * has been purged. Each slab has its own key, so a mark that an earlier slab left in reused memory
  * can never be taken for a current one.
  *
  * The lock of the slab's shelf guards it. `shelf` changes only under the locks
@@ -59,6 +59,12 @@ TC_INLINE uint64_t tc_key_for_class(uint64_t key, size_t cls)
 TC_INLINE size_t tc_slab_carved_bytes(const struct tc_slab *slab)
 {
     return (size_t)slab->carved * tc_classes[tc_slab_class(slab)].size;
+}
+
+/* Whether the page around an address in the slab has been given back. */
+TC_INLINE bool tc_slab_page_is_purged(const struct tc_slab *slab, const char *p)
+{
+    return slab->span->purged_pages >> (size_t)(p - slab->span->start) / TC_PAGE & 1;
 }
 
 /* Whether the fast path of free must keep off: its grid could mislead, or a purge took marks. */

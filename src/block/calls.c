@@ -38,6 +38,11 @@ recall_survivor(char *p, const struct tc_block *around, struct tc_history *histo
     if (around->kind != TC_ORDINARY || around->state == TC_BLOCK_LIVE ||
         !tc_block_is_small(around) || !tc_is_aligned(p, TC_ALIGNMENT))
         return;
+    /* A later block in the same place need not have written over the trace. */
+    struct tc_block own;
+    tc_heap_locate(p, &own);
+    if (own.state == TC_BLOCK_LIVE && own.start == p)
+        return;
     for (size_t cls = 0; cls < TC_CLASSES; cls++) {
         if (*(tc_mark *)p == tc_survivor_trace(p, around->key, cls)) {
             history->start = p;

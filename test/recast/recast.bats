@@ -74,3 +74,13 @@ in_every_scene() {
     TCALLOC_OPTIONS=debug=0,stack_depth=0,huge_pages=off timeout "$TIME_LIMIT" \
         "$BIN/recast/inside" makes_a_debug_block_as_the_last_survivor_goes
 }
+
+@test "a double free of the last survivor is caught when only the slab's tail is purged" {
+    passes_on_both debug=0,huge_pages=off "$BIN/recast/helper" \
+        frees_the_last_survivor_twice_after_a_trim 13312 14336
+}
+
+@test "a double free of the block that took a survivor's place names that block's size" {
+    passes_on_both debug=0,huge_pages=off "$BIN/recast/helper" \
+        frees_the_block_in_a_survivors_place_twice 13312 14336
+}
