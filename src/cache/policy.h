@@ -33,14 +33,16 @@ TC_INLINE size_t tc_bin_grown(size_t capacity, size_t size, size_t missed)
 }
 
 /*
- * What one cache's bins may hold; more in a large heap. That is an equal share, with one left for
- * the next thread, or half of what the others leave. Where all want more, the two come to the same.
+ * What one cache's bins may hold. That is an equal share, with one left for the next thread, and
+ * more in a large heap. Or it is half of what the others leave, which is no more if all want
+ * theirs.
  */
 TC_INLINE size_t tc_cache_share(size_t budget, size_t live, size_t threads_awake,
                                 size_t held_by_others)
 {
-    size_t for_bins = tc_min(tc_max(budget / TC_BUDGET_PARTS, live / TC_CACHED_SHARE), budget);
-    return tc_max(for_bins / (threads_awake + 1), tc_excess(for_bins, held_by_others) / 2);
+    size_t usual = budget / TC_BUDGET_PARTS;
+    size_t for_bins = tc_min(tc_max(usual, live / TC_CACHED_SHARE), budget);
+    return tc_max(for_bins / (threads_awake + 1), tc_excess(usual, held_by_others) / 2);
 }
 
 /* What a cache costs the budget. All threads write that one count, so it changes in large steps. */
