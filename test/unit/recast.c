@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Keeping busy blocks out of the slabs that the fast paths turn down. */
 #include "arena/recast.h"
+#include "block/calls.h"
 #include "heap/fast.h"
 #include "span/resident.h"
 #include "unit/suite.h"
@@ -80,6 +81,22 @@ Test(recast, nor_do_the_blocks_of_slabs_with_purged_pages)
     leave_sparse_slabs();
     assert_ordered(purge_slabs(), >, 0);
     replacing_makes_all_fast(replace_by_free);
+}
+
+Test(recast, no_survivor_goes_back_while_a_fork_is_under_way)
+{
+    make_survivors();
+    void **block = kept;
+    while (!tc_slab_of(*block)->survivors)
+        block++;
+    const struct tc_survivors *survivors = tc_slab_of(*block)->survivors;
+    size_t before = survivors->count;
+
+    tc_gate_close(NULL);
+    ALLOC(free)(*block);
+    assert_equal(survivors->count, before);
+    tc_blocks_end_fork();
+    assert_equal(survivors->count, before - 1);
 }
 
 Test(recast, a_class_first_gets_enough_ordinary_slabs_to_fill_a_bin)
