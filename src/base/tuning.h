@@ -129,7 +129,7 @@
 /* The share of its empty room that a pool gives up in a round: spare budget, against misses. */
 #define TC_EMPTY_ROOM_SHARE 8
 /* The bins of spans grow to hold this many of a size that misses: fewer locks, more memory. */
-#define TC_MEDIUM_MOST_BLOCKS 12
+#define TC_MEDIUM_MOST_BLOCKS 16
 /* Or this share of what its small bins may hold, which is more in a process with few threads. */
 #define TC_SPANS_SHARE 2
 /* The spans that one bin can hold. More suits many blocks of one size, and takes addresses. */
