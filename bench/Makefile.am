@@ -23,7 +23,7 @@ EXTRA_PROGRAMS = \
 	workloads/cold workloads/mixed cliffs/aligned cliffs/arrays cliffs/buffer cliffs/realloc \
 	cliffs/calloc cliffs/pairs cliffs/reuse_buffers cliffs/reuse_structure cliffs/temporaries \
 	cliffs/arena cliffs/fork cliffs/sleepers cliffs/usable cliffs/trim \
-	cliffs/append cliffs/neighbours cliffs/leftovers tests/known_holds heaps/requests
+	cliffs/neighbours cliffs/leftovers tests/known_holds heaps/requests
 
 footprint_footprint_SOURCES = $(cases_sources) \
 	footprint/capped.c footprint/footprint.h footprint/handoff.c footprint/limits.c footprint/reuse.c \

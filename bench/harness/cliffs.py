@@ -15,13 +15,14 @@ ROUNDS = 3
 
 PURGE_THREAD = "buffer-purge-thread"
 # The cases that are not named for their programs.
-PROGRAMS = {"calloc-half": "calloc", "calloc-huge": "calloc", PURGE_THREAD: "buffer",
-            "reuse-buffers": "reuse_buffers", "reuse-structure": "reuse_structure"}
+PROGRAMS = {"calloc-half": "cliffs/calloc", "calloc-huge": "cliffs/calloc",
+            PURGE_THREAD: "cliffs/buffer", "reuse-buffers": "cliffs/reuse_buffers",
+            "reuse-structure": "cliffs/reuse_structure", "append": "workloads/grow"}
 OPTIONS = {PURGE_THREAD: "purge_thread=1"}
 
 
 def _cliff(name: str, parameters: dict[str, int]) -> Workload:
-    return Workload(name, name, PROGRAMS.get(name, name), {"threads": 1, **parameters})
+    return Workload(name, name, PROGRAMS.get(name, f"cliffs/{name}"), {"threads": 1, **parameters})
 
 
 CLIFFS = [_cliff(name, parameters) for name, parameters in {
@@ -41,7 +42,8 @@ CLIFFS = [_cliff(name, parameters) for name, parameters in {
     "arena": {"steps": 10_000_000, "live": 1000, "min": 16, "max": KIB},
     "sleepers": {"steps": 20_000, "sleepers": 2000, "live": 1000, "min": 16, "max": KIB},
     "fork": {"steps": 200, "sleepers": 200},
-    "append": {"steps": 20_000_000, "live": 4096, "ends_one_in": 64, "min": 1, "max": 24},
+    "append": {"steps": 20_000_000, "live": 4096, "piece_min": 1, "piece_max": 24,
+               "min": 16, "max": 4 * KIB},
     "leftovers": {"steps": 10_000_000, "earlier": 500_000, "size": 100, "kept_one_in": 20,
                   "live": 4096, "min": 150, "max": 350},
     "neighbours": {"steps": 10_000_000, "sleepers": 300, "live": 4096, "min": 16, "max": 4000},
@@ -74,7 +76,7 @@ SPEED_LIMITS = {"temporaries": ("jemalloc", 3.5)}
 
 
 def cases(names: list[str]) -> list[Case]:
-    return [Case(CLIFF, each.name, each.family, f"bench/cliffs/{each.program}", each.arguments,
+    return [Case(CLIFF, each.name, each.family, f"bench/{each.program}", each.arguments,
                  names, options=OPTIONS.get(each.name, "")) for each in CLIFFS]
 
 
