@@ -24,6 +24,8 @@ load common
 @test "a signal gets a profile from threads that are inside malloc" {
     passes "profile=$PREFIX,profile_signal=SIGUSR2,profile_interval=1k" \
         "$HELPER" signal_while_busy "$PREFIX"
+    # The program ends once the last profile is there, and that of the peak is written after it.
+    rm -f "$PREFIX".*.39.peak.tmp
     equal "$(files_written)" "$(seq 0 39 | xargs)"
 }
 
