@@ -24,7 +24,7 @@ class Programs(unittest.TestCase):
     def test_a_checksum_follows_the_work_and_not_the_heaps_garbage(self):
         dirty = replace(GLIBC, env={"MALLOC_PERTURB_": "77"})
         chosen = {f"workloads/{each.program}": each for each in WORKLOADS + EXTRA_WORKLOADS}
-        chosen |= {f"cliffs/{each.program}": each for each in cliffs.CLIFFS}
+        chosen = {each.program: each for each in cliffs.CLIFFS} | chosen
         for program, workload in chosen.items():
             steps = max(workload.parameters["steps"] // 200, 2)
 
