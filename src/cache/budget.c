@@ -58,10 +58,11 @@ bool tc_budget_update_share(struct tc_cache *cache)
     return is_within_share(cache, 0, 0);
 }
 
-bool tc_budget_is_short(void)
+bool tc_budget_is_short(const struct tc_cache *cache)
 {
     size_t budget = whole_budget();
-    return tc_load(&all.held) > budget - budget / TC_BUDGET_PARTS;
+    return tc_load(&all.held) > budget - budget / TC_BUDGET_PARTS ||
+           (cache && cache->refused && cache->share < TC_BIN_MOST_BYTES);
 }
 
 void tc_budget_count_awake(int change)

@@ -15,8 +15,11 @@ void tc_budget_hold(struct tc_cache *cache, size_t bytes);
 
 /* Returns whether the cache is still within it. */
 bool tc_budget_update_share(struct tc_cache *cache);
-/* Whether so little is left that a thread within its share could be refused. */
-bool tc_budget_is_short(void);
+/*
+ * Whether so little is left that a thread within its share could be refused. Or whether this cache,
+ * which may be NULL, has been refused with a share that would not even fill one bin.
+ */
+bool tc_budget_is_short(const struct tc_cache *cache);
 
 void tc_budget_count_awake(int change);
 

@@ -70,7 +70,7 @@ static void begin_round(uint64_t now)
 /* Returns whether work is left. Threads that wait for the budget cannot wait for a whole round. */
 static bool sweep_if_due(uint64_t now, struct tc_slice slice)
 {
-    uint64_t round_ms = tc_budget_is_short() ? TC_QUIET_MS : tc_upkeep_round_ms();
+    uint64_t round_ms = tc_budget_is_short(tc_thread_cache()) ? TC_QUIET_MS : tc_upkeep_round_ms();
     if ((now < tc_load(&sweep.round_start_ms) + round_ms && !tc_load(&sweep.unfinished)) ||
         tc_load(&sweep.busy) || tc_exchange(&sweep.busy, true))
         return false;

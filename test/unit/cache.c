@@ -108,14 +108,14 @@ Test(budget, bounds_all_caches_together_and_gets_it_all_back)
 
     assert_true(first_share > 0 && first_share <= tc_options.cache_budget / 2);
     assert_ordered(held, <=, tc_options.cache_budget);
-    assert_true(tc_budget_is_short());
+    assert_true(tc_budget_is_short(NULL));
     tc_budget_update_share(sleepers[0]);
     assert_ordered(sleepers[0]->share, <, first_share);
     for (size_t i = 0; i < SLEEPERS; i++) {
         tc_budget_hold(sleepers[i], 0);
         tc_budget_count_awake(-1);
     }
-    assert_true(!tc_budget_is_short());
+    assert_true(!tc_budget_is_short(NULL));
     assert_equal(fill_sleepers(sleepers), held);
     assert_equal(sleepers[0]->held, first_share);
 }
@@ -138,6 +138,21 @@ Test(budget, what_the_other_threads_do_not_use_goes_to_one_that_is_busy)
     tc_budget_hold(tc_metadata_alloc(sizeof *cache), alone);
     tc_budget_update_share(cache);
     assert_equal(cache->share, alone / 2);
+}
+
+Test(budget, is_short_for_a_thread_that_is_refused_beside_a_crowd)
+{
+    struct tc_cache *cache = tc_start();
+
+    tc_budget_count_awake(10 * SLEEPERS);
+    tc_budget_hold(tc_metadata_alloc(sizeof *cache), tc_options.cache_budget / 2);
+    tc_budget_update_share(cache);
+    assert_true(!tc_budget_is_short(cache));
+    assert_true(!tc_budget_take(cache, TC_BIN_MOST_BYTES, 0));
+    assert_true(tc_budget_is_short(cache) && !tc_budget_is_short(NULL));
+    tc_budget_count_awake(-10 * SLEEPERS);
+    tc_budget_update_share(cache);
+    assert_true(!tc_budget_is_short(cache));
 }
 
 Test(cache, a_cached_medium_block_serves_only_the_alignments_that_it_has)
