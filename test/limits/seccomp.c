@@ -79,6 +79,8 @@ static void *work(void *argument)
     free(opaque(memalign(4 * MIB, 100)));
     tcalloc_thread_flush();
     malloc_trim(0);
+    /* The figure is exact only while the other threads are still. */
+    pthread_barrier_wait(&meeting);
     CHECK(bytes_in_use() > 0);
     pthread_barrier_wait(&meeting);
     if (index != 0)
