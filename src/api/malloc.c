@@ -3,7 +3,8 @@
 #include "api/names.h"
 #include "api/slow.h"
 #include "api/startup.h"
-#include "block/debugging.h"
+#include "debug/debug.h"
+#include "heap/exchange.h"
 
 #include <string.h>
 

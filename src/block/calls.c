@@ -30,8 +30,7 @@ static struct tc_pile deferred;
 /* The threads that have opened the gate and are still making such frees. */
 static size_t catching_up;
 
-/* A freed survivor becomes part of its slab's own blocks at once, and only its trace tells of it.
- */
+/* A freed survivor's bytes join its slab's own blocks at once, and only its trace tells of it. */
 __attribute__((no_sanitize("thread"))) static void
 recall_survivor(char *p, const struct tc_block *around, struct tc_history *history)
 {
