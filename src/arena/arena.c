@@ -128,7 +128,7 @@ static void shelves_lock_step(enum tc_lock_step step)
     tc_for_each_arena (arena) {
         tc_for_each_shelf (shelf, arena)
             tc_lock_step(&shelf->lock, TC_RANK_SHELF, step);
-        for (size_t index = 0; index < TC_DEPOTS; index++)
+        for (size_t index = 0; index < TC_ALL_CLASSES; index++)
             tc_lock_step(&arena->depots[index].lock, TC_RANK_SHELF, step);
     }
 }

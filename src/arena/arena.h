@@ -31,7 +31,7 @@ struct tc_shelf {
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): it keeps readers off a busy line */
 struct tc_arena {
     struct tc_shelf shelves[TC_CLASSES];
-    struct tc_depot depots[TC_DEPOTS];
+    struct tc_depot depots[TC_ALL_CLASSES];
     uint8_t index;
     struct tc_space *space;
     size_t threads;
@@ -71,6 +71,11 @@ TC_INLINE struct tc_arena *tc_shelf_arena(const struct tc_shelf *shelf)
 TC_INLINE size_t tc_shelf_class(const struct tc_shelf *shelf)
 {
     return shelf->number % TC_CLASSES;
+}
+
+TC_INLINE struct tc_depot *tc_depot_of(struct tc_arena *arena, size_t cls)
+{
+    return &(cls < TC_CLASSES ? arena : &tc_arenas[tc_space_index(arena->space)])->depots[cls];
 }
 
 #define tc_for_each_shelf(shelf, arena)                                                         \
@@ -119,7 +124,8 @@ void tc_arenas_lock_step(enum tc_lock_step step);
 
 /*
  * Puts up to `wanted` blocks at end[-1], end[-2]..., the first to use first.
- * Returns how many, which is zero only if memory has run out.
+ * Returns how many. For a small class that is zero only if memory has run out; the spans of a
+ * medium one come from the depot alone.
  */
 size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wanted);
 
@@ -127,7 +133,7 @@ size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wa
 #define TC_FLUSH_BATCH 128
 
 /*
- * Returns blocks of one class to the arenas that they belong to, and leaves the
+ * Returns blocks of one class to the arenas or spaces that they belong to, and leaves the
  * array in disorder. A batch for another thread may go to a depot; with a null
  * `home`, none does. Returns whether any block did.
  */

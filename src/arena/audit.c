@@ -116,12 +116,17 @@ static void discount_shelf(struct tally *tally, const struct tc_arena *arena, si
                 break;
         }
     }
-    tc_batch_audit(tally->damage, cls, arena->depots[cls].blocks, arena->depots[cls].count);
 }
 
-void tc_batch_audit(struct tc_damage *damage, size_t cls, void *const *blocks, size_t count)
+void tc_batch_audit(struct tc_damage *damage, size_t cls, size_t size, void *const *blocks,
+                    size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && cls >= TC_CLASSES; i++) {
+        const struct tc_span *span = blocks[i];
+        tc_audit(damage, span->state == TC_SPAN_CACHED && tc_span_usable(span) == size,
+                 "a cached span is not free", span->start);
+    }
+    for (size_t i = 0; i < count && cls < TC_CLASSES; i++) {
         char *block = blocks[i];
         const struct tc_slab *slab = tc_slab_of(block);
         struct tc_slab_part part = {.cls = TC_CLASSES};
@@ -152,14 +157,8 @@ void tc_arenas_audit(struct tc_damage *damage)
         tc_for_each_shelf (shelf, arena)
             reported += shelf->reported_bytes;
         tc_audit(damage, reported == arena->free_bytes, "an arena and its shelves disagree", arena);
-        for (const struct tc_depot *depot = arena->depots + TC_CLASSES;
-             depot < arena->depots + TC_DEPOTS; depot++) {
-            for (size_t i = 0; i < depot->count; i++) {
-                const struct tc_span *span = depot->blocks[i];
-                tc_audit(damage,
-                         span->state == TC_SPAN_CACHED && tc_span_usable(span) == depot->size,
-                         "a cached span is not free", span->start);
-            }
-        }
+        for (size_t cls = 0; cls < TC_ALL_CLASSES; cls++)
+            tc_batch_audit(damage, cls, tc_class_size(cls), arena->depots[cls].blocks,
+                           arena->depots[cls].count);
     }
 }

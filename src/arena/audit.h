@@ -8,6 +8,7 @@
 void tc_arenas_audit(struct tc_damage *damage);
 
 /* Checks blocks of a class that are out of their slabs but not live. */
-void tc_batch_audit(struct tc_damage *damage, size_t cls, void *const *blocks, size_t count);
+void tc_batch_audit(struct tc_damage *damage, size_t cls, size_t size, void *const *blocks,
+                    size_t count);
 
 #endif

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
  * A depot holds blocks of one class that other threads have freed, just as they came, until a
- * thread of its arena refills. They pass from bin to bin, and never visit their slabs.
+ * thread of its arena refills. They pass from bin to bin, and never visit their slabs. The depot of
+ * a medium class holds span records, and serves all the arenas that share a space.
  *
  * Each is a pool (base/pool.h), counted in blocks, with a lock of its own. Their capacities
  * together may be a share of cache_budget. The callers hold no lock.
@@ -12,11 +13,6 @@
 #include "arena/policy.h"
 #include "base/pool.h"
 #include "sys/lock.h"
-
-/* An arena has one for each small class, and then for each medium one. Those hold span records,
- * and serve all the arenas that share its space. They are numbered as a cache's bins are, which
- * leaves one unused between the two kinds. */
-#define TC_DEPOTS (TC_CLASSES + 1 + TC_MEDIUM_STEPS)
 
 struct tc_depot {
     struct tc_lock lock; /* of a shelf's rank; no thread holds both */
@@ -30,7 +26,7 @@ struct tc_depot {
 /* What a depot or a bin may hold, of blocks of this size. */
 TC_INLINE size_t tc_most_cached(size_t size)
 {
-    return size > TC_SMALL_MAX ? TC_SPAN_BIN_ROOM
+    return size > TC_SMALL_MAX ? TC_SPAN_BIN_MOST_BYTES / size
                                : tc_min(TC_BIN_MOST_BYTES / size, TC_BIN_MOST_BLOCKS);
 }
 

@@ -149,6 +149,8 @@ TC_INLINE bool lie_close(const void *a, const void *b)
 const void *tc_arena_flush_or_tell(size_t cls, void **blocks, size_t count)
 {
     struct flush flush = {.cls = cls};
+    for (; cls >= TC_CLASSES && count; count--)
+        tc_span_free(*blocks++);
     if (count > 1 && !lie_close(blocks[count / 2 - 1], blocks[count / 2]))
         prefetch_records(cls, blocks, count);
     while (count) {
@@ -167,7 +169,7 @@ const void *tc_arena_flush_or_tell(size_t cls, void **blocks, size_t count)
     return NULL;
 }
 
-static void free_to_slabs(size_t cls, void **blocks, size_t count)
+static void send_home(size_t cls, void **blocks, size_t count)
 {
     const void *freed_twice = tc_arena_flush_or_tell(cls, blocks, count);
     if (tc_unlikely(freed_twice))
@@ -190,33 +192,42 @@ static struct tc_arena *recipient_of(const struct tc_arena *home, size_t size, v
                : NULL;
 }
 
+/* The same for a span, whose space may serve several arenas. The first of them has the depots. */
+static struct tc_arena *recipient_of_span(const struct tc_arena *home, const struct tc_span *span)
+{
+    size_t threads = 0;
+    for (size_t index = span->space; index < tc_load(&tc_arenas_in_use);
+         index += tc_load(&tc_spaces_in_use))
+        threads += tc_load(&tc_arenas[index].threads);
+    return threads > (span->space == tc_space_index(home->space)) ? &tc_arenas[span->space] : NULL;
+}
+
 bool tc_arena_flush(const struct tc_arena *home, size_t cls, void **blocks, size_t count)
 {
-    size_t size = tc_classes[cls].size;
-    struct tc_arena *recipient = home && count ? recipient_of(home, size, blocks, count) : NULL;
+    size_t size = tc_class_size(cls);
+    struct tc_arena *recipient = NULL;
+    if (home && count && cls < TC_ALL_CLASSES)
+        recipient = cls < TC_CLASSES ? recipient_of(home, size, blocks, count)
+                                     : recipient_of_span(home, blocks[0]);
     size_t passed = recipient ? tc_depot_offer(&recipient->depots[cls], size, blocks, count) : 0;
-    free_to_slabs(cls, blocks + passed, count - passed);
+    send_home(cls, blocks + passed, count - passed);
     return passed;
 }
 
-static void drain_depot(struct tc_depot *depot, size_t index, bool only_unused)
+static void drain_depot(struct tc_depot *depot, size_t cls, bool only_unused)
 {
     void *blocks[TC_FLUSH_BATCH];
     void **end = blocks + TC_FLUSH_BATCH;
     size_t left = only_unused ? tc_depot_end_period(depot) : tc_load(&depot->count);
     for (size_t count; left && (count = tc_depot_take(depot, end, tc_min(left, TC_FLUSH_BATCH)));
-         left -= count) {
-        if (index < TC_CLASSES)
-            free_to_slabs(index, end - count, count);
-        for (void **span = end - count; index >= TC_CLASSES && span < end; span++)
-            tc_span_free(*span);
-    }
+         left -= count)
+        send_home(cls, end - count, count);
 }
 
 void tc_arenas_drain_depots(bool only_unused)
 {
     tc_for_each_arena (arena) {
-        for (size_t index = 0; index < TC_DEPOTS; index++) {
+        for (size_t index = 0; index < TC_ALL_CLASSES; index++) {
             if (tc_load(&arena->depots[index].in_use))
                 drain_depot(&arena->depots[index], index, only_unused);
         }

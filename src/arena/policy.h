@@ -60,24 +60,21 @@ TC_INLINE bool tc_shelf_prefers_recast(size_t slabs, struct tc_class shape)
     return slabs * shape.slab_size >= TC_BIN_MOST_BYTES;
 }
 
+/* The medium classes follow the small ones. Their blocks are spans, of 1 to 64 pages. */
 _Static_assert(TC_CLASS_BITS == 3 && TC_CACHED_MAX / TC_PAGE == 64, "64 pages are step 32");
-#define TC_MEDIUM_STEPS 32
-
-/* The largest medium class that a span of this size can serve. They count from 1. */
-TC_INLINE unsigned tc_medium_step(size_t size)
-{
-    return tc_scale_step(size >> TC_PAGE_SHIFT, TC_CLASS_BITS);
-}
+#define TC_ALL_CLASSES (TC_CLASSES + 32)
 
 /* The smallest that holds 1 to TC_CACHED_MAX bytes. */
-TC_INLINE unsigned tc_medium_class_of(size_t size)
+TC_INLINE size_t tc_medium_class_of(size_t size)
 {
-    return tc_medium_step(size - 1) + 1;
+    return TC_CLASSES + tc_scale_step((size - 1) >> TC_PAGE_SHIFT, TC_CLASS_BITS);
 }
 
-TC_INLINE size_t tc_medium_class_size(unsigned step)
+TC_INLINE size_t tc_class_size(size_t cls)
 {
-    return tc_scale_value(step, TC_CLASS_BITS) << TC_PAGE_SHIFT;
+    return cls < TC_CLASSES
+               ? tc_classes[cls].size
+               : tc_scale_value((unsigned)(cls - TC_CLASSES + 1), TC_CLASS_BITS) << TC_PAGE_SHIFT;
 }
 
 #endif

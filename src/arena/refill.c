@@ -50,9 +50,9 @@ size_t tc_shelf_refill_and_unlock(struct tc_shelf *shelf, void **end, size_t wan
 
 size_t tc_arena_refill(struct tc_arena *arena, size_t cls, void **end, size_t wanted)
 {
-    struct tc_depot *depot = &arena->depots[cls];
+    struct tc_depot *depot = tc_depot_of(arena, cls);
     size_t count = tc_load(&depot->in_use) ? tc_depot_serve(depot, end, wanted) : 0;
-    if (count)
+    if (count || cls >= TC_CLASSES)
         return count;
     tc_shelf_lock(&arena->shelves[cls]);
     return tc_shelf_refill_and_unlock(&arena->shelves[cls], end, wanted);

@@ -128,14 +128,11 @@
 #define TC_DEPOTS_SHARE 8
 /* The share of its empty room that a pool gives up in a round: spare budget, against misses. */
 #define TC_EMPTY_ROOM_SHARE 8
-/* The bins of spans grow to hold this many of a size that misses: fewer locks, more memory. */
-#define TC_MEDIUM_MOST_BLOCKS 16
-/* Or this share of what its small bins may hold, which is more in a process with few threads. */
-#define TC_SPANS_SHARE 2
-/* The spans that one bin can hold. More suits many blocks of one size, and takes addresses. */
-#define TC_SPAN_BIN_ROOM 32
-/* The largest block that a thread keeps when its size repeats. No purge can reach it there. */
-#define TC_MOST_REPEATED (4 * TC_MIB)
+/* A bin of spans holds at most so much, since no purge can reach them there. */
+#define TC_SPAN_BIN_MOST_BYTES (4 * TC_MIB)
+/* Nor more than one span, or this share of what all small bins may hold: fewer locks, a higher
+ * peak. */
+#define TC_SPAN_BIN_SHARE 4
 /* malloc_trim leaves a cache of up to this size. Flushing it would gain little, and cost faults. */
 #define TC_UNTRIMMED_BLOCKS 512
 #define TC_UNTRIMMED_BYTES (256 * TC_KIB)

@@ -2,50 +2,39 @@
 /* Filling, flushing and sizing the bins. */
 #include "cache/budget.h"
 #include "cache/spans.h"
-#include "span/supply.h"
 
 #include <string.h>
 
-bool tc_cache_flush_oldest(struct tc_cache *cache, size_t index, size_t count,
-                           const struct tc_arena *home)
+/* Gives back the oldest in a bin. See tc_arena_flush for `home` and the result. */
+static bool flush_oldest(struct tc_bin *bin, size_t cls, size_t count, const struct tc_arena *home)
 {
-    struct tc_bin *bin = &cache->bins.of[index];
-    bool traded = false;
     if (!count)
         return false;
     tc_assert(count <= tc_bin_count(bin));
     size_t kept = tc_bin_count(bin) - count;
-    if (index < TC_CLASSES) {
-        traded = tc_arena_flush(home, index, bin->base, count);
-    } else {
-        for (size_t i = 0; i < count; i++) {
-            tc_lower(&cache->bins.span_bytes, tc_span_usable(bin->base[i]));
-            tc_span_free(bin->base[i]);
-        }
-    }
+    bool traded = tc_arena_flush(home, cls, bin->base, count);
     memmove(bin->base, bin->base + count, kept * sizeof *bin->base);
     tc_bin_set_top(bin, bin->base + kept);
     return traded;
 }
 
-/* Lowers a bin's capacity, and returns the bytes that it still has. */
-static size_t shrink_bin(struct tc_cache *cache, size_t cls, size_t capacity)
+/* Lowers a bin's capacity. The caller settles with the budget. */
+static void shrink_bin(struct tc_cache *cache, size_t cls, size_t capacity)
 {
     struct tc_bin *bin = &cache->bins.of[cls];
-    tc_cache_flush_oldest(cache, cls, tc_excess(tc_bin_count(bin), capacity), NULL);
+    flush_oldest(bin, cls, tc_excess(tc_bin_count(bin), capacity), NULL);
     cache->states[cls].pool.keep = capacity;
     if (bin->base)
         bin->end = bin->base + capacity;
-    return capacity * tc_classes[cls].size;
 }
 
-void tc_cache_enlarge_bin(struct tc_cache *cache, size_t index, size_t room)
+static void give_larger_array(struct tc_cache *cache, size_t cls, size_t room)
 {
-    struct tc_bin *bin = &cache->bins.of[index];
+    struct tc_bin *bin = &cache->bins.of[cls];
     size_t count = tc_bin_count(bin);
     cache->slots[cache->slots_used++] = NULL;
     void **array = cache->slots + cache->slots_used;
-    cache->states[index].room = (uint16_t)room;
+    cache->states[cls].room = (uint16_t)room;
     cache->slots_used += room;
     tc_assert(cache->slots_used <= tc_cache_slots());
     if (count)
@@ -58,13 +47,15 @@ static bool grow_bin(struct tc_cache *cache, size_t cls, size_t missed)
 {
     struct tc_bin *bin = &cache->bins.of[cls];
     struct tc_bin_state *state = &cache->states[cls];
-    size_t size = tc_classes[cls].size;
-    size_t capacity = tc_bin_grown(state->pool.keep, size, missed);
-    if (capacity == state->pool.keep ||
-        !tc_budget_take(cache, (capacity - state->pool.keep) * size, 0))
+    size_t size = tc_bin_size(cache, cls);
+    size_t capacity = cls < TC_CLASSES ? tc_bin_grown(state->pool.keep, size, missed)
+                                       : tc_min(state->pool.keep + missed,
+                                                tc_most_in_span_bin(size, cache->share));
+    if (capacity <= state->pool.keep ||
+        !tc_budget_take(cache, (capacity - state->pool.keep) * size, cls >= TC_CLASSES))
         return false;
     if (capacity > state->room)
-        tc_cache_enlarge_bin(cache, cls, tc_bin_room(capacity, size));
+        give_larger_array(cache, cls, tc_bin_room(capacity, size));
     tc_assert(capacity <= state->room && !bin->base[-1]);
     state->pool.keep = capacity;
     bin->end = bin->base + capacity;
@@ -73,9 +64,9 @@ static bool grow_bin(struct tc_cache *cache, size_t cls, size_t missed)
 
 size_t tc_cache_slots(void)
 {
-    size_t slots = (size_t)(TC_BINS - TC_CLASSES) * (1 + TC_SPAN_BIN_ROOM);
-    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-        size_t size = tc_classes[cls].size;
+    size_t slots = 1 + TC_BIN_FIRST_ROOM; /* for TC_REPEATED_BIN */
+    for (size_t cls = 0; cls < TC_ALL_CLASSES; cls++) {
+        size_t size = tc_class_size(cls);
         for (size_t room = 0; room < tc_most_cached(size); slots += 1 + room)
             room = tc_bin_room(room + 1, size);
     }
@@ -89,6 +80,21 @@ static void *take_one(struct tc_arena *arena, size_t cls)
     return block;
 }
 
+/* Returns the blocks to ask for. */
+static size_t grow_empty_bin(struct tc_cache *cache, size_t cls)
+{
+    struct tc_bin_state *state = &cache->states[cls];
+    struct tc_pool *pool = &state->pool;
+    tc_cache_spend(cache, 1);
+    state->used = state->asked_for = true;
+    tc_pool_note_level(pool, 0);
+    size_t missed = tc_pool_note_miss(pool, tc_max((pool->keep + 1) / 2, 1));
+    if (cls != TC_REPEATED_BIN && tc_load(&tc_depot_of(cache->arena, cls)->count))
+        missed = tc_max(missed, tc_excess(TC_LEAST_TRADING_BIN, pool->keep));
+    grow_bin(cache, cls, missed);
+    return (pool->keep + 1) / 2;
+}
+
 void *tc_cache_pop(struct tc_cache *cache, size_t cls)
 {
     if (!cache)
@@ -96,15 +102,9 @@ void *tc_cache_pop(struct tc_cache *cache, size_t cls)
     struct tc_bin *bin = &cache->bins.of[cls];
     size_t count = tc_bin_count(bin);
     if (!count) {
-        struct tc_pool *pool = &cache->states[cls].pool;
-        tc_cache_spend(cache, 1);
-        cache->states[cls].used = true;
-        tc_pool_note_level(pool, 0);
-        size_t missed = tc_pool_note_miss(pool, (pool->keep + 1) / 2);
-        if (tc_load(&cache->arena->depots[cls].count))
-            missed = tc_max(missed, tc_excess(TC_LEAST_TRADING_BIN, pool->keep));
-        grow_bin(cache, cls, missed);
-        size_t wanted = (pool->keep + 1) / 2;
+        size_t wanted = grow_empty_bin(cache, cls);
+        if (cls == TC_REPEATED_BIN)
+            return NULL;
         if (!wanted)
             return take_one(tc_cache_arena_for(cache, cls), cls);
         void **base = bin->base;
@@ -118,16 +118,6 @@ void *tc_cache_pop(struct tc_cache *cache, size_t cls)
     return *bin->top;
 }
 
-static void flush_half(struct tc_cache *cache, size_t cls)
-{
-    struct tc_pool *pool = &cache->states[cls].pool;
-    size_t count = (pool->keep + 1) / 2;
-    bool traded = tc_cache_flush_oldest(cache, cls, count, cache->arena);
-    tc_pool_note_spill(pool, count);
-    if (traded && pool->keep < TC_LEAST_TRADING_BIN)
-        grow_bin(cache, cls, TC_LEAST_TRADING_BIN - pool->keep);
-}
-
 /*
  * A thread's first block of a class is often one that its creator made for it,
  * beside those for other threads. Reusing that would share a cache line.
@@ -137,31 +127,74 @@ static bool is_foreign(const struct tc_cache *cache, const void *block)
     return tc_shelf_arena(tc_shelf_of(tc_slab_of(block))) != cache->arena;
 }
 
+/* Returns false if the bin has no capacity, and the block itself has gone back. */
+static bool make_room(struct tc_cache *cache, size_t cls, void *block)
+{
+    struct tc_bin_state *state = &cache->states[cls];
+    bool first = !state->used;
+    tc_cache_spend(cache, 1);
+    state->used = true;
+    if (first && cls < TC_CLASSES && is_foreign(cache, block)) {
+        tc_arena_flush(NULL, cls, &block, 1);
+        return false;
+    }
+    if (grow_bin(cache, cls, 0))
+        return true;
+    /* Where spans go both ways the caches even most out, and the rest pack better in a space. */
+    const struct tc_arena *home = cls < TC_CLASSES || !state->asked_for ? cache->arena : NULL;
+    size_t half = (state->pool.keep + 1) / 2;
+    bool traded = half ? flush_oldest(&cache->bins.of[cls], cls, half, home)
+                       : tc_arena_flush(home, cls, &block, 1);
+    tc_pool_note_spill(&state->pool, tc_max(half, 1));
+    if (traded && state->pool.keep < TC_LEAST_TRADING_BIN)
+        grow_bin(cache, cls, TC_LEAST_TRADING_BIN - state->pool.keep);
+    return half;
+}
+
 void tc_cache_push(struct tc_cache *cache, size_t cls, void *block)
 {
-    if (cache && cache->bins.of[cls].top == cache->bins.of[cls].end) {
-        struct tc_bin_state *state = &cache->states[cls];
-        bool first = !state->used;
-        tc_cache_spend(cache, 1);
-        state->used = true;
-        if (first && is_foreign(cache, block))
-            cache = NULL;
-        else if (!grow_bin(cache, cls, 0))
-            flush_half(cache, cls);
-    }
-    if (!cache || cache->bins.of[cls].top == cache->bins.of[cls].end) {
+    if (!cache)
         tc_arena_flush(NULL, cls, &block, 1);
-        return;
+    else if (cache->bins.of[cls].top != cache->bins.of[cls].end || make_room(cache, cls, block))
+        tc_bin_push(&cache->bins.of[cls], cache->bins.of[cls].top, block);
+}
+
+/* Returns whether a request beyond the classes repeats the last one, and so has the bin for that.
+ */
+static bool is_repeated(struct tc_cache *cache, size_t size)
+{
+    size_t repeated = size == cache->last_large && size <= TC_SPAN_BIN_MOST_BYTES ? size : 0;
+    cache->last_large = size;
+    if (repeated != cache->bins.repeated && size != cache->bins.repeated) {
+        shrink_bin(cache, TC_REPEATED_BIN, 0);
+        tc_store(&cache->bins.repeated, repeated);
+        tc_budget_settle(cache);
     }
-    tc_bin_push(&cache->bins.of[cls], cache->bins.of[cls].top, block);
+    return cache->bins.repeated;
+}
+
+struct tc_span *tc_cache_pop_span(struct tc_cache *cache, size_t size)
+{
+    if (size > TC_CACHED_MAX)
+        return is_repeated(cache, tc_round_up(size, TC_PAGE)) ? tc_cache_pop(cache, TC_REPEATED_BIN)
+                                                              : NULL;
+    const struct tc_bin *bin = tc_span_bin_for_request(&cache->bins, size);
+    return tc_cache_pop(cache,
+                        bin->head ? (size_t)(bin - cache->bins.of) : tc_medium_class_of(size));
+}
+
+void tc_cache_push_span(struct tc_cache *cache, struct tc_span *span)
+{
+    size_t cls = tc_span_bin_for_size(tc_span_usable(span));
+    tc_span_set_state(span, TC_SPAN_CACHED);
+    tc_cache_push(cache && tc_span_bin_takes(&cache->bins, cls, span) ? cache : NULL, cls, span);
 }
 
 static void shrink_all(struct tc_cache *cache, size_t halves_kept)
 {
-    size_t held = tc_cache_shrink_spans(cache, cache->span_pool.keep * halves_kept / 2);
-    for (size_t cls = 0; cls < TC_CLASSES; cls++)
-        held += shrink_bin(cache, cls, cache->states[cls].pool.keep * halves_kept / 2);
-    tc_budget_hold(cache, held);
+    for (size_t cls = 0; cls < TC_BINS; cls++)
+        shrink_bin(cache, cls, cache->states[cls].pool.keep * halves_kept / 2);
+    tc_budget_settle(cache);
 }
 
 void tc_cache_halve(struct tc_cache *cache)
@@ -180,15 +213,12 @@ void tc_cache_flush(struct tc_cache *cache)
  */
 void tc_cache_end_period(struct tc_cache *cache)
 {
-    size_t span_bytes = cache->bins.span_bytes;
-    for (size_t index = 0; index < TC_BINS; index++) {
-        size_t count = tc_bin_count(&cache->bins.of[index]);
-        cache->states[index].used &= index < TC_CLASSES;
-        tc_cache_flush_oldest(cache, index, tc_pool_end_period(&cache->states[index].pool, count),
-                              NULL);
+    for (size_t cls = 0; cls < TC_BINS; cls++) {
+        struct tc_bin *bin = &cache->bins.of[cls];
+        cache->states[cls].asked_for = false;
+        flush_oldest(bin, cls, tc_pool_end_period(&cache->states[cls].pool, tc_bin_count(bin)),
+                     NULL);
     }
-    cache->span_pool.low = span_bytes - cache->bins.span_bytes;
-    tc_pool_end_period(&cache->span_pool, span_bytes);
     shrink_all(cache, cache->refused ? 1 : 2);
     cache->refused = false;
 }

@@ -21,7 +21,7 @@ static size_t whole_budget(void)
     return soft_limit ? tc_min(budget, tc_room_under(soft_limit, tc_bytes_out())) : budget;
 }
 
-void tc_budget_hold(struct tc_cache *cache, size_t bytes)
+static void hold(struct tc_cache *cache, size_t bytes)
 {
     size_t change = tc_cache_charge(bytes) - tc_cache_charge(cache->held);
     cache->held = bytes;
@@ -31,23 +31,30 @@ void tc_budget_hold(struct tc_cache *cache, size_t bytes)
     tc_atomic_add(&all.held, change);
 }
 
-static bool is_within_share(const struct tc_cache *cache, size_t more_in_bins, size_t more_medium)
+void tc_budget_settle(struct tc_cache *cache)
 {
-    size_t medium = cache->span_pool.keep;
-    return tc_cache_is_within(cache->share, cache->held - medium + more_in_bins,
-                              medium + more_medium);
+    size_t held = 0;
+    cache->held_for_spans = 0;
+    for (size_t cls = 0; cls < TC_BINS; cls++) {
+        size_t bytes = cache->states[cls].pool.keep * tc_bin_size(cache, cls);
+        held += bytes;
+        cache->held_for_spans += cls < TC_CLASSES ? 0 : bytes;
+    }
+    hold(cache, held);
 }
 
-bool tc_budget_take(struct tc_cache *cache, size_t for_bins, size_t for_medium)
+bool tc_budget_take(struct tc_cache *cache, size_t bytes, bool for_spans)
 {
-    size_t bytes = cache->held + for_bins + for_medium;
-    size_t change = tc_cache_charge(bytes) - tc_cache_charge(cache->held);
-    if (!is_within_share(cache, for_bins, for_medium) ||
+    size_t held = cache->held + bytes;
+    size_t held_for_spans = cache->held_for_spans + (for_spans ? bytes : 0);
+    size_t change = tc_cache_charge(held) - tc_cache_charge(cache->held);
+    if (!tc_cache_is_within(cache->share, held, held_for_spans) ||
         (change && tc_load(&all.held) + change > whole_budget())) {
         cache->refused = true;
         return false;
     }
-    tc_budget_hold(cache, bytes);
+    cache->held_for_spans = held_for_spans;
+    hold(cache, held);
     return true;
 }
 
@@ -55,7 +62,7 @@ bool tc_budget_update_share(struct tc_cache *cache)
 {
     size_t others = tc_excess(tc_load(&all.held), tc_cache_charge(cache->held));
     cache->share = tc_cache_share(whole_budget(), tc_bytes_in_use(), tc_load(&all.awake), others);
-    return is_within_share(cache, 0, 0);
+    return tc_cache_is_within(cache->share, cache->held, cache->held_for_spans);
 }
 
 bool tc_budget_is_short(const struct tc_cache *cache)

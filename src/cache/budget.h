@@ -9,9 +9,9 @@
 #include "cache/cache.h"
 
 /* Adds to what the cache holds, if the cap allows. */
-bool tc_budget_take(struct tc_cache *cache, size_t for_bins, size_t for_medium);
-/* Has it hold this much, whatever the cap. */
-void tc_budget_hold(struct tc_cache *cache, size_t bytes);
+bool tc_budget_take(struct tc_cache *cache, size_t bytes, bool for_spans);
+/* Has it hold the present capacities of its bins, whatever the cap. */
+void tc_budget_settle(struct tc_cache *cache);
 
 /* Returns whether the cache is still within it. */
 bool tc_budget_update_share(struct tc_cache *cache);

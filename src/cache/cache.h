@@ -8,10 +8,9 @@
  *
  *   base <= top <= end      top - base are cached; end - base is the capacity
  *   head = top[-1]          which is NULL in an empty bin, as base[-1] is
- *   held = the capacities of the small classes' bins, and span_pool.keep, in bytes
+ *   held = the capacities of all bins, in bytes
  *
- * A small class's bin is a pool (base/pool.h) counted in blocks. Few spans of each size fit, so
- * their bins share one pool, counted in bytes.
+ * Each bin is a pool (base/pool.h), counted in blocks.
  *
  * Only its thread changes a cache, or whoever finds that thread dead or asleep (cache/takeback.h).
  * Others read a few fields for statistics, so those are written atomically.
@@ -36,10 +35,9 @@ struct tc_bin {
 /* What the fast paths use. */
 struct tc_bins {
     struct tc_bin of[TC_BINS];
-    long countdown;    /* allocations until one goes the slow way, to see to upkeep */
-    size_t limit;      /* requests below this try the cache; zero sends all the slow way */
-    size_t span_bytes; /* the usable bytes of the cached spans */
-    size_t repeated;   /* the size of the span that TC_REPEATED_BIN is for, or zero */
+    long countdown;  /* allocations until one goes the slow way, to see to upkeep */
+    size_t limit;    /* requests below this try the cache; zero sends all the slow way */
+    size_t repeated; /* the size of the span that TC_REPEATED_BIN is for, or zero */
 };
 
 _Static_assert(sizeof(struct tc_bin) == TC_WORDS_IN_BIN * sizeof(void *), "see tc_code_of_class");
@@ -53,7 +51,8 @@ struct tc_bin_state {
     struct tc_pool pool; /* `keep` is the capacity */
     uint16_t room;       /* the length of the array at `base` */
     uint16_t taken;      /* slots from `base` whose blocks another thread has taken back */
-    bool used;           /* it has run empty or full; or for spans, empty in this period */
+    bool used;           /* it has run empty or full */
+    bool asked_for;      /* it has run empty in this period */
 };
 
 /*
@@ -75,14 +74,13 @@ struct tc_cache {
     const void *at_work_in; /* what its thread is changing without the lock; see user/bias.h */
     bool inside;            /* the gate */
     uint8_t state;          /* changes under the registry's lock */
-    struct tc_pool span_pool;
-    size_t span_bytes_taken; /* the part of span_bytes that another thread has taken back */
-    size_t last_large;       /* the size of the last request above TC_CACHED_MAX */
+    size_t last_large;      /* the size of the last request above TC_CACHED_MAX */
     struct tc_bin_state states[TC_BINS];
 
     size_t held;
-    size_t share; /* of the budget, as of its last tick */
-    bool refused; /* it wanted more in this period */
+    size_t held_for_spans; /* a part of that */
+    size_t share;          /* of the budget, as of its last tick */
+    bool refused;          /* it wanted more in this period */
 
     long tick_calls; /* what `countdown` last started from */
     uint64_t tick_ms;
@@ -153,10 +151,10 @@ TC_INLINE size_t tc_bin_count(const struct tc_bin *bin)
     return (size_t)(bin->top - bin->base);
 }
 
-/* The bytes of the spans in any thread's cache. */
-TC_INLINE size_t tc_cache_span_bytes(const struct tc_cache *cache)
+/* The size of the blocks in any thread's bin. */
+TC_INLINE size_t tc_bin_size(const struct tc_cache *cache, size_t cls)
 {
-    return tc_excess(tc_load(&cache->bins.span_bytes), tc_load(&cache->span_bytes_taken));
+    return cls == TC_REPEATED_BIN ? tc_load(&cache->bins.repeated) : tc_class_size(cls);
 }
 
 /* The blocks in any thread's bin. One that is just changing can read as empty. */
@@ -165,6 +163,15 @@ TC_INLINE size_t tc_bin_peek(const struct tc_cache *cache, size_t cls)
     uintptr_t top = (uintptr_t)tc_load_ordered(&cache->bins.of[cls].top);
     size_t count = (top - (uintptr_t)tc_load(&cache->bins.of[cls].base)) / sizeof(void *);
     return count <= TC_BIN_MOST_BLOCKS ? tc_excess(count, tc_load(&cache->states[cls].taken)) : 0;
+}
+
+/* The bytes in any thread's bins, from this one up. */
+TC_INLINE size_t tc_cache_bytes(const struct tc_cache *cache, size_t first)
+{
+    size_t bytes = 0;
+    for (size_t cls = first; cls < TC_BINS; cls++)
+        bytes += tc_bin_peek(cache, cls) * tc_bin_size(cache, cls);
+    return bytes;
 }
 
 /* The arena to take a span from, which changes if its space is found locked. */
@@ -178,23 +185,22 @@ TC_INLINE struct tc_arena *tc_cache_arena(struct tc_cache *cache)
 /* The same for blocks of a class, and its shelf. */
 TC_INLINE struct tc_arena *tc_cache_arena_for(struct tc_cache *cache, size_t cls)
 {
-    if (tc_unlikely(tc_lock_is_held(&cache->arena->shelves[cls].lock)))
+    if (cls < TC_CLASSES && tc_unlikely(tc_lock_is_held(&cache->arena->shelves[cls].lock)))
         cache->arena = tc_arena_avoid_contention(cache->arena);
     return cache->arena;
 }
 
-/* A block with its mark still on, refilling the bin if need be. NULL if memory has run out. */
+/* A block with its mark still on, refilling the bin if need be. NULL as for tc_arena_refill. */
 void *tc_cache_pop(struct tc_cache *cache, size_t cls);
 
 /* Takes a marked block, making room if need be. */
 void tc_cache_push(struct tc_cache *cache, size_t cls, void *block);
 
-/* Gives a bin an array with room for so many. Its caller sets `end`. */
-void tc_cache_enlarge_bin(struct tc_cache *cache, size_t index, size_t room);
+/* A CACHED span with room for `size` bytes, or NULL if neither a bin nor a depot has one. */
+struct tc_span *tc_cache_pop_span(struct tc_cache *cache, size_t size);
 
-/* Gives back the oldest in a bin. See tc_arena_flush for `home` and the result. */
-bool tc_cache_flush_oldest(struct tc_cache *cache, size_t index, size_t count,
-                           const struct tc_arena *home);
+/* Takes a span that the caller has claimed. With no room for it, it goes to its space. */
+void tc_cache_push_span(struct tc_cache *cache, struct tc_span *span);
 
 /* Gives back what each part has not needed; and half of all capacity, if there was too little. */
 void tc_cache_end_period(struct tc_cache *cache);

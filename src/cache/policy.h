@@ -8,10 +8,11 @@
 /* A request for a span may take one from so many bins further up, at the most. */
 #define TC_SPAN_REACH 2
 
-/* The bins of the small classes are followed by one for a repeated large span, and then by those of
- * the medium classes. The last few stay empty, so that a search may run past the largest class. */
-#define TC_REPEATED_BIN TC_CLASSES
-#define TC_BINS (TC_REPEATED_BIN + 1 + TC_MEDIUM_STEPS + TC_SPAN_REACH)
+/* The classes' bins are followed by a few that stay empty, so that a search may run past the
+ * largest class, and then by the one for a larger size that its thread asks for again and again. */
+#define TC_NO_BIN TC_ALL_CLASSES
+#define TC_REPEATED_BIN (TC_ALL_CLASSES + TC_SPAN_REACH)
+#define TC_BINS (TC_REPEATED_BIN + 1)
 
 /* A bin's first array. It outgrows at most two, which then lie unused. */
 #define TC_BIN_FIRST_ROOM ((size_t)16)
@@ -21,7 +22,7 @@ TC_INLINE size_t tc_bin_room(size_t capacity, size_t size)
     size_t room = TC_BIN_FIRST_ROOM;
     while (room < capacity)
         room *= 16;
-    return tc_min(room, tc_most_cached(size));
+    return tc_min(room, tc_max(tc_most_cached(size), TC_BIN_FIRST_ROOM));
 }
 
 /* The next capacity of a bin that has run empty or full. Past a batch, it grows only by misses. */
@@ -30,6 +31,12 @@ TC_INLINE size_t tc_bin_grown(size_t capacity, size_t size, size_t missed)
     size_t first = tc_max(tc_min(TC_PAGE / size, TC_BIN_FIRST_ROOM), 1);
     size_t batch = tc_min(tc_max(2 * capacity, first), TC_BATCH_BYTES / size);
     return tc_min(tc_max(capacity + missed, batch), tc_most_cached(size));
+}
+
+/* A bin of spans grows only by misses, and up to this. `share` is tc_cache_share's. */
+TC_INLINE size_t tc_most_in_span_bin(size_t size, size_t share)
+{
+    return tc_min(tc_max(share / TC_SPAN_BIN_SHARE / size, 1), tc_most_cached(size));
 }
 
 /*
@@ -52,9 +59,9 @@ TC_INLINE size_t tc_cache_charge(size_t held)
     return tc_round_up(held, tc_min(power_of_two, TC_MOST_CHARGE_STEP));
 }
 
-TC_INLINE bool tc_cache_is_within(size_t share, size_t bin_bytes, size_t medium_bytes)
+TC_INLINE bool tc_cache_is_within(size_t share, size_t held, size_t for_spans)
 {
-    return bin_bytes <= share && medium_bytes <= (TC_BUDGET_PARTS - 1) * share;
+    return held - for_spans <= share && for_spans <= (TC_BUDGET_PARTS - 1) * share;
 }
 
 /* The calls until the clock is read again, when the last `calls` took `elapsed_ms`. */

@@ -164,7 +164,7 @@ bool tc_threads_at_work_in(const void *object)
 
 static void add_cache(struct tc_cache_totals *totals, const struct tc_cache *cache)
 {
-    totals->medium_bytes += tc_cache_span_bytes(cache);
+    totals->medium_bytes += tc_cache_bytes(cache, TC_CLASSES);
     for (size_t cls = 0; cls < TC_CLASSES; cls++)
         totals->blocks[cls] += tc_bin_peek(cache, cls);
 }

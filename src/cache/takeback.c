@@ -4,7 +4,6 @@
 
 #include "cache/budget.h"
 #include "cache/gate.h"
-#include "span/supply.h"
 #include "sys/clock.h"
 #include "sys/fence.h"
 
@@ -33,14 +32,6 @@ static void take_slots(struct tc_cache *cache, size_t cls, size_t count,
     struct tc_bin_state *state = &cache->states[cls];
     size_t first = state->taken;
     tc_store(&state->taken, (uint16_t)(first + count));
-    if (cls >= TC_CLASSES) {
-        for (size_t slot = first; slot < first + count; slot++) {
-            struct tc_span *span = cache->bins.of[cls].base[slot];
-            tc_raise(&cache->span_bytes_taken, tc_span_usable(span));
-            tc_span_free(span);
-        }
-        return;
-    }
     /* From a copy, as a flush reorders its array, and a call under way may read a slot. */
     void *blocks[TC_FLUSH_BATCH];
     for (size_t done = 0, step; (step = tc_min(count - done, TC_COUNT_OF(blocks))); done += step) {
@@ -79,8 +70,7 @@ static void take_blocks(struct tc_cache *cache, struct tc_freed_twice *found)
         cache->closed_us = tc_clock_us();
         return;
     }
-    tc_store(&cache->span_pool.keep, 0);
-    tc_budget_hold(cache, 0);
+    tc_budget_settle(cache);
     tc_budget_count_awake(-1);
     tc_store(&cache->state, TC_CACHE_TAKEN);
 }
@@ -106,31 +96,26 @@ void tc_takeback_advance(struct tc_cache *cache, uint64_t idle_ms, struct tc_fre
         take_blocks(cache, found);
 }
 
-/* Closes the gap that was taken from a bin, and returns its capacity in bytes, if it has one. */
-static size_t reopen_bin(struct tc_bin *bin, struct tc_bin_state *state, size_t index)
+/* Closes the gap that was taken from a bin. */
+static void reopen_bin(struct tc_bin *bin, struct tc_bin_state *state)
 {
     if (!bin->base)
-        return 0;
+        return;
     tc_assert(bin->base + state->taken <= bin->top);
     size_t count = (size_t)(bin->top - bin->base) - state->taken;
     if (state->taken)
         memmove(bin->base, bin->base + state->taken, count * sizeof *bin->base);
     tc_store(&state->taken, 0);
     state->pool.keep = tc_max(state->pool.keep, count);
-    bin->end = bin->base + (index < TC_CLASSES ? state->pool.keep : state->room);
+    bin->end = bin->base + state->pool.keep;
     tc_bin_set_top(bin, bin->base + count);
-    return index < TC_CLASSES ? state->pool.keep * tc_classes[index].size : 0;
 }
 
 void tc_takeback_undo(struct tc_cache *cache)
 {
-    tc_lower(&cache->bins.span_bytes, cache->span_bytes_taken);
-    tc_pool_note_spill(&cache->span_pool, cache->span_bytes_taken);
-    tc_store(&cache->span_bytes_taken, 0);
-    size_t held = cache->span_pool.keep = tc_max(cache->span_pool.keep, cache->bins.span_bytes);
-    for (size_t index = 0; index < TC_BINS; index++)
-        held += reopen_bin(&cache->bins.of[index], &cache->states[index], index);
-    tc_budget_hold(cache, held);
+    for (size_t cls = 0; cls < TC_BINS; cls++)
+        reopen_bin(&cache->bins.of[cls], &cache->states[cls]);
+    tc_budget_settle(cache);
     if (cache->state == TC_CACHE_TAKEN)
         tc_budget_count_awake(1);
     tc_store_release(&cache->state, TC_CACHE_OPEN);

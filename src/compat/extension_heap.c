@@ -53,12 +53,7 @@ void tc_ext_mark_busy(TC_SELF)
 size_t tc_ext_thread_cache_size(TC_SELF)
 {
     const struct tc_cache *cache = tc_thread_cache();
-    if (!cache)
-        return 0;
-    size_t bytes = tc_cache_span_bytes(cache);
-    for (size_t cls = 0; cls < TC_CLASSES; cls++)
-        bytes += tc_bin_peek(cache, cls) * tc_classes[cls].size;
-    return bytes;
+    return cache ? tc_cache_bytes(cache, 0) : 0;
 }
 
 void tc_ext_release(TC_SELF, size_t size)

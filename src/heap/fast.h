@@ -92,8 +92,7 @@ TC_INLINE bool tc_fast_alloc_medium(size_t size, size_t alignment, void **block)
     if ((alignment > TC_CACHE_LINE && !(span && tc_is_aligned(tc_span_block(span), alignment))) ||
         tc_unlikely(!tc_bin_pop(bins, bin, &span)))
         return false;
-    tc_lower(&bins->span_bytes, tc_span_usable(span));
-    *block = tc_heap_hand_out(span, size);
+    *block = tc_heap_hand_out_for((size_t)(bin - bins->of), span, size);
     return true;
 }
 
@@ -104,21 +103,22 @@ TC_INLINE bool tc_fast_alloc_medium(size_t size, size_t alignment, void **block)
 TC_INLINE bool tc_fast_free_span(struct tc_span *span, const void *p)
 {
     struct tc_bins *bins = tc_thread_bins;
-    size_t usable = tc_span_usable(span);
-    struct tc_bin *bin = tc_span_bin_for_size(bins, usable);
-    void **top = bin ? bin->top : NULL;
+    uint8_t number = tc_load(&span->bin);
+    struct tc_bin *bin = &bins->of[number];
+    void **top = bin->top;
     /* While the gate is closed, an earlier free of the block may have been put off. */
-    if (tc_unlikely(!bin || top >= tc_load_plain(&bin->end) ||
-                    !tc_span_bins_have_room((struct tc_cache *)bins, usable) ||
-                    tc_gate_is_closed() || !tc_heap_claim(span, p)))
+    if (tc_unlikely(top >= tc_load_plain(&bin->end) || tc_gate_is_closed()))
+        return false;
+    uint8_t claimed = tc_heap_claim(span, p);
+    if (tc_unlikely(!claimed))
         return false;
     /* Until the claim, another thread could resize the block, or put a new one in its place. */
-    if (tc_unlikely(tc_span_usable(span) != usable || tc_span_state(span) != TC_SPAN_MEDIUM ||
-                    tc_load(&span->may_have_advice))) {
-        tc_store_release(&span->claimable, true);
+    if (tc_unlikely(claimed != number || !tc_span_bin_takes(bins, number, span))) {
+        tc_store_release(&span->bin, claimed);
         return false;
     }
-    tc_span_bin_push(bins, bin, top, span, usable);
+    tc_span_set_state(span, TC_SPAN_CACHED);
+    tc_bin_push(bin, top, span);
     return true;
 }
 

@@ -33,7 +33,7 @@ size_t tc_heap_size_for(size_t size, size_t alignment);
 /* The same for a block that is a span. nallocx relies on no span's size lying between two such. */
 TC_INLINE size_t tc_heap_span_size_for(size_t size)
 {
-    return size <= TC_CACHED_MAX ? tc_medium_class_size(tc_medium_class_of(tc_max(size, 1)))
+    return size <= TC_CACHED_MAX ? tc_class_size(tc_medium_class_of(tc_max(size, 1)))
                                  : tc_round_up(size, TC_PAGE);
 }
 
@@ -77,29 +77,42 @@ tcalloc_limit_handler tc_heap_set_limit_handler(tcalloc_limit_handler handler);
 /* Checks every invariant. It needs every lock. */
 struct tc_damage tc_heap_audit(void);
 
-/* Makes a span a live block. A huge one has its state already. */
-TC_INLINE void *tc_heap_hand_out(struct tc_span *span, size_t requested)
+/* Makes a span a live block, which free may put in this bin. A huge one has its state already. */
+TC_INLINE void *tc_heap_hand_out_for(size_t bin, struct tc_span *span, size_t requested)
 {
     tc_assert(requested <= tc_span_usable(span) && !span->free_in);
     tc_store(&span->requested, requested);
-    tc_advice_expect(span);
+    if (tc_advice_expect(span, requested))
+        bin = TC_NO_BIN;
     if (tc_span_state(span) != TC_SPAN_HUGE)
         tc_span_set_state(span, TC_SPAN_MEDIUM);
-    tc_store_release(&span->claimable, true);
+    tc_store_release(&span->bin, (uint8_t)bin);
     return tc_span_block(span);
 }
 
-/* Of the calls that free or resize the block at `start` at the same instant, one gets it. */
-TC_INLINE bool tc_heap_claim(struct tc_span *span, const void *start)
+/* The same for any span. Only the slow path of free resets advice, or unmaps a block. */
+TC_INLINE void *tc_heap_hand_out(struct tc_span *span, size_t requested)
 {
+    bool plain = tc_span_state(span) != TC_SPAN_HUGE && !span->may_have_advice;
+    return tc_heap_hand_out_for(plain ? tc_span_bin_for_size(tc_span_usable(span)) : TC_NO_BIN,
+                                span, requested);
+}
+
+/*
+ * Of the calls that free or resize the block at `start` at the same instant, one gets it. That one
+ * gets the span's bin, and the others zero.
+ */
+TC_INLINE uint8_t tc_heap_claim(struct tc_span *span, const void *start)
+{
+    uint8_t bin = tc_load(&span->bin);
     if (tc_single_threaded())
-        tc_store(&span->claimable, false);
-    else if (tc_unlikely(!tc_exchange(&span->claimable, false)))
-        return false;
-    if (tc_likely(tc_span_block(span) == start))
-        return true;
-    tc_store(&span->claimable, true); /* the record has gone on to another block */
-    return false;
+        tc_store(&span->bin, 0);
+    else
+        bin = tc_exchange(&span->bin, 0);
+    if (tc_likely(tc_span_block(span) == start) || !bin)
+        return bin;
+    tc_store_release(&span->bin, bin); /* the record has gone on to another block */
+    return 0;
 }
 
 /* The same for a block of any tier, which a small one shows by getting its mark. */

@@ -47,7 +47,7 @@ static bool grow_in_place(struct tc_span *span, size_t least, size_t most)
     if (!tc_span_grow(span, least, most))
         return false;
     if (tc_span_usable(span) < TC_CACHED_MAX)
-        shrink_to(span, tc_medium_class_size(tc_medium_step(tc_span_usable(span))));
+        shrink_to(span, tc_class_size(tc_medium_class_of(tc_span_usable(span) + 1) - 1));
     return true;
 }
 

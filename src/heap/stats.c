@@ -14,7 +14,7 @@ static void add_arena(struct tc_stats *stats, struct tc_arena *arena)
         stats->free_blocks += tc_load(&shelf->free);
         stats->slab_free += tc_load(&shelf->free_bytes);
     }
-    for (size_t index = 0; index < TC_DEPOTS; index++) {
+    for (size_t index = 0; index < TC_ALL_CLASSES; index++) {
         size_t count = tc_load(&arena->depots[index].count);
         stats->cached_blocks += index < TC_CLASSES ? count : 0;
         stats->cached += count * tc_load(&arena->depots[index].size);

@@ -18,13 +18,9 @@ void tc_heap_gather(struct tc_cache *cache)
 static bool is_slight(const struct tc_cache *cache)
 {
     size_t blocks = 0;
-    size_t bytes = tc_cache_span_bytes(cache);
-    for (size_t cls = 0; cls < TC_CLASSES; cls++) {
-        size_t count = tc_bin_peek(cache, cls);
-        blocks += count;
-        bytes += count * tc_classes[cls].size;
-    }
-    return blocks <= TC_UNTRIMMED_BLOCKS && bytes <= TC_UNTRIMMED_BYTES;
+    for (size_t cls = 0; cls < TC_CLASSES; cls++)
+        blocks += tc_bin_peek(cache, cls);
+    return blocks <= TC_UNTRIMMED_BLOCKS && tc_cache_bytes(cache, 0) <= TC_UNTRIMMED_BYTES;
 }
 
 size_t tc_heap_trim(struct tc_cache *cache, size_t keep)

@@ -14,11 +14,13 @@
 
 extern TC_HIDDEN size_t tc_least_mapped_by_glibc;
 
-/* For a block that is being handed out or resized. */
-TC_INLINE void tc_advice_expect(struct tc_span *span)
+/* For a block that is being handed out or resized. Returns whether glibc would have mapped it. */
+TC_INLINE bool tc_advice_expect(struct tc_span *span, size_t requested)
 {
-    if (tc_unlikely(span->requested >= tc_load(&tc_least_mapped_by_glibc)))
-        tc_store(&span->may_have_advice, true);
+    if (tc_likely(requested < tc_load(&tc_least_mapped_by_glibc)))
+        return false;
+    tc_store(&span->may_have_advice, true);
+    return true;
 }
 
 /*

@@ -31,7 +31,7 @@ static size_t in_depots(bool medium)
 {
     size_t count = 0;
     tc_for_each_arena (arena) {
-        for (size_t index = 0; index < TC_DEPOTS; index++)
+        for (size_t index = 0; index < TC_ALL_CLASSES; index++)
             count += (index >= TC_CLASSES) == medium ? tc_load(&arena->depots[index].count) : 0;
     }
     return count;
@@ -172,7 +172,7 @@ SCENARIO(double_free)
 {
     struct batch batch;
     fill_depot(&batch, parse_number(arguments[0]));
-    for (size_t index = 0; index < TC_DEPOTS; index++) {
+    for (size_t index = 0; index < TC_ALL_CLASSES; index++) {
         const struct tc_depot *depot = &tc_arenas[0].depots[index];
         if (depot->count)
             ALLOC(free)(index < TC_CLASSES ? depot->blocks[0] : tc_span_block(depot->blocks[0]));
@@ -215,7 +215,7 @@ SCENARIO(disuse)
     fill_depot(&batch, size);
     /* It is left with both blocks and empty room. */
     void *block;
-    for (size_t index = 0; index < TC_DEPOTS; index++)
+    for (size_t index = 0; index < TC_ALL_CLASSES; index++)
         tc_depot_take(&tc_arenas[0].depots[index], &block + 1, 1);
     CHECK(tc_depots_capacity() > 0 && tc_gate_try());
     for (size_t round = 0; round < 100; round++)

@@ -66,7 +66,8 @@ Test(bins, medium_blocks_are_kept_once_they_are_reused)
 
     for (int round = 0; round < 10; round++)
         ALLOC(free)(ALLOC(malloc)(2 * TC_SMALL_MAX));
-    assert_true(cache->bins.span_bytes > 0 && cache->bins.span_bytes <= cache->span_pool.keep);
+    assert_equal(tc_cache_bytes(cache, TC_CLASSES), 2 * TC_SMALL_MAX);
+    assert_equal(cache->held_for_spans, 2 * TC_SMALL_MAX);
     for (int period = 0; period < 30; period++)
         tc_cache_end_period(cache);
     assert_true(cache->held == 0 && tc_spaces->used == 0);
@@ -94,7 +95,7 @@ static size_t fill_sleepers(struct tc_cache **sleepers)
         sleepers[i] = tc_metadata_alloc(sizeof(struct tc_cache));
         tc_budget_count_awake(1);
         tc_budget_update_share(sleepers[i]);
-        while (tc_budget_take(sleepers[i], KIB, 0))
+        while (tc_budget_take(sleepers[i], KIB, false))
             held += KIB;
     }
     return held;
@@ -112,7 +113,7 @@ Test(budget, bounds_all_caches_together_and_gets_it_all_back)
     tc_budget_update_share(sleepers[0]);
     assert_ordered(sleepers[0]->share, <, first_share);
     for (size_t i = 0; i < SLEEPERS; i++) {
-        tc_budget_hold(sleepers[i], 0);
+        tc_budget_settle(sleepers[i]);
         tc_budget_count_awake(-1);
     }
     assert_true(!tc_budget_is_short(NULL));
@@ -124,7 +125,15 @@ static size_t cached_after_pairs(size_t size, size_t step)
 {
     for (size_t i = 0; i < 10; i++)
         ALLOC(free)(ALLOC(malloc)(size + i * step));
-    return tc_thread_cache()->bins.span_bytes;
+    return tc_cache_bytes(tc_thread_cache(), TC_CLASSES);
+}
+
+static void add_cache_holding(size_t bytes)
+{
+    struct tc_cache *cache = tc_metadata_alloc(sizeof *cache);
+
+    cache->states[0].pool.keep = bytes / tc_class_size(0);
+    tc_budget_settle(cache);
 }
 
 Test(budget, what_the_other_threads_do_not_use_goes_to_one_that_is_busy)
@@ -135,7 +144,7 @@ Test(budget, what_the_other_threads_do_not_use_goes_to_one_that_is_busy)
     tc_budget_count_awake(SLEEPERS);
     tc_budget_update_share(cache);
     assert_equal(cache->share, alone);
-    tc_budget_hold(tc_metadata_alloc(sizeof *cache), alone);
+    add_cache_holding(alone);
     tc_budget_update_share(cache);
     assert_equal(cache->share, alone / 2);
 }
@@ -145,10 +154,10 @@ Test(budget, is_short_for_a_thread_that_is_refused_beside_a_crowd)
     struct tc_cache *cache = tc_start();
 
     tc_budget_count_awake(10 * SLEEPERS);
-    tc_budget_hold(tc_metadata_alloc(sizeof *cache), tc_options.cache_budget / 2);
+    add_cache_holding(tc_options.cache_budget / 2);
     tc_budget_update_share(cache);
     assert_true(!tc_budget_is_short(cache));
-    assert_true(!tc_budget_take(cache, TC_BIN_MOST_BYTES, 0));
+    assert_true(!tc_budget_take(cache, TC_BIN_MOST_BYTES, false));
     assert_true(tc_budget_is_short(cache) && !tc_budget_is_short(NULL));
     tc_budget_count_awake(-10 * SLEEPERS);
     tc_budget_update_share(cache);
@@ -178,6 +187,40 @@ Test(cache, one_large_block_stays_only_while_its_size_is_asked_for_again_and_aga
     assert_equal(cached_after_pairs(MIB, 0), MIB);
     void *larger = ALLOC(malloc)(MIB + 1);
     assert_ordered(ALLOC(malloc_usable_size)(larger), >, MIB);
-    assert_equal(tc_thread_cache()->bins.span_bytes, 0);
-    assert_equal(cached_after_pairs(TC_MOST_REPEATED + 1, 0), 0);
+    assert_equal(tc_cache_bytes(tc_thread_cache(), TC_CLASSES), 0);
+    assert_equal(cached_after_pairs(TC_SPAN_BIN_MOST_BYTES + 1, 0), 0);
+}
+
+Test(cache, a_large_block_of_another_size_stays_out_of_the_bin_for_the_repeated_one)
+{
+    ALLOC(free)(ALLOC(malloc)(2 * MIB)); /* so that no smaller block can have advice */
+    void *other = ALLOC(malloc)(MIB / 2);
+
+    assert_equal(cached_after_pairs(MIB, 0), MIB);
+    void *repeated = ALLOC(malloc)(MIB);
+    ALLOC(free)(other);
+    assert_equal(tc_cache_bytes(tc_thread_cache(), TC_CLASSES), 0);
+    ALLOC(free)(repeated);
+    assert_equal(tc_cache_bytes(tc_thread_cache(), TC_CLASSES), MIB);
+    check_heap();
+}
+
+Test(bins, of_spans_grow_to_hold_a_round_within_their_part_of_the_share)
+{
+    struct tc_cache *cache = tc_start();
+    void *blocks[256];
+
+    for (size_t size = 20 * KIB; size <= TC_CACHED_MAX; size *= 2) {
+        for (int round = 0; round < 20; round++) {
+            for (size_t i = 0; i < TC_COUNT_OF(blocks); i++)
+                blocks[i] = ALLOC(malloc)(size);
+            for (size_t i = 0; i < TC_COUNT_OF(blocks); i++)
+                ALLOC(free)(blocks[i]);
+        }
+        size_t bytes = capacity(cache, tc_medium_class_of(size)) * size;
+        assert_ordered(bytes, <=, cache->share / TC_SPAN_BIN_SHARE);
+        assert_ordered(bytes, >, cache->share / TC_SPAN_BIN_SHARE / 2);
+        assert_ordered(cache->slots_used, <=, tc_cache_slots());
+        check_heap();
+    }
 }

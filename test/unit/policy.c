@@ -182,10 +182,11 @@ Test(policy, a_slab_is_refiled_exactly_when_its_fullness_changes)
 Test(policy, a_cached_span_holds_every_request_of_its_class)
 {
     for (size_t size = 1; size <= TC_CACHED_MAX; size++) {
-        unsigned step = tc_medium_class_of(size);
-        assert_true(step <= TC_MEDIUM_STEPS && tc_medium_class_size(step - 1) < size);
-        assert_ordered(size, <=, tc_medium_class_size(step));
-        assert_ordered(tc_medium_class_size(tc_medium_step(size)), <=, size);
+        size_t cls = tc_medium_class_of(size);
+        assert_true(cls >= TC_CLASSES && cls < TC_ALL_CLASSES);
+        assert_true(cls == TC_CLASSES || tc_class_size(cls - 1) < size);
+        assert_ordered(size, <=, tc_class_size(cls));
+        assert_equal(tc_span_bin_for_size(size), size == tc_class_size(cls) ? cls : TC_NO_BIN);
     }
 }
 
