@@ -52,6 +52,11 @@ TC_INLINE size_t size_for_key(uint64_t key)
     return tc_classes[tc_class_of_key(key)].size;
 }
 
+TC_INLINE bool free_to_bin(void *p, uint64_t key)
+{
+    return tc_fast_push(&(struct tc_slab_entry){.key = key}, p) || tc_flush_and_free(p, key);
+}
+
 /*
  * A survivor, or a block in a slab with purged pages, goes straight to its slab, and so helps to
  * make that an ordinary one again. A bin would hand it out again and again, each time to be freed
@@ -61,7 +66,7 @@ static TC_SLOW bool free_by_look_up(void *p, struct tc_sizes usable)
 {
     uint64_t key = look_up_key(p);
     return key && tc_sizes_include(usable, size_for_key(key)) &&
-           free_in_gate(tc_slab_map_find(p) ? NULL : tc_thread_cache(), p, key);
+           (tc_slab_map_find(p) ? free_in_gate(NULL, p, key) : free_to_bin(p, key));
 }
 
 bool tc_free_by_slab(const struct tc_slab_entry *entry, void *p, struct tc_sizes usable)
@@ -70,8 +75,7 @@ bool tc_free_by_slab(const struct tc_slab_entry *entry, void *p, struct tc_sizes
     uint64_t key = tc_recast_find_key(entry, p);
     if (tc_unlikely(!key))
         return free_by_look_up(p, usable);
-    return tc_sizes_include(usable, size_for_key(key)) &&
-           (tc_fast_push(&(struct tc_slab_entry){.key = key}, p) || tc_flush_and_free(p, key));
+    return tc_sizes_include(usable, size_for_key(key)) && free_to_bin(p, key);
 }
 
 size_t tc_live_size_by_slab(const struct tc_slab_entry *entry, void *p)
