@@ -128,11 +128,11 @@
 #define TC_DEPOTS_SHARE 8
 /* The share of its empty room that a pool gives up in a round: spare budget, against misses. */
 #define TC_EMPTY_ROOM_SHARE 8
-/* A bin of spans holds at most so much, since no purge can reach them there. */
+/* What bins of spans hold, each and together. More takes fewer locks, and no purge can reach it. */
 #define TC_SPAN_BIN_MOST_BYTES (4 * TC_MIB)
-/* Nor more than one span, or this share of what all small bins may hold: fewer locks, a higher
- * peak. */
-#define TC_SPAN_BIN_SHARE 4
+#define TC_MOST_IN_SPAN_BINS (12 * TC_MIB)
+/* One gets this part of its thread's share. More suits a single size, and starves the others. */
+#define TC_SPAN_BIN_SHARE 8
 /* malloc_trim leaves a cache of up to this size. Flushing it would gain little, and cost faults. */
 #define TC_UNTRIMMED_BLOCKS 512
 #define TC_UNTRIMMED_BYTES (256 * TC_KIB)

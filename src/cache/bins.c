@@ -159,8 +159,7 @@ void tc_cache_push(struct tc_cache *cache, size_t cls, void *block)
         tc_bin_push(&cache->bins.of[cls], cache->bins.of[cls].top, block);
 }
 
-/* Returns whether a request beyond the classes repeats the last one, and so has the bin for that.
- */
+/* Whether a request beyond the classes has a bin, which it gets by repeating the last one. */
 static bool is_repeated(struct tc_cache *cache, size_t size)
 {
     size_t repeated = size == cache->last_large && size <= TC_SPAN_BIN_MOST_BYTES ? size : 0;

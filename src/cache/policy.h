@@ -61,7 +61,8 @@ TC_INLINE size_t tc_cache_charge(size_t held)
 
 TC_INLINE bool tc_cache_is_within(size_t share, size_t held, size_t for_spans)
 {
-    return held - for_spans <= share && for_spans <= (TC_BUDGET_PARTS - 1) * share;
+    return held - for_spans <= share &&
+           for_spans <= tc_min((TC_BUDGET_PARTS - 1) * share, TC_MOST_IN_SPAN_BINS);
 }
 
 /* The calls until the clock is read again, when the last `calls` took `elapsed_ms`. */

@@ -224,3 +224,18 @@ Test(bins, of_spans_grow_to_hold_a_round_within_their_part_of_the_share)
         check_heap();
     }
 }
+
+Test(bins, of_spans_together_leave_little_with_a_thread_that_has_freed_everything)
+{
+    static void *blocks[4000];
+    struct tc_cache *cache = tc_start();
+
+    for (int round = 0; round < 3; round++) {
+        for (size_t i = 0; i < TC_COUNT_OF(blocks); i++)
+            blocks[i] = ALLOC(malloc)(tc_class_size(TC_ALL_CLASSES - 1 - i % 28));
+        for (size_t i = 0; i < TC_COUNT_OF(blocks); i++)
+            ALLOC(free)(blocks[i]);
+        assert_ordered(cache->held_for_spans, <=, 12 * MIB);
+    }
+    assert_ordered(tc_cache_bytes(cache, TC_CLASSES), >, 0);
+}
