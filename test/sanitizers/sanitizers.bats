@@ -37,6 +37,9 @@ setup_file() {
     compile -o gated_owners {heap,owners,slots,stall}.o -lrt "${gated[@]}"
     compile -o depots {heap,depots,scenario}.o
     compile -o gated_depots {heap,depots,scenario}.o "${gated[@]}"
+    compile -c "$tests"/model/span_bins.c
+    compile -o span_bins {heap,span_bins,shadow,stall}.o -lrt
+    compile -o gated_span_bins {heap,span_bins,shadow,stall}.o -lrt "${gated[@]}"
     compile -o handoff heap.o "$tests"/model/handoff.c
 }
 
@@ -94,4 +97,9 @@ is_clean() {
         is_clean "arenas=$arenas" depots flow 1 200
     done
     is_clean "" gated_depots flow 2 200
+}
+
+@test "nor have the bins of spans, with the gate open or closing" {
+    is_clean "" span_bins 1 1500 watch
+    is_clean "" gated_span_bins 2 1000
 }
