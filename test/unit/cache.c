@@ -239,3 +239,25 @@ Test(bins, of_spans_together_leave_little_with_a_thread_that_has_freed_everythin
     }
     assert_ordered(tc_cache_bytes(cache, TC_CLASSES), >, 0);
 }
+
+/* The bins are left empty, as by a thread that goes on to keep its blocks or to hand them on. */
+Test(bins, of_spans_give_up_all_capacity_that_stays_empty)
+{
+    struct tc_cache *cache = tc_start();
+    void *blocks[4];
+
+    for (size_t cls = tc_medium_class_of(TC_SMALL_MAX + 1); cls <= TC_ALL_CLASSES; cls++) {
+        size_t size = cls < TC_ALL_CLASSES ? tc_class_size(cls) : MIB / 4 + TC_PAGE;
+        for (int round = 0; round < 4; round++) {
+            for (size_t i = 0; i < TC_COUNT_OF(blocks); i++)
+                assert_true(blocks[i] = ALLOC(malloc)(size));
+            for (size_t i = 0; round < 3 && i < TC_COUNT_OF(blocks); i++)
+                ALLOC(free)(blocks[i]);
+        }
+    }
+    assert_equal(tc_cache_bytes(cache, TC_CLASSES), 0);
+    assert_ordered(cache->held_for_spans, >, MIB);
+    for (int period = 0; period < 100; period++)
+        inside_gate(tc_cache_end_period(cache));
+    assert_equal(cache->held_for_spans, 0);
+}
