@@ -44,3 +44,42 @@ Test(shares, a_thread_whose_needs_just_fill_the_budget_leaves_some_for_the_other
     }
     assert_equal(cacheless, 0);
 }
+
+static pthread_barrier_t turn;
+
+static void *reuse_one_span(void *unused)
+{
+    for (size_t round = 0; round < ROUNDS; round++) {
+        pthread_barrier_wait(&turn);
+        for (size_t i = 0; i < 64; i++)
+            ALLOC(free)(ALLOC(malloc)(SPAN));
+        pthread_barrier_wait(&turn);
+    }
+    pthread_barrier_wait(&turn);
+    return unused;
+}
+
+/* None of them is refused or over its share, so none ever gives anything up. */
+Test(shares, threads_whose_spans_together_fill_the_budget_leave_some_for_small_blocks)
+{
+    pthread_t threads[SPANS];
+    size_t cacheless = 0;
+
+    tc_start();
+    tc_options.cache_budget = SPANS * SPAN;
+    assert_true(ALLOC(malloc)(2 * TC_CACHED_SHARE * tc_options.cache_budget));
+    pthread_barrier_init(&turn, NULL, SPANS + 1);
+    for (size_t i = 0; i < SPANS; i++)
+        threads[i] = start_thread(reuse_one_span, NULL);
+    for (size_t round = 0; round < ROUNDS; round++) {
+        advance_clock(1);
+        pthread_barrier_wait(&turn);
+        pthread_barrier_wait(&turn);
+        if (round >= ROUNDS / 4)
+            run_in_thread(count_if_cacheless, &cacheless);
+    }
+    pthread_barrier_wait(&turn);
+    for (size_t i = 0; i < SPANS; i++)
+        join_thread(threads[i]);
+    assert_equal(cacheless, 0);
+}
