@@ -2,6 +2,7 @@
 /* limit=64m and its handler. */
 #include <errno.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "support/scenario.h"
 
@@ -177,4 +178,32 @@ SCENARIO(limit_leaves_out_pages_purged_inside_slabs)
     CHECK_AT_MOST(chain_exhaust(&chain, KIB, LIMIT), LIMIT - 32 * MIB);
     CHECK_AT_MOST(resident_bytes(), before + LIMIT + 4 * MIB);
     tcalloc_check_heap();
+}
+
+static pthread_barrier_t filled;
+
+/* Four blocks of each class from 64 to 256 KiB. */
+static void *fill_bins_and_sleep(void *unused)
+{
+    void *blocks[68];
+
+    for (int round = 0; round < 12; round++) {
+        for (size_t i = 0; i < COUNT_OF(blocks); i++)
+            CHECK((blocks[i] = malloc(i < 32 ? (64 + i / 4 * 8) * KIB : i / 4 * 16 * KIB)) != NULL);
+        for (size_t i = 0; i < COUNT_OF(blocks); i++)
+            free(blocks[i]);
+    }
+    pthread_barrier_wait(&filled);
+    pause();
+    return unused;
+}
+
+/* No thread makes a call during the sleep, so the request is the first to find a sleeper. */
+SCENARIO(a_sleepers_cache_leaves_room_under_the_limit)
+{
+    pthread_barrier_init(&filled, NULL, 2);
+    start_thread(fill_bins_and_sleep, NULL);
+    pthread_barrier_wait(&filled);
+    usleep(100 * 1000);
+    CHECK(malloc(LIMIT - 8 * MIB) != NULL);
 }

@@ -10,6 +10,10 @@ setup() {
     passes_on_both limit=64m "$HELPER" limit_holds_in_every_tier
 }
 
+@test "the cache of a sleeping thread does not make a request fail" {
+    passes_on_both debug=0,limit=64m "$HELPER" a_sleepers_cache_leaves_room_under_the_limit
+}
+
 @test "the limit holds for calloc, the aligned calls and realloc" {
     passes_on_both limit=64m "$HELPER" limit_holds_for_every_call
 }
