@@ -124,7 +124,7 @@ void tc_batch_audit(struct tc_damage *damage, size_t cls, size_t size, void *con
     for (size_t i = 0; i < count && cls >= TC_CLASSES; i++) {
         const struct tc_span *span = blocks[i];
         tc_audit(damage, span->state == TC_SPAN_CACHED && tc_span_usable(span) == size,
-                 "a cached span is not free", span->start);
+                 "a cached span is in use, or of the wrong size", span->start);
     }
     for (size_t i = 0; i < count && cls < TC_CLASSES; i++) {
         char *block = blocks[i];

@@ -82,10 +82,8 @@ size_t tc_depot_end_period(struct tc_depot *depot)
     tc_lock_acquire(&depot->lock, TC_RANK_SHELF);
     size_t before = pool->keep;
     size_t unused = tc_pool_end_period(pool, depot->count);
-    /* A pool gives up only a share of its empty room, and so never the last few blocks of it. */
-    bool forgotten = !depot->count && !pool->spilled && pool->keep == before;
-    set_capacity(depot, before, forgotten ? 0 : pool->keep);
-    tc_store(&depot->in_use, !forgotten);
+    set_capacity(depot, before, pool->keep);
+    tc_store(&depot->in_use, depot->count || pool->spilled || pool->keep);
     tc_lock_release(&depot->lock, TC_RANK_SHELF);
     return unused;
 }

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * The one model for every pool of cached blocks: a bin, a cache's medium blocks and a depot.
- * Amounts are in the pool's own unit.
+ * The one model for every pool of cached blocks, which is a bin or a depot. Amounts are in blocks.
  *
  *   1. A miss that the pool would have served, had it kept more, makes it grow.
  *   2. What it did not need in a whole period goes back.
@@ -44,7 +43,8 @@ TC_INLINE size_t tc_pool_end_period(struct tc_pool *pool, size_t level)
     size_t unused = tc_min(pool->low, level);
     size_t keep = tc_excess(pool->keep, unused);
     pool->low = level - unused;
-    pool->keep = keep - tc_excess(keep, pool->low) / TC_EMPTY_ROOM_SHARE;
+    pool->keep =
+        keep - tc_round_up(tc_excess(keep, pool->low), TC_EMPTY_ROOM_SHARE) / TC_EMPTY_ROOM_SHARE;
     pool->spilled = pool->spilled / 2 + unused;
     return unused;
 }

@@ -128,8 +128,9 @@
 #define TC_DEPOTS_SHARE 8
 /* The share of its empty room that a pool gives up in a round: spare budget, against misses. */
 #define TC_EMPTY_ROOM_SHARE 8
-/* What bins of spans hold, each and together. More takes fewer locks, and no purge can reach it. */
+/* The most in a bin or depot of spans, and so the largest block that is cached when it repeats. */
 #define TC_SPAN_BIN_MOST_BYTES (4 * TC_MIB)
+/* The most in all of a thread's bins of spans. More takes fewer locks, and escapes every purge. */
 #define TC_MOST_IN_SPAN_BINS (12 * TC_MIB)
 /* One gets this part of its thread's share. More suits a single size, and starves the others. */
 #define TC_SPAN_BIN_SHARE 8
@@ -137,7 +138,7 @@
 #define TC_UNTRIMMED_BLOCKS 512
 #define TC_UNTRIMMED_BYTES (256 * TC_KIB)
 
-/* Bins get this share of the budget. Medium blocks, of which far fewer fit, get the rest. */
+/* Small blocks get this share of the budget. Spans, of which far fewer fit, get the rest. */
 #define TC_BUDGET_PARTS 4
 /* In a large heap, the bins together may hold this share of it. More takes fewer locks. */
 #define TC_CACHED_SHARE 32

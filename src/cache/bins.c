@@ -140,7 +140,7 @@ static bool make_room(struct tc_cache *cache, size_t cls, void *block)
     }
     if (grow_bin(cache, cls, 0))
         return true;
-    /* Where spans go both ways the caches even most out, and the rest pack better in a space. */
+    /* Spans pack better in a space, so only a thread that does not ask for them uses a depot. */
     const struct tc_arena *home = cls < TC_CLASSES || !state->asked_for ? cache->arena : NULL;
     size_t half = (state->pool.keep + 1) / 2;
     bool traded = half ? flush_oldest(&cache->bins.of[cls], cls, half, home)
@@ -148,7 +148,7 @@ static bool make_room(struct tc_cache *cache, size_t cls, void *block)
     tc_pool_note_spill(&state->pool, tc_max(half, 1));
     if (traded && state->pool.keep < TC_LEAST_TRADING_BIN)
         grow_bin(cache, cls, TC_LEAST_TRADING_BIN - state->pool.keep);
-    return half;
+    return half != 0;
 }
 
 void tc_cache_push(struct tc_cache *cache, size_t cls, void *block)
@@ -159,8 +159,8 @@ void tc_cache_push(struct tc_cache *cache, size_t cls, void *block)
         tc_bin_push(&cache->bins.of[cls], cache->bins.of[cls].top, block);
 }
 
-/* Whether a request beyond the classes has a bin, which it gets by repeating the last one. */
-static bool is_repeated(struct tc_cache *cache, size_t size)
+/* A size beyond the classes gets their one bin by coming twice in a row. Returns if it has it. */
+static bool assign_repeated_bin(struct tc_cache *cache, size_t size)
 {
     size_t repeated = size == cache->last_large && size <= TC_SPAN_BIN_MOST_BYTES ? size : 0;
     cache->last_large = size;
@@ -175,8 +175,9 @@ static bool is_repeated(struct tc_cache *cache, size_t size)
 struct tc_span *tc_cache_pop_span(struct tc_cache *cache, size_t size)
 {
     if (size > TC_CACHED_MAX)
-        return is_repeated(cache, tc_round_up(size, TC_PAGE)) ? tc_cache_pop(cache, TC_REPEATED_BIN)
-                                                              : NULL;
+        return assign_repeated_bin(cache, tc_round_up(size, TC_PAGE))
+                   ? tc_cache_pop(cache, TC_REPEATED_BIN)
+                   : NULL;
     const struct tc_bin *bin = tc_span_bin_for_request(&cache->bins, size);
     return tc_cache_pop(cache,
                         bin->head ? (size_t)(bin - cache->bins.of) : tc_medium_class_of(size));

@@ -17,8 +17,17 @@ static size_t whole_budget(void)
     size_t budget = tc_load(&tc_options.cache_budget);
     if (budget == TC_UNSET)
         return TC_MIB;
-    size_t soft_limit = tc_load(&tc_options.soft_limit);
-    return soft_limit ? tc_min(budget, tc_room_under(soft_limit, tc_bytes_out())) : budget;
+    size_t soft = tc_load(&tc_options.soft_limit);
+    size_t hard = tc_load(&tc_options.limit);
+    size_t limit = soft && hard ? tc_min(soft, hard) : soft + hard;
+    return limit ? tc_min(budget, tc_room_under(limit, tc_bytes_out())) : budget;
+}
+
+/* The last part is for small blocks alone, or their threads could be left with no cache. */
+static size_t budget_for_spans(void)
+{
+    size_t budget = whole_budget();
+    return budget - budget / TC_BUDGET_PARTS;
 }
 
 static void hold(struct tc_cache *cache, size_t bytes)
@@ -49,7 +58,8 @@ bool tc_budget_take(struct tc_cache *cache, size_t bytes, bool for_spans)
     size_t held_for_spans = cache->held_for_spans + (for_spans ? bytes : 0);
     size_t change = tc_cache_charge(held) - tc_cache_charge(cache->held);
     if (!tc_cache_is_within(cache->share, held, held_for_spans) ||
-        (change && tc_load(&all.held) + change > whole_budget())) {
+        (change &&
+         tc_load(&all.held) + change > (for_spans ? budget_for_spans() : whole_budget()))) {
         cache->refused = true;
         return false;
     }
@@ -67,8 +77,7 @@ bool tc_budget_update_share(struct tc_cache *cache)
 
 bool tc_budget_is_short(const struct tc_cache *cache)
 {
-    size_t budget = whole_budget();
-    return tc_load(&all.held) > budget - budget / TC_BUDGET_PARTS ||
+    return tc_load(&all.held) + TC_MOST_CHARGE_STEP > budget_for_spans() ||
            (cache && cache->refused && cache->share < TC_BIN_MOST_BYTES);
 }
 

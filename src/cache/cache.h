@@ -190,7 +190,7 @@ TC_INLINE struct tc_arena *tc_cache_arena_for(struct tc_cache *cache, size_t cls
     return cache->arena;
 }
 
-/* A block with its mark still on, refilling the bin if need be. NULL as for tc_arena_refill. */
+/* A marked block, or a span's record, refilling the bin if need be; or NULL. */
 void *tc_cache_pop(struct tc_cache *cache, size_t cls);
 
 /* Takes a marked block, making room if need be. */

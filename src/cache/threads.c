@@ -125,8 +125,9 @@ static size_t reclaim_lost(size_t most, struct tc_freed_twice *found)
     return count;
 }
 
-void tc_threads_visit(size_t most, uint64_t idle_ms)
+bool tc_threads_visit(size_t most, uint64_t idle_ms)
 {
+    bool any_closed = false;
     CDS_LIST_HEAD(dead);
     struct tc_freed_twice found = {NULL, 0};
     struct tc_cache *cache;
@@ -147,6 +148,7 @@ void tc_threads_visit(size_t most, uint64_t idle_ms)
         }
         if (!died)
             tc_takeback_advance(cache, idle_ms, &found);
+        any_closed |= !died && cache->state == TC_CACHE_CLOSED && cache->held;
         cds_list_del(&cache->link);
         cds_list_add_tail(&cache->link, died ? &dead : &tc_caches);
         tc_lower(&tc_cache_count, died);
@@ -156,6 +158,7 @@ void tc_threads_visit(size_t most, uint64_t idle_ms)
         tc_found_double_free(found.block, found.size);
     cds_list_for_each_entry_safe (cache, next, &dead, link)
         dispose(cache);
+    return any_closed;
 }
 
 /* The lost caches wait for a visit: many children only call exec, and need not pay for them. */

@@ -19,8 +19,9 @@ struct tc_cache *tc_thread_start(void);
 /*
  * Visits up to `most` caches in rotation. It reclaims those of threads that are dead or were
  * lost in a fork, and takes a step towards taking back those that have been idle for so long.
+ * Returns whether one of those, which may hold blocks, still needs a visit after TC_STORES_SEEN_MS.
  */
-void tc_threads_visit(size_t most, uint64_t idle_ms);
+bool tc_threads_visit(size_t most, uint64_t idle_ms);
 
 /* In a forked child, with the gate still closed: sets the other threads' caches aside. */
 void tc_threads_after_fork(void);

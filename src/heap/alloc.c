@@ -2,6 +2,7 @@
 /* Choosing a tier, and what to do when memory runs out. */
 #include "arena/idle.h"
 #include "arena/pages.h"
+#include "cache/takeback.h"
 #include "heap/heap.h"
 #include "heap/trim.h"
 #include "heap/upkeep.h"
@@ -13,6 +14,7 @@
 #include "span/shed.h"
 #include "span/stagger.h"
 #include "span/supply.h"
+#include "sys/futex.h"
 #include "sys/options.h"
 
 #include <errno.h>
@@ -149,14 +151,10 @@ static bool is_hopeless(size_t size)
     return lacking && !trial;
 }
 
-/* Gives back all that this thread can, and tries again. */
-static TC_COLD void *alloc_when_short(const struct tc_request *request)
+/* Tries again, and if need be once more with all free memory given back. */
+static void *retry(const struct tc_request *request)
 {
     size_t spare = request->exact ? request->spare : 0;
-    /* What other threads are purging counts as in use until they have finished. */
-    if (is_hopeless(request->size) && (!tc_spaces_await_shedding() || is_hopeless(request->size)))
-        return NULL;
-    tc_heap_gather(tc_thread_cache());
     void *block = try_alloc(NULL, request, spare);
     if (block)
         return block;
@@ -166,6 +164,20 @@ static TC_COLD void *alloc_when_short(const struct tc_request *request)
     if (tc_spaces_await_shedding())
         tc_spaces_unmap_free();
     return try_alloc(NULL, request, spare);
+}
+
+static TC_COLD void *alloc_when_short(const struct tc_request *request)
+{
+    /* What other threads are purging counts as in use until they have finished. */
+    if (is_hopeless(request->size) && (!tc_spaces_await_shedding() || is_hopeless(request->size)))
+        return NULL;
+    bool sleepers_have_more = tc_heap_gather(tc_thread_cache());
+    void *block = retry(request);
+    if (block || !sleepers_have_more)
+        return block;
+    tc_sleep_ms(TC_STORES_SEEN_MS);
+    tc_heap_gather(NULL);
+    return retry(request);
 }
 
 void *tc_heap_alloc(struct tc_cache *cache, const struct tc_request *request)

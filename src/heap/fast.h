@@ -103,7 +103,7 @@ TC_INLINE bool tc_fast_alloc_medium(size_t size, size_t alignment, void **block)
 TC_INLINE bool tc_fast_free_span(struct tc_span *span, const void *p)
 {
     struct tc_bins *bins = tc_thread_bins;
-    uint8_t number = tc_load(&span->bin);
+    uint8_t number = tc_load(&span->bin); /* zero names a bin too, but then the claim fails */
     struct tc_bin *bin = &bins->of[number];
     void **top = bin->top;
     /* While the gate is closed, an earlier free of the block may have been put off. */

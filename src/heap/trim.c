@@ -6,12 +6,13 @@
 #include "cache/threads.h"
 #include "span/purge.h"
 
-void tc_heap_gather(struct tc_cache *cache)
+bool tc_heap_gather(struct tc_cache *cache)
 {
     if (cache)
         tc_cache_flush(cache);
-    tc_threads_visit(SIZE_MAX, TC_QUIET_MS);
+    bool more_later = tc_threads_visit(SIZE_MAX, TC_QUIET_MS);
     tc_arenas_drain_depots(false);
+    return more_later;
 }
 
 /* Flushing so little would gain a few pages, and make the next calls fault them in again. */

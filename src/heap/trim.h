@@ -8,8 +8,11 @@
 
 #include "cache/cache.h"
 
-/* Returns to the slabs and spaces all the free blocks that this thread can reach. */
-void tc_heap_gather(struct tc_cache *cache);
+/*
+ * Gives the slabs and spaces all the free blocks that this thread can reach. Returns whether a
+ * later call may reach more; see tc_threads_visit.
+ */
+bool tc_heap_gather(struct tc_cache *cache);
 
 /* Gives back all that it can, but for `keep` bytes and a slight cache. Returns the bytes given
  * back. */

@@ -63,7 +63,7 @@ struct tc_span {
     uint8_t list;         /* which of those lists */
     bool zero;            /* known to read as zero; true of a block only as it is handed out */
     bool may_have_advice; /* of the program's; see span/advice.h */
-    uint8_t bin;          /* that free puts it in; zero unless it is live and unclaimed */
+    uint8_t bin;          /* where free may cache it; zero unless it is live and unclaimed */
     uint8_t kind;         /* MEDIUM, HUGE: an enum tc_block_kind; otherwise TC_ORDINARY */
 };
 

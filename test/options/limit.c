@@ -205,5 +205,5 @@ SCENARIO(a_sleepers_cache_leaves_room_under_the_limit)
     start_thread(fill_bins_and_sleep, NULL);
     pthread_barrier_wait(&filled);
     usleep(100 * 1000);
-    CHECK(malloc(LIMIT - 8 * MIB) != NULL);
+    CHECK(malloc(LIMIT - MIB) != NULL);
 }

@@ -261,3 +261,13 @@ Test(bins, of_spans_give_up_all_capacity_that_stays_empty)
         inside_gate(tc_cache_end_period(cache));
     assert_equal(cache->held_for_spans, 0);
 }
+
+Test(budget, is_no_more_than_the_room_under_a_hard_limit)
+{
+    struct tc_cache *cache = tc_start();
+
+    tc_options.limit = 64 * MIB;
+    assert_true(ALLOC(malloc)(56 * MIB));
+    tc_budget_update_share(cache);
+    assert_ordered(TC_BUDGET_PARTS * cache->share, <=, 8 * MIB);
+}
