@@ -36,7 +36,8 @@ TC_INLINE size_t tc_bin_grown(size_t capacity, size_t size, size_t missed)
 /* A bin of spans grows only by misses, and up to this. `share` is tc_cache_share's. */
 TC_INLINE size_t tc_most_in_span_bin(size_t size, size_t share)
 {
-    return tc_min(tc_max(share / TC_SPAN_BIN_SHARE / size, 1), tc_most_cached(size));
+    size_t most = size > TC_CACHED_MAX ? 1 : tc_most_cached(size);
+    return tc_min(tc_max(share / TC_SPAN_BIN_SHARE / size, 1), most);
 }
 
 /*

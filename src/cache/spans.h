@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /*
- * Finding the bin for a span. Beyond the classes, one size is kept while its thread asks for it
- * again and again.
+ * Finding the bin for a span. Beyond the classes, one span is kept while its thread asks for that
+ * size again and again.
  *
  * These bins hold records and not blocks, so a cached span is known to be free whatever the program
  * writes to it, and none of its pages is touched.
