@@ -98,3 +98,7 @@ arenas_used() {
 was_served() {
     grep -qE '^  mapped +[1-9][0-9]* bytes' "$@" || fail "libtcalloc served no call:" "$(cat "$@")"
 }
+
+first_cpu() {
+    awk '$1 == "Cpus_allowed_list:" { print $2 + 0 }' /proc/self/status
+}

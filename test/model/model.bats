@@ -56,7 +56,8 @@ MILLISECONDS=700
 # Huge pages would make steps too large for so small a heap.
 @test "RSS levels off while threads start, end and fork" {
     # Debug mode's records take far longer than this run to reach their level.
-    passes debug=0,huge_pages=off "$BIN/model/random" 7 0 4 level 2048
+    # The level is higher when threads preempt each other. On one CPU, no change of load moves it.
+    passes debug=0,huge_pages=off taskset -c "$(first_cpu)" "$BIN/model/random" 7 0 4 level 2048
     run awk -v percent=30 -f "$BATS_TEST_DIRNAME/level.awk" <<<"$output"
     equal "$status ${output%%:*}" "0 RSS is level"
 }

@@ -20,7 +20,7 @@
 
 enum { SLOTS = 8192, BURST = 600, MAX_STEPS_PER_THREAD = 6000, CHILD_STEPS = 500 };
 /* However slow the machine, a run that is judged by its RSS must outlast its warming up. */
-enum { MIN_SAMPLES = 500 };
+enum { MIN_SAMPLES = 1000 };
 
 static struct slot {
     atomic_bool taken;

@@ -11,9 +11,7 @@ setup() {
 
 # crowd OPTIONS SCENARIO SEED LIMIT: the library counts the CPUs as it starts, and finds one.
 crowd() {
-    local cpu
-    cpu=$(awk '$1 == "Cpus_allowed_list:" { print $2 + 0 }' /proc/self/status)
-    passes_on_both "$1" taskset -c "$cpu" "$HELPER" "$2" "$3" "$STEPS" "$MAX_ARENAS" "$4"
+    passes_on_both "$1" taskset -c "$(first_cpu)" "$HELPER" "$2" "$3" "$STEPS" "$MAX_ARENAS" "$4"
 }
 
 @test "stalled threads in shared spaces trade blocks, fork and trim on one CPU" {
