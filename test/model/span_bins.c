@@ -6,7 +6,7 @@
  * usage: span_bins SEED MILLISECONDS [fork] [stall] [watch]
  *
  * "stall" holds threads up at arbitrary instructions. With "watch" the run does not end until a
- * repeated bin has held several spans, and both kinds of bin have been taken from sleepers.
+ * repeated bin has held its span, and both kinds of bin have been taken from sleepers.
  */
 #include <stdatomic.h>
 #include <stdio.h>
@@ -41,7 +41,7 @@ static uint64_t seed, duration;
 static bool forking, stalling, watching;
 static atomic_bool stop;
 
-enum sight { SEVERAL_REPEATED, MEDIUM_TAKEN, REPEATED_TAKEN, SIGHTS };
+enum sight { REPEATED_HELD, MEDIUM_TAKEN, REPEATED_TAKEN, SIGHTS };
 static atomic_size_t seen[SIGHTS];
 
 static void note(enum sight sight, bool happened)
@@ -142,7 +142,8 @@ static void *work(void *random)
         /* A thread that starts during a fork has none yet. */
         const struct tc_cache *cache = tc_thread_cache();
         size_t repeated = cache ? tc_bin_peek(cache, TC_REPEATED_BIN) : 0;
-        note(SEVERAL_REPEATED, repeated > 1);
+        note(REPEATED_HELD, repeated == 1);
+        CHECK_AT_MOST(repeated, 1);
         if (random_below(random, 8) == 0)
             tcalloc_check_heap();
         if (cache && random_below(random, repeated ? 12 : 100) == 0)
@@ -225,8 +226,8 @@ int main(int argc, char **argv)
     /* A span that is lost counts as in use. */
     CHECK(bytes_in_use() == in_use);
     CHECK(own_share() == share);
-    printf("%zu bins with several repeated spans; %zu medium and %zu repeated take-backs\n",
-           atomic_load(&seen[SEVERAL_REPEATED]), atomic_load(&seen[MEDIUM_TAKEN]),
+    printf("%zu bins with a repeated span; %zu medium and %zu repeated take-backs\n",
+           atomic_load(&seen[REPEATED_HELD]), atomic_load(&seen[MEDIUM_TAKEN]),
            atomic_load(&seen[REPEATED_TAKEN]));
     return 0;
 }
